@@ -1,0 +1,87 @@
+// Package reference reads the expected values that tests compare against.
+package reference
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"testing"
+)
+
+// Shared returns the path of a file in the folder of public data beside the
+// checkout, and skips the test where that file is absent.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	path := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("needs ../shared/%s, which is not part of the project", name)
+	}
+	return path
+}
+
+// A Row maps a CSV file's column names to one row's cells.
+type Row map[string]string
+
+// Float returns a cell as a number: NaN where it is empty or NA. It panics on
+// a column that doesn't exist, so that a misspelt name can't pass a test.
+func (r Row) Float(column string) float64 {
+	cell, ok := r[column]
+	if !ok {
+		panic("reference: no column " + column)
+	}
+	if cell == "" || cell == "NA" {
+		return math.NaN()
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Read returns a CSV file's rows and its header.
+func Read(t testing.TB, path string) (rows []Row, header []string) {
+	t.Helper()
+	f, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	records, err := csv.NewReader(f).ReadAll()
+	if err != nil || len(records) < 2 {
+		t.Fatalf("%s: %d lines, error %v", path, len(records), err)
+	}
+	for _, record := range records[1:] {
+		row := Row{}
+		for i, name := range records[0] {
+			row[name] = record[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows, records[0]
+}
+
+// Column returns one column of the rows as numbers.
+func Column(rows []Row, name string) []float64 {
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = row.Float(name)
+	}
+	return values
+}
+
+// Near fails the test unless got is within tolerance of want. NaN matches
+// only NaN, and an infinity only itself.
+func Near(t testing.TB, what string, got, want, tolerance float64) {
+	t.Helper()
+	if got == want || math.IsNaN(got) && math.IsNaN(want) {
+		return
+	}
+	if math.IsInf(want, 0) || !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s = %.10g, want %.10g ± %.2g", what, got, want, tolerance)
+	}
+}
