@@ -1,5 +1,11 @@
 package irt
 
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
 // A Model is the form of an item's category probabilities. With F the
 // logistic function, and no factor 1.7:
 //
@@ -34,8 +40,83 @@ type Item struct {
 // Categories returns the number of possible answers.
 func (it *Item) Categories() int { return len(it.Thresholds) + 1 }
 
+// MaxCategories is the most categories that an item may have.
+const MaxCategories = 128
+
+// The largest slope and threshold, in size, and the smallest slope.
+const (
+	maxSlope     = 1e3
+	minSlope     = 1e-6
+	maxThreshold = 1e6
+)
+
+// Validate reports why the item's parameters don't define a model, if they
+// don't. The message leaves it to the caller to name the item.
+func (it *Item) Validate() error {
+	switch it.Model {
+	case OnePL, TwoPL, ThreePL:
+		if len(it.Thresholds) != 1 {
+			return fmt.Errorf("a %s item has one threshold, not %d; for more categories use graded or gpcm", it.Model, len(it.Thresholds))
+		}
+	case Graded, GPCM, PCM, RSM:
+		if len(it.Thresholds) == 0 {
+			return errors.New("an item needs at least one threshold")
+		}
+	default:
+		return fmt.Errorf("unknown model %q; the models are 1pl, 2pl, 3pl, graded, gpcm, pcm and rsm", it.Model)
+	}
+	if it.Categories() > MaxCategories {
+		return fmt.Errorf("the item has %d categories; the most is %d", it.Categories(), MaxCategories)
+	}
+	if a := math.Abs(it.Slope); !(a >= minSlope && a <= maxSlope) {
+		return fmt.Errorf("the slope is %g; it must be non-zero, between %g and %g in size", it.Slope, minSlope, maxSlope)
+	}
+	if it.Model != ThreePL && it.Guessing != 0 {
+		return fmt.Errorf("c is %g, but only a 3pl item has a guessing parameter", it.Guessing)
+	}
+	if !(it.Guessing >= 0 && it.Guessing < 1) {
+		return fmt.Errorf("the guessing parameter c is %g; it must be at least 0 and below 1", it.Guessing)
+	}
+	for k, b := range it.Thresholds {
+		if !(math.Abs(b) <= maxThreshold) {
+			return fmt.Errorf("threshold b%d is %g; it must be a number within ±%g", k+1, b, maxThreshold)
+		}
+		if k > 0 && it.Model == Graded && it.Slope*(b-it.Thresholds[k-1]) <= 0 {
+			rule := "increase"
+			if it.Slope < 0 {
+				rule = "decrease when its slope is negative"
+			}
+			return fmt.Errorf("b%d is %g and b%d is %g, but a graded item's thresholds must %s", k, it.Thresholds[k-1], k+1, b, rule)
+		}
+	}
+	return nil
+}
+
+// partialCredit reports whether the model is one of adjacent categories. The
+// others are cumulative: a binary item is a graded one, perhaps with guessing.
+func (it *Item) partialCredit() bool {
+	return it.Model == GPCM || it.Model == PCM || it.Model == RSM
+}
+
 // A Bank is the items of a test.
 type Bank []Item
 
 // Responses holds a column of answers for each item: r[item][person].
 type Responses [][]uint8
+
+// people returns the length of the columns.
+func (r Responses) people() int {
+	if len(r) == 0 {
+		return 0
+	}
+	return len(r[0])
+}
+
+// resize returns s with length n, in its own memory if that is large enough.
+// The elements have no particular values.
+func resize[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return append(s[:cap(s)], make([]T, n-cap(s))...)
+}

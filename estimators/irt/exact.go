@@ -1,0 +1,142 @@
+package irt
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// exact scores patterns in float64, for one bank and one resolved scorer. It
+// tabulates the items on the nodes of a rule when it first needs them.
+type exact struct {
+	bank Bank
+	Scorer
+	density *density // of MAP's prior
+	sums    []SumScore
+
+	rule
+	tables   []itemTable
+	complete []float64 // the penalty at each node, when every item is answered
+
+	values, penalty, info, drift []float64 // scratch, by node
+	at                           []category
+}
+
+// An itemTable holds an item's functions at each node.
+type itemTable struct {
+	logP  [][]float64 // by category
+	info  []float64
+	drift []float64 // J − I′
+}
+
+func (e *exact) score(pattern []uint8) (theta, se float64) {
+	answered, sum := 0, 0
+	for _, x := range pattern {
+		if x != Missing {
+			answered++
+			sum += int(x)
+		}
+	}
+	complete := answered == len(e.bank)
+	if answered == 0 || e.Estimator == EAPSum && !complete {
+		return math.NaN(), math.NaN()
+	}
+	if e.Estimator == EAPSum {
+		if e.sums == nil {
+			e.sums = e.bank.SumScoreTable(e.Prior)
+		}
+		return e.sums[sum].Theta, e.sums[sum].SE
+	}
+	if e.tables == nil {
+		e.tabulate()
+	}
+	switch {
+	case e.Estimator == EAP:
+		copy(e.values, e.logWeights)
+	case complete || e.Estimator != WML:
+		copy(e.values, e.complete)
+	default:
+		e.penalise(e.values, pattern)
+	}
+	for j, x := range pattern {
+		if x != Missing {
+			floats.Add(e.values, e.tables[j].logP[x])
+		}
+	}
+	if e.Estimator == EAP {
+		return posterior(e.nodes, e.values)
+	}
+	return e.maximise(pattern, e.nodes, e.values, 1)
+}
+
+func (e *exact) tabulate() {
+	e.rule = newRule(e.bank, e.Prior)
+	n := len(e.nodes)
+	e.tables = make([]itemTable, len(e.bank))
+	for j := range e.bank {
+		it, t := &e.bank[j], &e.tables[j]
+		rows := slices.Collect(slices.Chunk(make([]float64, (it.Categories()+2)*n), n))
+		t.info, t.drift, t.logP = rows[0], rows[1], rows[2:]
+		for q, theta := range e.nodes {
+			e.at = it.categories(e.at, theta)
+			for k, row := range t.logP {
+				row[q] = it.logProbability(e.at, k, theta)
+			}
+			var info information
+			info.add(e.at)
+			t.info[q], t.drift[q] = info.i, info.j-info.i1
+		}
+	}
+	e.values, e.info, e.drift = make([]float64, n), make([]float64, n), make([]float64, n)
+	e.complete = make([]float64, n)
+	e.penalise(e.complete, make([]uint8, len(e.bank)))
+}
+
+// penalise sets dst to what a modal estimator adds to the log-likelihood.
+func (e *exact) penalise(dst []float64, pattern []uint8) {
+	switch e.Estimator {
+	case MAP:
+		for q, theta := range e.nodes {
+			dst[q] = e.Prior.LogProb(theta)
+		}
+	case WML:
+		clear(e.info)
+		clear(e.drift)
+		for j, x := range pattern {
+			if x != Missing {
+				floats.Add(e.info, e.tables[j].info)
+				if e.Warm {
+					floats.Add(e.drift, e.tables[j].drift)
+				}
+			}
+		}
+		// Warm's penalty ∫ J/2I is ½ log I + ∫ (J − I′)/2I. Trapezoids are
+		// good enough to find its peaks.
+		var integral, last float64
+		for q, info := range e.info {
+			if e.Warm && q > 0 && info > 0 {
+				slope := e.drift[q] / (2 * info)
+				integral += (last + slope) / 2 * (e.nodes[q] - e.nodes[q-1])
+				last = slope
+			}
+			dst[q] = math.Log(info)/2 + integral
+		}
+	}
+}
+
+// posterior returns the mean and standard deviation of the distribution with
+// these unnormalised log masses.
+func posterior(nodes, logMass []float64) (mean, sd float64) {
+	peak := floats.MaxIdx(logMass)
+	var m0, m1, m2 float64
+	for q, l := range logMass {
+		// A node far out in a heavy tail can add to the variance with little mass.
+		if l -= logMass[peak]; l > -30 || l > -90 && math.Abs(nodes[q]-nodes[peak]) > 30 {
+			w, d := math.Exp(l), nodes[q]-nodes[peak]
+			m0, m1, m2 = m0+w, m1+w*d, m2+w*d*d
+		}
+	}
+	m1 /= m0
+	return nodes[peak] + m1, math.Sqrt(max(0, m2/m0-m1*m1))
+}

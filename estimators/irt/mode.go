@@ -1,0 +1,165 @@
+package irt
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// tie is the relative difference within which two peaks are equally high.
+const tie = 1e-11
+
+// maximise returns a modal estimate and its error, given the objective's values
+// at nodes that bracket its peaks. It climbs each peak within margin of the best.
+func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float64) (theta, se float64) {
+	if e.Estimator == MAP && e.density == nil {
+		e.density = newDensity(e.Prior)
+	}
+	theta, se = math.NaN(), math.NaN()
+	floor, last := floats.Max(values)-margin, len(nodes)-1
+	for q, v := range values {
+		if !(v >= floor) || q > 0 && v <= values[q-1] || q < last && v < values[q+1] {
+			continue
+		}
+		low, start, high := nodes[max(q-1, 0)], nodes[q], nodes[min(q+1, last)]
+		switch {
+		case q > 0 && q < last:
+			// Start from the vertex of the parabola through three nodes.
+			up, down := (v-values[q-1])/(start-low), (v-values[q+1])/(high-start)
+			if vertex := (low+start)/2 + up/(up+down)*(high-low)/2; vertex > low && vertex < high {
+				start = vertex
+			}
+		case e.density != nil && q == 0:
+			low = max(e.density.support[0], 2*start-high)
+		case e.density != nil:
+			high = min(e.density.support[1], 2*start-low)
+		}
+		if peak, peakSE := e.climb(pattern, low, start, high); math.IsNaN(theta) || e.higher(pattern, peak, theta) {
+			theta, se = peak, peakSE
+		}
+	}
+	if e.Estimator == ML {
+		below, above := e.bank.limit(pattern, -1), e.bank.limit(pattern, 1)
+		if limit := max(below, above); !math.IsInf(limit, -1) && limit >= e.height(pattern, theta)*(1+tie) {
+			if below == limit {
+				return math.Inf(-1), math.NaN()
+			}
+			return math.Inf(1), math.NaN()
+		}
+	}
+	return theta, se
+}
+
+// climb finds a peak between low and high by Newton's method, bisecting where a
+// step would leave the bracket or is slow.
+func (e *exact) climb(pattern []uint8, low, theta, high float64) (peak, se float64) {
+	tolerance, previous := 1e-6*min(high-low, 1), high-low
+	for {
+		d1, d2, precision := e.derivatives(pattern, theta)
+		if d1 > 0 {
+			low = theta
+		} else {
+			high = theta
+		}
+		next := theta - d1/d2
+		step := math.Abs(next - theta)
+		if !(d2 < 0 && next >= low && next <= high && step < 0.7*previous) {
+			next = (low + high) / 2
+			step = 100 * (high - low) // bisection has no quadratic convergence to count on
+		}
+		if !(step > tolerance) || next == theta {
+			return next, 1 / math.Sqrt(precision)
+		}
+		theta, previous = next, step
+	}
+}
+
+// derivatives returns the objective's first two derivatives at θ, and the
+// inverse square of the standard error.
+func (e *exact) derivatives(pattern []uint8, theta float64) (d1, d2, precision float64) {
+	var n information
+	for j, x := range pattern {
+		if x != Missing {
+			e.at = e.bank[j].categories(e.at, theta)
+			d1 += e.at[x].d1
+			d2 += e.at[x].d2
+			n.add(e.at)
+		}
+	}
+	precision = n.i
+	if e.SE == Observed {
+		precision = -d2
+	}
+	switch e.Estimator {
+	case MAP:
+		p1, p2 := e.density.derivatives(theta)
+		d1, d2, precision = d1+p1, d2+p2, precision+max(0, -p2)
+	case WML:
+		j, j1 := n.i1/n.i, n.i2/n.i
+		if e.Warm {
+			j, j1 = n.j/n.i, n.j1/n.i
+		}
+		d1, d2 = d1+j/2, d2+(j1-j*n.i1/n.i)/2
+	}
+	if e.SE == Curvature {
+		precision = -d2
+	}
+	return d1, d2, precision
+}
+
+// higher reports whether the objective is higher at θ than at a rival below it,
+// by more than rounding.
+func (e *exact) higher(pattern []uint8, theta, rival float64) bool {
+	if !e.Warm {
+		bar := e.height(pattern, rival)
+		return e.height(pattern, theta) > bar+tie*math.Abs(bar)
+	}
+	// Warm's objective is known only by its derivative.
+	const panels = 8
+	rise, width := 0.0, (theta-rival)/panels
+	for i := range panels {
+		for q, x := range panelX {
+			d1, _, _ := e.derivatives(pattern, rival+width*(float64(i)+x))
+			rise += width * panelW[q] * d1
+		}
+	}
+	return rise > tie
+}
+
+// height returns the objective at θ.
+func (e *exact) height(pattern []uint8, theta float64) float64 {
+	var l float64
+	var n information
+	for j, x := range pattern {
+		if x != Missing {
+			e.at = e.bank[j].categories(e.at, theta)
+			l += e.bank[j].logProbability(e.at, int(x), theta)
+			n.add(e.at)
+		}
+	}
+	switch e.Estimator {
+	case MAP:
+		l += e.Prior.LogProb(theta)
+	case WML:
+		l += math.Log(n.i) / 2
+	}
+	return l
+}
+
+// limit returns the log-likelihood as θ goes to infinity with the given sign.
+func (b Bank) limit(pattern []uint8, sign float64) float64 {
+	l := 0.0
+	for j, x := range pattern {
+		it := &b[j]
+		switch rising := it.Slope*sign > 0; {
+		case x == Missing, rising && int(x) == len(it.Thresholds):
+		case rising, x > 0 && it.Guessing == 0:
+			return math.Inf(-1)
+		case x > 0:
+			l += math.Log(it.Guessing)
+		default:
+			l += math.Log1p(-it.Guessing)
+		}
+	}
+	return l
+}

@@ -1,0 +1,192 @@
+package irt
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+)
+
+// A rule is increasing nodes for θ, with the logarithm of the prior mass that
+// each stands for.
+type rule struct{ nodes, logWeights []float64 }
+
+// A panel has eight Gauss–Legendre nodes. They integrate a bell over three of
+// its standard deviations, or a logistic curve over three logits, to 10⁻⁹.
+const (
+	panelNodes = 8
+	panelSDs   = 3.0
+)
+
+// legendre returns the nodes and weights of a panel on [0, 1].
+func legendre() (x, w [panelNodes]float64) {
+	quad.Legendre{}.FixedLocations(x[:], w[:], 0, 1)
+	if x[0] > x[1] {
+		slices.Reverse(x[:])
+	}
+	return x, w
+}
+
+var panelX, panelW = legendre()
+
+// newRule returns a rule that integrates the posterior of any pattern. With no
+// prior, its nodes pass near every peak of any likelihood, weighted or not.
+func newRule(b Bank, prior Prior) rule {
+	var r rule
+	if h, ok := prior.(*Histogram); ok {
+		for _, w := range h.Weights {
+			r.logWeights = append(r.logWeights, math.Log(w))
+		}
+		r.nodes = h.Nodes
+		return r
+	}
+	var d *density
+	if prior != nil {
+		d = newDensity(prior)
+	}
+	edges := b.panels(d, 0)
+	slices.Reverse(edges)
+	edges = append(edges, b.panels(d, 1)[1:]...)
+	for i, to := range edges[1:] {
+		from := edges[i]
+		for q := range panelNodes {
+			theta := from + (to-from)*panelX[q]
+			logWeight := math.Log((to - from) * panelW[q])
+			if prior != nil {
+				logWeight += prior.LogProb(theta)
+			}
+			r.nodes, r.logWeights = append(r.nodes, theta), append(r.logWeights, logWeight)
+		}
+	}
+	return r
+}
+
+// weights returns the rule's weights, scaled to sum to 1.
+func (r rule) weights() []float64 {
+	w := make([]float64, len(r.nodes))
+	total := floats.LogSumExp(r.logWeights)
+	for q := range w {
+		w[q] = math.Exp(r.logWeights[q] - total)
+	}
+	return w
+}
+
+// maxPanels ends the walk on a prior that is rough everywhere.
+const maxPanels = 5000
+
+// panels walks down (side 0) or up (side 1) from the middle, and returns the
+// edges of panels, each as wide as the items and the prior allow there. It
+// stops where no pattern can have mass, or with no prior (nil) a peak.
+func (b Bank) panels(d *density, side int) []float64 {
+	sign := float64(2*side - 1)
+	var start, end, width float64
+	if d != nil {
+		start, end, width = d.median, d.support[side], 0.999*panelSDs*d.scale
+		if math.IsInf(end, 0) {
+			end = start + sign*1e9*d.scale
+		}
+	} else {
+		reach := b.reach(20)
+		start, end, width = (reach[0]+reach[1])/2, reach[side], reach[1]-reach[0]
+	}
+	edges := []float64{start}
+	fall := 0.0 // the least by which any posterior's share of the variance has fallen, in logs
+	here := b.bounds(start)
+	for from := start; sign*(end-from) > 0 && len(edges) < maxPanels; width *= 2 {
+		left := sign * (end - from)
+		width = min(width, left, here.width)
+		if d != nil {
+			// A posterior may pile up against the end of the support.
+			width = min(width, max(0.7*left, panelSDs/here.rise[side]))
+			for width > 1e-11*(d.scale+math.Abs(from)) && !d.smooth(from, from+sign*width) {
+				width /= 2
+			}
+		}
+		next := b.bounds(from + sign*width)
+		for width > 1.3*next.width {
+			width *= 0.7
+			next = b.bounds(from + sign*width)
+		}
+		to := from + sign*width
+		if width == left {
+			to = end
+		}
+		edges = append(edges, to)
+		if d != nil {
+			fall += d.LogProb(to) - d.LogProb(from) + width*max(here.rise[side], next.rise[side]) +
+				3*math.Log1p(width/(d.scale+sign*(from-start)))
+			if !(fall < 0) {
+				fall = 0
+			}
+			if (fall < -20 || math.IsInf(d.LogProb(to), -1)) && sign*(to-d.bulk[side]) >= 0 {
+				break
+			}
+		}
+		from, here = to, next
+	}
+	return edges
+}
+
+// reach returns the range of θ outside which all items together are more than
+// so many logits from their thresholds.
+func (b Bank) reach(logits float64) [2]float64 {
+	logits += math.Log(float64(len(b)))
+	r := [2]float64{math.Inf(1), math.Inf(-1)}
+	for j := range b {
+		margin := logits / math.Abs(b[j].Slope)
+		r[0] = min(r[0], slices.Min(b[j].Thresholds)-margin)
+		r[1] = max(r[1], slices.Max(b[j].Thresholds)+margin)
+	}
+	return r
+}
+
+// bounds holds what is true at some θ of the log-likelihood of every pattern.
+type bounds struct {
+	rise  [2]float64 // its steepest rise, going down and going up
+	width float64    // the widest panel that resolves it
+}
+
+func (b Bank) bounds(theta float64) bounds {
+	var buffer [usualCategories]category
+	at := buffer[:0]
+	out := bounds{width: math.Inf(1)}
+	curvature := 0.0
+	for j := range b {
+		it := &b[j]
+		at = it.categories(at, theta)
+		var down, up, bend float64
+		for _, c := range at {
+			down, up, bend = max(down, -c.d1), max(up, c.d1), max(bend, -c.d2)
+		}
+		out.rise[0] += down
+		out.rise[1] += up
+		curvature += bend
+		distance := max(slices.Min(it.Thresholds)-theta, theta-slices.Max(it.Thresholds))
+		out.width = min(out.width, max(panelSDs/it.sharpness(), 0.6*distance))
+	}
+	out.width = min(out.width, panelSDs/math.Sqrt(curvature))
+	return out
+}
+
+// sharpness returns the slope of a binary item whose curve bends as abruptly as
+// this item's. Partial credit steps that are close or reversed act as one step
+// of their summed slopes: the normalising sum has complex zeros that much nearer.
+func (it *Item) sharpness() float64 {
+	a := math.Abs(it.Slope)
+	if !it.partialCredit() {
+		return a
+	}
+	// The variance of X peaks at a mean of consecutive steps. A binary item's is ¼.
+	variance, b := 0.25, it.Thresholds
+	for from := range b {
+		sum := b[from]
+		for to := from + 1; to < len(b); to++ {
+			sum += b[to]
+			if span := float64(to - from + 1); span*span/4 > variance && it.Slope*(b[to]-b[from]) < 3*(span-1) {
+				variance = max(variance, it.Information(sum/span)/(a*a))
+			}
+		}
+	}
+	return 2 * a * math.Sqrt(variance)
+}

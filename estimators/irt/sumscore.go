@@ -1,0 +1,92 @@
+package irt
+
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// SumScores sets dst to each person's sum of answers, or NaN if one is missing.
+func SumScores(dst []float64, r Responses) { vec.SumColumns(dst, r) }
+
+// A SumScore is what a sum score says about θ.
+type SumScore struct {
+	Theta, SE   float64 // the posterior mean and standard deviation
+	Probability float64 // of this sum, in the prior's population
+}
+
+// SumScoreTable returns a row for each sum score on the complete test, from 0
+// up, by the recursion of Lord and Wingersky (1984). A nil prior is N(0, 1).
+func (b Bank) SumScoreTable(prior Prior) []SumScore {
+	if prior == nil {
+		prior = standardNormal
+	}
+	r := newRule(b, prior)
+	var logMass [][]float64 // by sum and node
+	var p, like, next []float64
+	for q, theta := range r.nodes {
+		like = append(like[:0], 1)
+		for j := range b {
+			p = b[j].Probabilities(p, theta)
+			next = resize(next, len(like)+len(p)-1)
+			clear(next)
+			for sum, l := range like {
+				if l > 1e-280 { // stay clear of denormals, which are slow
+					for k, pk := range p {
+						next[sum+k] += l * pk
+					}
+				}
+			}
+			like, next = next, like
+		}
+		for sum, l := range like {
+			if q == 0 {
+				logMass = append(logMass, make([]float64, len(r.nodes)))
+			}
+			logMass[sum][q] = math.Log(l)
+		}
+	}
+	table, weights := make([]SumScore, len(logMass)), r.weights()
+	for sum, row := range logMass {
+		for q := range row {
+			table[sum].Probability += weights[q] * math.Exp(row[q])
+			row[q] += r.logWeights[q]
+		}
+		table[sum].Theta, table[sum].SE = posterior(r.nodes, row)
+	}
+	return table
+}
+
+// SumScoreMoments returns the mean, the standard deviation and Cronbach's alpha
+// of the sum score in a population. Alpha is NaN for a single item.
+// [Batch.SumScoreMoments] is the fast form, for many banks.
+func (b Bank) SumScoreMoments(population Prior) (mean, sd, alpha float64) {
+	r := newRule(b, population)
+	weights := r.weights()
+	expected := make([]float64, len(r.nodes))
+	var p []float64
+	var within, itemVariances float64
+	for j := range b {
+		var first, second float64
+		for q, theta := range r.nodes {
+			var m1, m2 float64
+			p = b[j].Probabilities(p, theta)
+			for k, pk := range p {
+				m1, m2 = m1+float64(k)*pk, m2+float64(k*k)*pk
+			}
+			expected[q] += m1
+			first, second = first+weights[q]*m1, second+weights[q]*m2
+			within += weights[q] * (m2 - m1*m1)
+		}
+		mean += first
+		itemVariances += second - first*first
+	}
+	variance := within
+	for q, w := range weights {
+		variance += w * (expected[q] - mean) * (expected[q] - mean)
+	}
+	if n := float64(len(b)); n > 1 {
+		return mean, math.Sqrt(variance), n / (n - 1) * (1 - itemVariances/variance)
+	}
+	return mean, math.Sqrt(variance), math.NaN()
+}
