@@ -1,0 +1,231 @@
+package columnar
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// MaxCells is the most rows × columns of a table that is read whole.
+const MaxCells = 50_000_000
+
+// maxBlock is the most bytes in one Parquet page or one Arrow batch.
+const maxBlock = 1 << 30
+
+// Scan calls each with successive batches of a Parquet or Arrow file: the
+// named columns in the order given, or all of them for nil. A file without
+// rows gives one empty batch. The next batch reuses this one's Values, and has
+// its own Levels for Text. An error from each ends the scan and is returned as
+// it is.
+func Scan(path string, columns []string, each func(batch data.Table) error) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	r, err := open(f, columns)
+	for first := true; err == nil; first = false {
+		r.clear()
+		if err = r.next(); err == nil || err == io.EOF && first {
+			if err := each(r.table()); err != nil {
+				return err
+			}
+		}
+	}
+	if err == io.EOF {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// Read returns the whole table in the content of a Parquet or Arrow file.
+func Read(content []byte) (data.Table, error) {
+	r, err := open(bytes.NewReader(content), nil)
+	if err != nil {
+		return nil, err
+	}
+	return r.all()
+}
+
+// A reader gathers a file's rows in columns.
+type reader struct {
+	columns []*column
+	batch   func() error // appends at least one row to the columns, or returns io.EOF
+}
+
+func open(f ipc.ReadAtSeeker, names []string) (r *reader, err error) {
+	defer recoverDamage(&err)
+	magic := make([]byte, len(ipc.Magic))
+	if _, err := f.ReadAt(magic, 0); err != nil && err != io.EOF {
+		return nil, err
+	}
+	switch {
+	case bytes.HasPrefix(magic, []byte(parquetMagic)):
+		return openParquet(f, names)
+	case bytes.Equal(magic, ipc.Magic):
+		return openArrow(f, names)
+	}
+	return nil, errors.New("not a Parquet or Arrow (Feather version 2) file")
+}
+
+func (r *reader) next() (err error) {
+	defer recoverDamage(&err)
+	return r.batch()
+}
+
+func (r *reader) all() (data.Table, error) {
+	for {
+		if err := r.next(); err == io.EOF {
+			return r.table(), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *reader) table() data.Table {
+	t := make(data.Table, len(r.columns))
+	for i, c := range r.columns {
+		t[i] = c.Column
+	}
+	return t
+}
+
+// clear forgets the rows read so far.
+func (r *reader) clear() {
+	for _, c := range r.columns {
+		c.Values = c.Values[:0]
+		if c.Type == data.Text {
+			c.Levels = nil
+			clear(c.index)
+		}
+	}
+}
+
+// makeRoom refuses further rows that would take the columns past MaxCells.
+func (r *reader) makeRoom(rows int64) error {
+	if len(r.columns) > 0 && rows > int64(MaxCells/len(r.columns)-len(r.columns[0].Values)) {
+		return fmt.Errorf("the table has more than %d cells, which is the limit", MaxCells)
+	}
+	return nil
+}
+
+// choose returns the positions of the wanted names, or of all names for nil.
+func choose(names, wanted []string) ([]int, error) {
+	var positions []int
+	if wanted == nil {
+		for i := range names {
+			positions = append(positions, i)
+		}
+	}
+	for _, name := range wanted {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, fmt.Errorf("no column %q; %s", name, suggest.Instead(name, names))
+		}
+		positions = append(positions, i)
+	}
+	return positions, nil
+}
+
+// A column is a data.Column that is being filled.
+type column struct {
+	data.Column
+	index map[string]int // of Levels
+	last  int            // the level found last, which is often the next too
+	err   error          // a value that can't be held
+}
+
+func newColumn(name string, t data.Type) *column {
+	return &column{Column: data.Column{Name: name, Type: t}, index: map[string]int{}}
+}
+
+// extend adds n rows, and returns them to be set.
+func (c *column) extend(n int) []float64 {
+	from := len(c.Values)
+	c.Values = slices.Grow(c.Values, n)[:from+n]
+	return c.Values[from:]
+}
+
+// level returns the value that stands for a name, which it adds if it is new.
+func level[T ~string | ~[]byte](c *column, name T) float64 {
+	if c.last < len(c.Levels) && c.Levels[c.last] == string(name) {
+		return float64(c.last)
+	}
+	i, known := c.index[string(name)]
+	if !known {
+		i = len(c.Levels)
+		c.Levels = append(c.Levels, strings.Clone(string(name)))
+		c.index[c.Levels[i]] = i
+	}
+	c.last = i
+	return float64(i)
+}
+
+// exact converts an integer, and notes one that a float64 would round.
+func exact[T int64 | uint64](c *column, n T) float64 {
+	v := float64(n)
+	if math.Abs(v) >= 1<<53 && strconv.FormatFloat(v, 'f', 0, 64) != fmt.Sprint(n) {
+		c.err = fmt.Errorf("column %q: %d has too many digits for a number; store the column as text", c.Name, n)
+	}
+	return v
+}
+
+// decimal returns the float64 nearest to digits × 10^−scale.
+func decimal(digits *big.Int, scale int32) float64 {
+	v, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digits, -scale), 64)
+	return v
+}
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// instant returns the level for a date or a time, written in UTC.
+func (c *column) instant(t time.Time) float64 {
+	return level(c, strings.TrimSuffix(t.UTC().Format("2006-01-02 15:04:05.999999999"), " 00:00:00"))
+}
+
+func unsupported(name string, kind any) error {
+	return fmt.Errorf("column %q holds %v; only numbers, logicals, text, factors and dates can be read", name, kind)
+}
+
+func damaged(cause any) error { return fmt.Errorf("damaged or cut short (%v)", cause) }
+
+// recoverDamage turns the Arrow library's panics at bad input into an error.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(cause)
+	}
+}
+
+// bounded is an allocator that refuses absurd sizes: running out of memory is
+// the one failure that a Go program can't recover from.
+type bounded struct{}
+
+func (bounded) Allocate(size int) []byte { return bounded{}.Reallocate(size, nil) }
+func (bounded) Free([]byte)              {}
+
+func (bounded) Reallocate(size int, b []byte) []byte {
+	if size > maxBlock {
+		panic(fmt.Sprintf("a block of %d bytes, where the limit is %d", size, maxBlock))
+	}
+	return memory.DefaultAllocator.Reallocate(size, b)
+}
