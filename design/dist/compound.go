@@ -1,0 +1,306 @@
+package dist
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Affine is the law of Shift + Scale × X.
+type Affine struct {
+	Of           Law
+	Shift, Scale float64
+}
+
+func (a Affine) Check() error {
+	if math.IsInf(a.Shift, 0) || math.IsInf(a.Scale, 0) {
+		return errors.New("a distribution can be shifted and scaled only by finite numbers")
+	}
+	return a.Of.Check()
+}
+
+func (a Affine) Support() (low, high float64) {
+	low, high = a.Of.Support()
+	low, high = a.Shift+a.Scale*low, a.Shift+a.Scale*high
+	return spread(a.Shift, a.Scale, min(low, high), max(low, high))
+}
+
+// inner undoes the map. 0.3 / 0.1 is 3 to a count, though not to a float64.
+func (a Affine) inner(x float64) float64 {
+	y := (x - a.Shift) / a.Scale
+	if k := math.Round(y); a.Of.atoms() && math.Abs((y-k)*a.Scale) <= 4e-16*(math.Abs(x)+math.Abs(a.Shift)) {
+		return k
+	}
+	return y
+}
+
+func (a Affine) draw(r *source) float64 { return a.Shift + a.Scale*a.Of.draw(r) }
+func (a Affine) atoms() bool            { return a.Scale == 0 || a.Of.atoms() }
+
+func (a Affine) logProb(x float64) float64 {
+	y := a.inner(x)
+	if atomAt(a.Of, y) {
+		return a.Of.logProb(y)
+	}
+	return a.Of.logProb(y) - math.Log(math.Abs(a.Scale))
+}
+
+func atomAt(law Law, x float64) bool {
+	return law.atoms() && (law.logTail(x, atMost) != law.logTail(x, below) || law.logTail(x, atLeast) != law.logTail(x, above))
+}
+
+func (a Affine) logTail(x float64, s side) float64 {
+	if a.Scale == 0 {
+		return Constant(a.Shift).logTail(x, s)
+	}
+	return a.Of.logTail(a.inner(x), side{s.upper == (a.Scale > 0), s.strict})
+}
+
+func (a Affine) moments(low, high float64) (mean, variance float64) {
+	low, high = a.inner(low), a.inner(high)
+	mean, variance = a.Of.moments(min(low, high), max(low, high))
+	return a.Shift + a.Scale*mean, a.Scale * a.Scale * variance
+}
+
+func (a Affine) freeze() Law {
+	a.Of = a.Of.freeze()
+	if low, high := a.Support(); low == high {
+		return Constant(low)
+	}
+	if m, ok := a.Of.(Member); ok && m.Family == normal {
+		return Member{normal, Values{a.Shift + a.Scale*m.Values[0], math.Abs(a.Scale) * m.Values[1]}}
+	}
+	if a.Shift == 0 && a.Scale == 1 {
+		return a.Of
+	}
+	return a
+}
+
+// Weights are probabilities in proportion: they need not add up to 1.
+type Weights []float64
+
+var weight = nonNegative("weight")
+
+// Check returns an error, in the name of the owner, unless the weights can be used.
+func (w Weights) Check(owner string) error {
+	for _, x := range w {
+		if err := weight.check(owner, x); err != nil {
+			return err
+		}
+	}
+	if total := w.total(); total == 0 || total == inf {
+		return fmt.Errorf("%s's weights add up to %v, but must have a sum above 0 and finite", owner, total)
+	}
+	return nil
+}
+
+func (w Weights) total() (sum float64) {
+	for _, x := range w {
+		sum += x
+	}
+	return sum
+}
+
+// Pick returns the index that a uniform draw selects, or −1 if a weight is NaN.
+func (w Weights) Pick(u float64) int {
+	u *= w.total()
+	sum := 0.0
+	for i, x := range w {
+		if sum += x; u <= sum && x > 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// A Mixture draws from one of its parts, chosen by weight.
+type Mixture struct {
+	Weights Weights
+	Parts   []Law
+}
+
+// parts yields the parts that can be chosen, with their probabilities.
+func (m *Mixture) parts(yield func(float64, Law) bool) {
+	total := m.Weights.total()
+	for i, w := range m.Weights {
+		if w != 0 && !yield(w/total, m.Parts[i]) {
+			return
+		}
+	}
+}
+
+func (m *Mixture) Check() error {
+	if err := m.Weights.Check("mixture"); err != nil {
+		return err
+	}
+	for _, part := range m.parts {
+		if err := part.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mixture) Support() (low, high float64) {
+	low, high = inf, -inf
+	for _, part := range m.parts {
+		first, last := part.Support()
+		low, high = min(low, first), max(high, last)
+	}
+	return low, high
+}
+
+func (m *Mixture) draw(r *source) float64 {
+	i := m.Weights.Pick(r.uniform())
+	if i < 0 {
+		return math.NaN()
+	}
+	return m.Parts[i].draw(r)
+}
+
+func (m *Mixture) atoms() bool {
+	for _, part := range m.parts {
+		if part.atoms() {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Mixture) logProb(x float64) float64 {
+	density, mass := -inf, -inf
+	for p, part := range m.parts {
+		if term := math.Log(p) + part.logProb(x); atomAt(part, x) {
+			mass = logAdd(mass, term)
+		} else {
+			density = logAdd(density, term)
+		}
+	}
+	return either(mass > -inf, mass, density)
+}
+
+func (m *Mixture) logTail(x float64, s side) float64 {
+	sum := -inf
+	for p, part := range m.parts {
+		sum = logAdd(sum, math.Log(p)+part.logTail(x, s))
+	}
+	return sum
+}
+
+func (m *Mixture) moments(low, high float64) (mean, variance float64) {
+	var total sums
+	whole := newWindow(m, low, high).mass
+	for p, part := range m.parts {
+		if share := p * math.Exp(newWindow(part, low, high).mass-whole); share > 0 {
+			mean, variance := part.moments(low, high)
+			total.add(share, mean, variance)
+		}
+	}
+	return total.mean, total.variance()
+}
+
+func (m *Mixture) freeze() Law {
+	frozen := new(Mixture)
+	for p, part := range m.parts {
+		frozen.Weights, frozen.Parts = append(frozen.Weights, p), append(frozen.Parts, part.freeze())
+	}
+	if !slices.ContainsFunc(frozen.Parts, func(part Law) bool { return part != frozen.Parts[0] }) {
+		return frozen.Parts[0]
+	}
+	return frozen
+}
+
+// Truncated is the law of X given that Low ≤ X ≤ High.
+type Truncated struct {
+	Of        Law
+	Low, High float64
+}
+
+func (t Truncated) window() window { return newWindow(t.Of, t.Low, t.High) }
+
+func (t Truncated) Check() error {
+	if err := t.Of.Check(); err != nil {
+		return err
+	}
+	if t.Low > t.High {
+		return fmt.Errorf("truncate's low is %v, but must not be above its high, %v", t.Low, t.High)
+	}
+	if t.window().mass == -inf {
+		return fmt.Errorf("truncate's distribution has no probability, or too little to compute, from %v to %v", t.Low, t.High)
+	}
+	return nil
+}
+
+func (t Truncated) Support() (low, high float64) {
+	low, high = t.Of.Support()
+	low, high = max(low, t.Low), min(high, t.High)
+	if !t.atoms() {
+		return low, high
+	}
+	// The ends move in to the nearest values that can occur.
+	reached := func(a, b float64) float64 { return either(newWindow(t.Of, a, b).mass > -inf, 1, -1) }
+	first, last := low, high
+	if low == t.Low && low > -inf {
+		first = root(func(x float64) float64 { return reached(low, x) }, low, high, false)
+	}
+	if high == t.High && high < inf {
+		last = 0 - root(func(x float64) float64 { return reached(-x, high) }, -high, -low, false)
+	}
+	return first, last
+}
+
+// draw tries a few plain draws, which is quickest unless the window is small,
+// and then inverts the CDF. Either way the value has the truncated law.
+func (t Truncated) draw(r *source) float64 {
+	for range 8 {
+		if x := t.Of.draw(r); x >= t.Low && x <= t.High || math.IsNaN(x) {
+			return x
+		}
+	}
+	w := t.window()
+	if math.IsNaN(w.mass) || math.IsNaN(t.Low) || math.IsNaN(t.High) {
+		return math.NaN()
+	}
+	return inWindow(t.Of, w, r.uniform())
+}
+
+func (t Truncated) atoms() bool { return t.Of.atoms() }
+
+func (t Truncated) logProb(x float64) float64 {
+	if x < t.Low || x > t.High {
+		return -inf
+	}
+	return t.Of.logProb(x) - t.window().mass
+}
+
+func (t Truncated) logTail(x float64, s side) float64 {
+	if x < t.Low || x > t.High {
+		return logOf(s.upper == (x < t.Low))
+	}
+	// The event, less what is cut off on its side; or the rest of the window,
+	// less what is beyond x, whichever subtracts the smaller probabilities.
+	cut, rest := t.Of.logTail(t.Low, below), t.Of.logTail(t.Low, atLeast)
+	if s.upper {
+		cut, rest = t.Of.logTail(t.High, above), t.Of.logTail(t.High, atMost)
+	}
+	if event := t.Of.logTail(x, s); event < rest {
+		return min(0, logSub(event, cut)-t.window().mass)
+	}
+	return min(0, logSub(rest, t.Of.logTail(x, side{!s.upper, !s.strict}))-t.window().mass)
+}
+
+func (t Truncated) moments(low, high float64) (mean, variance float64) {
+	return t.Of.moments(max(low, t.Low), min(high, t.High))
+}
+
+func (t Truncated) freeze() Law {
+	t.Of = t.Of.freeze()
+	if low, high := t.Of.Support(); t.Low <= low && high <= t.High {
+		return t.Of
+	}
+	if low, high := t.Support(); low == high {
+		return Constant(low)
+	}
+	return t
+}

@@ -1,0 +1,239 @@
+package dist
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Families lists the distributions whose parameters are single numbers. An
+// entry here is all that a new one needs.
+var Families = []*Family{
+	normal,
+	{
+		Name:       "uniform",
+		Parameters: []Parameter{finite("min").or(0), finite("max").or(1)},
+		relation: func(v Values) error {
+			if v[0] > v[1] {
+				return fmt.Errorf("uniform's min is %v, but must not be above its max, %v", v[0], v[1])
+			}
+			return nil
+		},
+		support: func(v Values) (float64, float64) { return v[0], v[1] },
+		moments: func(v Values) (float64, float64) { return (v[0] + v[1]) / 2, square(v[1]-v[0]) / 12 },
+		draw:    func(v Values, r *source) float64 { return v[0] + (v[1]-v[0])*r.uniform() },
+		logProb: func(v Values, _ float64) float64 { return -math.Log(v[1] - v[0]) },
+		logTail: func(v Values, x float64, upper bool) float64 {
+			return math.Log(either(upper, v[1]-x, x-v[0]) / (v[1] - v[0]))
+		},
+		invert: func(v Values, logP float64, upper bool) float64 {
+			width := (v[1] - v[0]) * math.Exp(logP)
+			return either(upper, v[1]-width, v[0]+width)
+		},
+	},
+	{
+		Name:       "t",
+		Parameters: []Parameter{{Names: []string{"df"}, Default: math.NaN(), low: tiny, high: inf, rule: "above 0"}},
+		same: func(v Values) Law {
+			if v[0] > 1e10 {
+				return Member{normal, Values{0, 1}}
+			}
+			return nil
+		},
+		support: between(-inf, inf),
+		moments: func(v Values) (float64, float64) {
+			if v[0] <= 1 {
+				return math.NaN(), math.NaN()
+			}
+			return 0, either(v[0] > 2, 1/(1-2/v[0]), inf)
+		},
+		draw: func(v Values, r *source) float64 {
+			half := min(v[0]/2, 1e300)
+			return r.normal() * math.Sqrt(half/r.gamma(half))
+		},
+		logProb: func(v Values, x float64) float64 { return tLogProb(v[0], x) },
+		logTail: func(v Values, x float64, upper bool) float64 { return tLogTail(v[0], either(upper, x, -x)) },
+	},
+	gammaFamily("chisq", []Parameter{positive("df")},
+		func(v Values) (shape, rate float64) { return v[0] / 2, 0.5 }, "chi_square"),
+	gammaFamily("gamma", []Parameter{positive("shape"), positive("rate").or(1)},
+		func(v Values) (shape, rate float64) { return v[0], v[1] }),
+	{
+		Name:       "exponential",
+		Parameters: []Parameter{positive("rate").or(1)},
+		support:    between(0, inf),
+		moments:    func(v Values) (float64, float64) { return 1 / v[0], 1 / square(v[0]) },
+		draw:       func(v Values, r *source) float64 { return -math.Log(r.uniform()) / v[0] },
+		logProb:    func(v Values, x float64) float64 { return math.Log(v[0]) - v[0]*x },
+		logTail: func(v Values, x float64, upper bool) float64 {
+			return either(upper, -v[0]*x, logSub(0, -v[0]*x))
+		},
+		invert: func(v Values, logP float64, upper bool) float64 {
+			return -either(upper, logP, logSub(0, logP)) / v[0]
+		},
+	},
+	{
+		Name:       "lognormal",
+		Parameters: []Parameter{finite("meanlog").or(0), nonNegative("sdlog").or(1)},
+		support:    func(v Values) (float64, float64) { return spread(math.Exp(v[0]), v[1], 0, inf) },
+		moments: func(v Values) (float64, float64) {
+			mean := math.Exp(v[0] + v[1]*v[1]/2)
+			return mean, mean * mean * math.Expm1(v[1]*v[1])
+		},
+		draw: func(v Values, r *source) float64 { return math.Exp(normal.draw(v, r)) },
+		logProb: func(v Values, x float64) float64 {
+			return either(x > 0, normal.logProb(v, math.Log(x))-math.Log(x), -inf)
+		},
+		logTail: func(v Values, x float64, upper bool) float64 { return normal.logTail(v, math.Log(x), upper) },
+		invert:  func(v Values, logP float64, upper bool) float64 { return math.Exp(normal.invert(v, logP, upper)) },
+	},
+	{
+		Name:       "beta",
+		Parameters: []Parameter{positive("a", "shape1"), positive("b", "shape2")},
+		support:    between(0, 1),
+		moments: func(v Values) (float64, float64) {
+			n := v[0] + v[1]
+			return v[0] / n, v[0] / n * v[1] / n / (n + 1)
+		},
+		draw: func(v Values, r *source) float64 { return r.beta(v[0], v[1]) },
+		logProb: func(v Values, x float64) float64 {
+			return timesLog(v[0]-1, x) + timesLog(v[1]-1, 1-x) - mathext.Lbeta(v[0], v[1])
+		},
+		logTail: func(v Values, x float64, upper bool) float64 { return betaLogTail(v[0], v[1], x, 1-x, upper) },
+	},
+	{
+		Name:       "skewed",
+		Parameters: []Parameter{finite("mean"), nonNegative("sd"), within(-100, 100, "skewness", "skew")},
+		same: func(v Values) Law {
+			if math.Abs(v[2]) < leastSkewness {
+				return Member{normal, Values{v[0], v[1]}}
+			}
+			return nil
+		},
+		support: func(v Values) (float64, float64) {
+			_, origin, _ := skewedGamma(v)
+			return spread(v[0], v[1], either(v[2] >= leastSkewness, origin, -inf), either(v[2] <= -leastSkewness, origin, inf))
+		},
+		moments: func(v Values) (float64, float64) { return v[0], v[1] * v[1] },
+		draw: func(v Values, r *source) float64 {
+			if math.Abs(v[2]) < leastSkewness {
+				return normal.draw(v, r)
+			}
+			shape, origin, scale := skewedGamma(v)
+			return origin + scale*r.gamma(shape)
+		},
+		logProb: func(v Values, x float64) float64 {
+			shape, origin, scale := skewedGamma(v)
+			return gammaLogProb(shape, (x-origin)/scale) - math.Log(math.Abs(scale))
+		},
+		logTail: func(v Values, x float64, upper bool) float64 {
+			shape, origin, scale := skewedGamma(v)
+			return gammaLogTail(shape, (x-origin)/scale, upper == (scale > 0))
+		},
+	},
+	binomialFamily("bernoulli", []Parameter{probability},
+		func(v Values) (size, p float64) { return 1, v[0] }),
+	binomialFamily("binomial", []Parameter{count("size", "n"), probability},
+		func(v Values) (size, p float64) { return v[0], v[1] }),
+	{
+		Name:       "poisson",
+		Parameters: []Parameter{within(0, largestCount, "lambda")},
+		discrete:   true,
+		support:    func(v Values) (float64, float64) { return spread(0, v[0], 0, inf) },
+		moments:    func(v Values) (float64, float64) { return v[0], v[0] },
+		draw:       func(v Values, r *source) float64 { return r.poisson(v[0]) },
+		logProb:    func(v Values, k float64) float64 { return poissonLogProb(v[0], k) },
+		logTail:    func(v Values, k float64, upper bool) float64 { return gammaLogTail(k+1, v[0], !upper) },
+	},
+}
+
+var normal = &Family{
+	Name:       "normal",
+	Parameters: []Parameter{finite("mean").or(0), nonNegative("sd").or(1)},
+	support:    func(v Values) (float64, float64) { return spread(v[0], v[1], -inf, inf) },
+	moments:    func(v Values) (float64, float64) { return v[0], v[1] * v[1] },
+	draw:       func(v Values, r *source) float64 { return v[0] + v[1]*r.normal() },
+	logProb:    func(v Values, x float64) float64 { return -square((x-v[0])/v[1])/2 - math.Log(v[1]) - logRoot2Pi },
+	logTail: func(v Values, x float64, upper bool) float64 {
+		return normalLogTail(either(upper, x-v[0], v[0]-x) / v[1])
+	},
+	invert: func(v Values, logP float64, upper bool) float64 {
+		return v[0] + either(upper, v[1], -v[1])*normalInvert(logP)
+	},
+}
+
+func gammaFamily(name string, parameters []Parameter, as func(Values) (shape, rate float64), synonyms ...string) *Family {
+	return &Family{
+		Name: name, Synonyms: synonyms, Parameters: parameters,
+		support: between(0, inf),
+		moments: func(v Values) (float64, float64) {
+			shape, rate := as(v)
+			return shape / rate, shape / rate / rate
+		},
+		draw: func(v Values, r *source) float64 {
+			shape, rate := as(v)
+			return r.gamma(shape) / rate
+		},
+		logProb: func(v Values, x float64) float64 {
+			shape, rate := as(v)
+			return gammaLogProb(shape, x*rate) + math.Log(rate)
+		},
+		logTail: func(v Values, x float64, upper bool) float64 {
+			shape, rate := as(v)
+			return gammaLogTail(shape, x*rate, upper)
+		},
+	}
+}
+
+func binomialFamily(name string, parameters []Parameter, as func(Values) (size, p float64)) *Family {
+	return &Family{
+		Name: name, Parameters: parameters, discrete: true,
+		support: func(v Values) (float64, float64) {
+			n, p := as(v)
+			return spread(n*p, p*(1-p), 0, n)
+		},
+		moments: func(v Values) (float64, float64) {
+			n, p := as(v)
+			return n * p, n * p * (1 - p)
+		},
+		draw: func(v Values, r *source) float64 {
+			n, p := as(v)
+			if n == 1 {
+				return either(r.uniform() < p, 1, 0)
+			}
+			return r.binomial(n, p)
+		},
+		logProb: func(v Values, k float64) float64 {
+			n, p := as(v)
+			// Two Poisson counts, given their sum.
+			return poissonLogProb(n*p, k) + poissonLogProb(n*(1-p), n-k) - poissonLogProb(n, n)
+		},
+		logTail: func(v Values, k float64, upper bool) float64 {
+			n, p := as(v)
+			return betaLogTail(k+1, n-k, p, 1-p, !upper)
+		},
+	}
+}
+
+// Below this skewness the gamma's shape is so large that rounding moves a draw
+// further than the skewness does, and the normal takes over.
+const leastSkewness = 1e-6
+
+// skewedGamma gives origin + scale × gamma(shape, 1) the wanted mean, SD and
+// skewness (Pearson's type III). A gamma's skewness is 2/√shape.
+func skewedGamma(v Values) (shape, origin, scale float64) {
+	return 4 / square(v[2]), v[0] - 2*v[1]/v[2], v[1] * v[2] / 2
+}
+
+func between(low, high float64) func(Values) (float64, float64) {
+	return func(Values) (float64, float64) { return low, high }
+}
+
+// spread is the support [low, high], which shrinks to a point at no width.
+func spread(point, width, low, high float64) (float64, float64) {
+	if width == 0 {
+		return point, point
+	}
+	return low, high
+}

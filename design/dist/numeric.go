@@ -1,0 +1,142 @@
+package dist
+
+import "math"
+
+// invert returns the least x in [low, high] at which log P(X ≤ x) has risen to
+// logP or, if upper, at which log P(X > x) has fallen to it.
+func invert[L Law](law L, logP float64, upper bool, low, high float64) float64 {
+	var m Member
+	switch l := any(law).(type) {
+	case Member:
+		m = l
+	case *Member:
+		m = *l
+	}
+	if m.Family != nil && m.Family.invert != nil {
+		return min(max(m.Family.invert(m.Values, logP, upper), low), high)
+	}
+	excess := func(x float64) float64 {
+		if upper {
+			return logP - law.logTail(x, above)
+		}
+		return law.logTail(x, atMost) - logP
+	}
+	return root(excess, low, high, !law.atoms())
+}
+
+// root returns the least x in [low, high] at which the rising function f is 0
+// or more. It bisects the float64s themselves, which takes 64 steps at most
+// whatever the scale, and lands exactly on a jump.
+func root(f func(float64) float64, low, high float64, smooth bool) float64 {
+	if f(low) >= 0 {
+		return low
+	}
+	for a, b := rank(low), rank(high); b-a > 1; {
+		middle := a + (b-a)/2
+		if x := unrank(middle); f(x) >= 0 {
+			b, high = middle, x
+		} else {
+			a = middle
+		}
+	}
+	return high + 0
+}
+
+// rank numbers the float64s in their order.
+func rank(x float64) uint64 {
+	if math.Signbit(x) {
+		return ^math.Float64bits(x)
+	}
+	return math.Float64bits(x) | 1<<63
+}
+
+func unrank(r uint64) float64 {
+	if r < 1<<63 {
+		return math.Float64frombits(^r)
+	}
+	return math.Float64frombits(r &^ (1 << 63))
+}
+
+// A window is the part of a law in [low, high], measured from the tail that
+// keeps more digits.
+type window struct {
+	low, high float64
+	upper     bool
+	beyond    float64 // log probability of what the window leaves of that tail
+	mass      float64 // log probability of the window
+}
+
+func newWindow[L Law](law L, low, high float64) window {
+	w := window{low: low, high: high}
+	under, over := law.logTail(low, below), law.logTail(high, above)
+	if w.upper = under > over; w.upper {
+		w.beyond, w.mass = over, logSub(law.logTail(low, atLeast), over)
+	} else {
+		w.beyond, w.mass = under, logSub(law.logTail(high, atMost), under)
+	}
+	return w
+}
+
+// inWindow returns the value that lies a share u of the window's probability in from its tail.
+func inWindow[L Law](law L, w window, u float64) float64 {
+	first, last := law.Support()
+	return invert(law, logAdd(w.beyond, w.mass+math.Log(u)), w.upper, max(w.low, first), min(w.high, last))
+}
+
+// sums accumulates a weighted mean and variance (West, 1979).
+type sums struct{ weight, mean, squares float64 }
+
+func (s *sums) add(weight, mean, variance float64) {
+	if weight == 0 {
+		return
+	}
+	d := mean - s.mean
+	share := weight / (s.weight + weight)
+	s.squares += weight*variance + s.weight*share*d*d
+	s.mean += share * d
+	s.weight += weight
+}
+
+func (s sums) variance() float64 { return s.squares / s.weight }
+
+// integrate finds the moments of a continuous member in [low, high], as
+// integrals of its quantile function. The tanh-sinh rule (Takahasi & Mori, 1974)
+// copes with that function's infinite ends.
+func integrate(m Member, low, high float64) (total sums) {
+	const step, reach = 1.0 / 16, 5
+	w := newWindow(m, low, high)
+	halves := [2]window{w, w}
+	halves[0].upper, halves[0].beyond = false, m.logTail(low, below)
+	halves[1].upper, halves[1].beyond = true, m.logTail(high, above)
+	for i, half := range halves {
+		// Measure from the window's own end only where that keeps digits.
+		own := half.beyond < -math.Ln2
+		for t := float64(i) * step; t <= reach; t += step {
+			u := 1 / (1 + math.Exp(math.Pi*math.Sinh(t)))
+			var x float64
+			if own {
+				x = inWindow(m, half, u)
+			} else {
+				x = inWindow(m, halves[1-i], 1-u)
+			}
+			if !math.IsInf(x*x, 0) {
+				total.add(u*(1-u)*math.Cosh(t), x, 0)
+			}
+		}
+	}
+	return total
+}
+
+// addUp finds the moments of a discrete member in [low, high]. A span of more
+// than a million values is taken in strides.
+func addUp(m Member, low, high float64) (total sums) {
+	w := newWindow(m, low, high)
+	const negligible = -45
+	first := invert(m, w.mass+negligible, false, math.Ceil(low), high)
+	last := invert(m, w.mass+negligible, true, first, math.Floor(high))
+	stride := math.Floor((last-first)/1e6) + 1
+	for k := first + math.Floor(stride/2); k <= last; k += stride {
+		total.add(math.Exp(m.logProb(k)-w.mass), k, 0)
+	}
+	return total
+}

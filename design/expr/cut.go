@@ -1,0 +1,103 @@
+package expr
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+func init() {
+	define("cut", "x breaks... ; labels=NA right=true", function{fold: foldCut, compile: compileCut})
+}
+
+// foldCut joins the breaks into one list, without the infinite ends that cut adds anyway.
+func foldCut(e *Expr) (*Expr, error) {
+	written := e.args[1]
+	breaks := flatten(written.values())
+	if len(breaks) > 0 && breaks[0].number == -inf {
+		breaks = breaks[1:]
+	}
+	if len(breaks) > 0 && breaks[len(breaks)-1].number == inf {
+		breaks = breaks[:len(breaks)-1]
+	}
+	if len(breaks) == 0 {
+		return nil, errorAt(written.offset, "cut needs at least one finite break")
+	}
+	for i, b := range breaks {
+		switch {
+		case b.constant() && (!b.numeric() || b.missing() || math.IsInf(b.number, 0)):
+			return nil, errorAt(b.offset, "cut's breaks must be finite numbers, but has %s", b.describe())
+		case i > 0 && b.numeric() && breaks[i-1].numeric() && b.number <= breaks[i-1].number:
+			return nil, errorAt(b.offset, "cut's breaks must increase, but %v comes after %v", b.number, breaks[i-1].number)
+		}
+	}
+	flat, err := newList(breaks, written.offset)
+	if err != nil {
+		return nil, err
+	}
+	e = branch(call, e.fn, []*Expr{e.args[0], flat, e.args[2], e.args[3]}, e.offset)
+	return e, e.checkLimits()
+}
+
+// cutLevels returns the given labels, or intervals as R writes them.
+func cutLevels(breaks []*Expr, labels *Expr, right bool) (levels []string, err error) {
+	if labels.missing() {
+		ends := []string{"-Inf"}
+		for _, b := range breaks {
+			ends = append(ends, b.String())
+		}
+		ends = append(ends, "Inf")
+		brackets := [2]string{"[)", "(]"}[bit(right)]
+		for i := range len(breaks) + 1 {
+			levels = append(levels, brackets[:1]+strings.Join(ends[i:i+2], ",")+brackets[1:])
+		}
+		return levels, nil
+	}
+	for _, label := range labels.values() {
+		if label.kind != text || slices.Contains(levels, label.text) {
+			return nil, errorAt(label.offset, "cut's labels must be different texts, but has %s", label.describe())
+		}
+		levels = append(levels, label.text)
+	}
+	if len(levels) != len(breaks)+1 {
+		return nil, errorAt(labels.offset, "cut makes %d intervals, counting one beyond each end, but has %d labels", len(breaks)+1, len(levels))
+	}
+	return levels, nil
+}
+
+func compileCut(c *compiler, e *Expr) (*register, error) {
+	if e.args[3].kind != logical {
+		return nil, errorAt(e.args[3].offset, "cut's right must be true or false, but is %s", e.args[3].describe())
+	}
+	right := e.args[3].number != 0
+	levels, err := cutLevels(e.args[1].args, e.args[2], right)
+	if err != nil {
+		return nil, err
+	}
+	args, err := c.numbers(e, append([]*Expr{e.args[0]}, e.args[1].args...))
+	if err != nil {
+		return nil, err
+	}
+	// What a break adds to the level, by its order with x.
+	passed := [8]float64{0: nan, 2: indicator(!right), 4: 1}
+	refused := c.refuser(e.args[1])
+	return c.emit(register{levels: levels}, args, func(dst []float64) error {
+		clear(dst)
+		x, breaks := args[0].Column, args[1:]
+		for _, b := range breaks {
+			for i := range dst {
+				dst[i] += passed[order(x.At(i), b.At(i))]
+			}
+		}
+		for j, b := range breaks[1:] {
+			for i := range max(len(b.Column), len(breaks[j].Column)) {
+				if b.At(i) < breaks[j].At(i) {
+					if err := refused(i, errorAt(0, "cut's breaks must increase, but %v comes after %v", b.At(i), breaks[j].At(i))); err != nil {
+						return err
+					}
+				}
+			}
+		}
+		return nil
+	}), nil
+}

@@ -1,0 +1,190 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+func init() {
+	// Each comparison is its answers where x < y, x = y and x > y.
+	for name, answers := range map[string][3]float64{
+		"<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1}, "==": {0, 1, 0}, "!=": {1, 0, 1},
+	} {
+		table := [8]float64{0: nan, 1: answers[0], 2: answers[1], 4: answers[2]}
+		fn := define(name, "x y", function{precedence: precCompare, logical: true,
+			scalar: func(x, y, _ float64) float64 { return table[order(x, y)] },
+			vector: func(dst []float64, x, y dist.Column) {
+				for i := range dst {
+					dst[i] = table[order(x.At(i), y.At(i))]
+				}
+			}})
+		if name == "==" || name == "!=" {
+			fn.fold, fn.compile = foldEquality, compileEquality
+		}
+	}
+	define("and", "x y", function{precedence: precAnd, logical: true, scalar: func(x, y, _ float64) float64 { return and(x, y) }})
+	define("or", "x y", function{precedence: precOr, logical: true, scalar: func(x, y, _ float64) float64 { return not(and(not(x), not(y))) }})
+	define("not", "x", function{precedence: precNot, logical: true, scalar: ofOne(not)})
+	define("in", "x values", function{precedence: precCompare, logical: true, fold: foldIn, compile: compileIn})
+	define("is.na", "x", function{logical: true, fold: foldMissing, compile: compileMissing,
+		scalar: func(x, _, _ float64) float64 { return indicator(math.IsNaN(x)) }})
+	define("if ifelse", "test|condition yes no", function{fold: foldIf, compile: compileIf,
+		bounds: func(args []*Expr) interval { return hull(args[1:]) }})
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func indicator(b bool) float64 { return float64(bit(b)) }
+
+// order is 1, 2 or 4 as x is below, at or above y, and 0 if either is NaN. It
+// has no branch, which random data would defeat.
+func order(x, y float64) int { return bit(x < y) | bit(x == y)<<1 | bit(x > y)<<2 }
+
+func not(x float64) float64 { return [8]float64{0: nan, 2: 1}[order(x, 0)] }
+
+// and is false if either side is, even where the other is missing.
+func and(x, y float64) float64 {
+	switch {
+	case x == 0 || y == 0:
+		return 0
+	case math.IsNaN(x) || math.IsNaN(y):
+		return nan
+	}
+	return 1
+}
+
+// same compares constants. A text equals no number, since a factor's levels can mix them.
+func same(x, y *Expr) bool {
+	if x.numeric() && y.numeric() {
+		return x.number == y.number || x.missing() && y.missing()
+	}
+	return x.kind == y.kind && x.text == y.text && slices.EqualFunc(x.args, y.args, same)
+}
+
+func foldEquality(e *Expr) (*Expr, error) {
+	switch x, y := e.args[0], e.args[1]; {
+	case x.kind == list || y.kind == list:
+		return eachValue(e)
+	case !x.constant() || !y.constant():
+		return nil, nil
+	case x.missing() || y.missing():
+		return e.fn.result(nan, e.offset), nil
+	default:
+		return e.fn.result(indicator(same(x, y) == (e.fn.name == "==")), e.offset), nil
+	}
+}
+
+func compileEquality(c *compiler, e *Expr) (*register, error) {
+	args, err := c.comparable(e, e.args)
+	if err != nil {
+		return nil, err
+	}
+	return c.elementwise(e.fn, args), nil
+}
+
+// comparable compiles values that the first is compared with. A text that the
+// first can never be is taken for a slip.
+func (c *compiler) comparable(e *Expr, values []*Expr) ([]*register, error) {
+	args, err := c.all(values)
+	if err != nil {
+		return nil, err
+	}
+	for i, arg := range args[1:] {
+		for _, pair := range [2][2]int{{0, i + 1}, {i + 1, 0}} {
+			variable, value := values[pair[0]], values[pair[1]]
+			levels := [2]*register{args[0], arg}[bit(pair[0] != 0)].levels
+			if levels != nil && !variable.constant() && value.kind == text && !slices.Contains(levels, value.text) {
+				return nil, errorAt(value.offset, "%s is never %s; %s", variable.brief(), value.brief(), suggest.Instead(value.text, levels))
+			}
+		}
+	}
+	_, err = c.unify(e, values, args)
+	return args, err
+}
+
+// As in R, in is never missing: NA is in a list only if the list has NA.
+func foldIn(e *Expr) (*Expr, error) {
+	x, values := e.args[0], e.args[1]
+	switch {
+	case !x.constant() || !values.constant():
+		return nil, nil
+	case x.kind == list:
+		return listOf(len(x.args), e.offset, func(i int) (*Expr, error) { return apply(e.fn, []*Expr{x.args[i], values}, e.offset) })
+	}
+	return e.fn.result(indicator(slices.ContainsFunc(values.values(), func(v *Expr) bool { return same(x, v) })), e.offset), nil
+}
+
+func compileIn(c *compiler, e *Expr) (*register, error) {
+	if values := e.args[1]; values.kind != list && !values.constant() {
+		return nil, errorAt(values.offset, "in needs a list, such as [1, 2], but has %s", values.describe())
+	}
+	args, err := c.comparable(e, append([]*Expr{e.args[0]}, e.args[1].values()...))
+	if err != nil {
+		return nil, err
+	}
+	return c.emit(register{logical: true}, args, func(dst []float64) error {
+		for i := range dst {
+			x := args[0].At(i)
+			dst[i] = indicator(slices.ContainsFunc(args[1:], func(r *register) bool {
+				return x == r.At(i) || math.IsNaN(x) && math.IsNaN(r.At(i))
+			}))
+		}
+		return nil
+	}), nil
+}
+
+func foldMissing(e *Expr) (*Expr, error) {
+	if e.args[0].kind == text {
+		return e.fn.result(0, e.offset), nil
+	}
+	return eachValue(e)
+}
+
+func compileMissing(c *compiler, e *Expr) (*register, error) {
+	args, err := c.all(e.args)
+	if err != nil {
+		return nil, err
+	}
+	return c.elementwise(e.fn, args), nil
+}
+
+func foldIf(e *Expr) (*Expr, error) {
+	switch test := e.args[0]; test.kind {
+	case text:
+		return nil, errorAt(test.offset, "if needs a condition, but has %s", test.describe())
+	case list:
+		return eachValue(e)
+	default:
+		return shortCircuit(e.fn, test, e.args), nil
+	}
+}
+
+func compileIf(c *compiler, e *Expr) (*register, error) {
+	tests, err := c.numbers(e, e.args[:1])
+	if err != nil {
+		return nil, err
+	}
+	test := tests[0]
+	branches, result, err := c.alternatives(e, e.args[1:], func(row, branch int) bool { return not(test.At(row)) == float64(branch) })
+	if err != nil {
+		return nil, err
+	}
+	return c.emit(result, append(tests, branches...), func(dst []float64) error {
+		test, yes, no := test.Column, branches[0].Column, branches[1].Column
+		choices := [4]float64{3: nan}
+		for i := range dst {
+			t := test.At(i)
+			choices[0], choices[1] = yes.At(i), no.At(i)
+			dst[i] = choices[bit(t == 0)|3*bit(math.IsNaN(t))]
+		}
+		return nil
+	}), nil
+}

@@ -1,0 +1,114 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/deltasim/deltasim/design/dist"
+)
+
+func init() {
+	fn := function{random: true, fold: whenClosed(foldMultiNormal), compile: compileMultiNormal}
+	define("mvnormal", "mean|means|mu covariance|cov|sigma|Sigma", fn)
+	define("mvnormal", "mean|means|mu sd|sds correlation|cor|rho", fn)
+}
+
+// maxVariates keeps a covariance matrix within the size of an expression.
+const maxVariates = 300
+
+// multiNormal is a call of mvnormal. Its spread is the covariance matrix row
+// after row, or the SDs and then the correlation.
+type multiNormal struct {
+	*dist.MultiNormal
+	means, spread []*Expr
+	correlated    bool
+	values        []float64 // of the spread
+}
+
+func readMultiNormal(e *Expr) (*multiNormal, error) {
+	m := &multiNormal{means: e.args[0].values(), correlated: len(e.args) == 3}
+	k, second := len(m.means), e.args[1]
+	if e.args[0].kind != list || k == 0 || k > maxVariates {
+		return nil, errorAt(e.args[0].offset, "mvnormal needs a list of 1 to %d means, such as [0, 0], but has %s", maxVariates, e.args[0].describe())
+	}
+	switch {
+	case m.correlated && second.kind != list && !second.Random():
+		m.spread = append(slices.Repeat([]*Expr{second}, k), e.args[2])
+	case m.correlated && second.kind == list && len(second.args) == k:
+		m.spread = append(slices.Clone(second.args), e.args[2])
+	case m.correlated:
+		return nil, errorAt(second.offset, "mvnormal has %d means, so it needs a list of %[1]d SDs, but has %s", k, second.describe())
+	case second.kind != list || len(second.args) != k || slices.ContainsFunc(second.args, func(row *Expr) bool { return len(row.values()) != k }):
+		return nil, errorAt(second.offset, "mvnormal has %d means, so its covariance must be %[1]d lists of %[1]d numbers; or write mvnormal(means, sds, correlation)", k)
+	default:
+		m.spread = flatten(second.args)
+	}
+	m.MultiNormal, m.values = dist.NewMultiNormal(k), make([]float64, len(m.spread))
+	return m, nil
+}
+
+func (m *multiNormal) factor() error {
+	if !m.correlated {
+		copy(m.Covariance, m.values)
+	} else if err := m.Correlate(m.values, m.values[len(m.means)]); err != nil {
+		return err
+	}
+	return m.Factor()
+}
+
+func foldMultiNormal(e *Expr) (*Expr, error) {
+	m, err := readMultiNormal(e)
+	if err != nil {
+		return nil, err
+	}
+	if err := readNumbers(m.Mean, e, m.means); err != nil {
+		return nil, err
+	}
+	if err := readNumbers(m.values, e, m.spread); err != nil {
+		return nil, err
+	}
+	if err := m.CheckMean(); err != nil {
+		return nil, placed(e.offset, err)
+	}
+	return nil, placed(e.offset, m.factor())
+}
+
+func compileMultiNormal(c *compiler, e *Expr) (*register, error) {
+	if e != c.root {
+		return nil, errorAt(e.offset, "mvnormal makes several columns, so it must be the whole expression; calculate with them in later variables")
+	}
+	m, err := readMultiNormal(e)
+	if err != nil {
+		return nil, err
+	}
+	args, err := c.numbers(e, slices.Concat(m.means, m.spread))
+	if err != nil {
+		return nil, err
+	}
+	k, refused := len(m.means), c.refuser(e)
+	c.program.width = k
+	means, spread := args[:k], args[k:]
+	fixed := !slices.ContainsFunc(m.spread, func(e *Expr) bool { return !e.constant() })
+	if fixed {
+		load(m.values, spread, 0)
+		if err := m.factor(); err != nil {
+			return nil, placed(e.offset, err)
+		}
+	}
+	return c.emitRandom(k, func(dst []float64, s *dist.Stream) error {
+		rows := len(dst) / k
+		for i := range rows {
+			var fault error
+			if load(m.Mean, means, i) {
+				fault = m.CheckMean()
+			}
+			if fault == nil && !fixed && load(m.values, spread, i) {
+				fault = m.factor()
+			}
+			if fault != nil {
+				return refused(i, fault)
+			}
+			m.Draw(dst[i:], rows, s)
+		}
+		return nil
+	}), nil
+}

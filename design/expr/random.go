@@ -1,0 +1,247 @@
+package expr
+
+import (
+	"math"
+	"strings"
+
+	"github.com/deltasim/deltasim/design/dist"
+)
+
+var mixture, categorical, truncation *function
+
+func init() {
+	for _, family := range dist.Families {
+		fn := function{random: true, family: family, fold: foldFamily, compile: compileFamily}
+		for _, p := range family.Parameters {
+			fn.parameters = append(fn.parameters, parameter{names: p.Names})
+			if !math.IsNaN(p.Default) {
+				fn.parameters[len(fn.parameters)-1].fallback = Number(p.Default)
+			}
+		}
+		define(family.Name+" "+strings.Join(family.Synonyms, " "), "", fn)
+	}
+	mixture = define("mixture", "parts...", function{random: true, fold: foldMixture, compile: compileMixture})
+	categorical = define("categorical", "p|prob...", function{random: true, fold: foldCategorical, compile: compileMixture})
+	truncation = define("truncate", "distribution|dist low|lower|min=-inf high|upper|max=inf",
+		function{random: true, fold: foldTruncate, compile: compileTruncate})
+}
+
+// readNumbers copies the constant ones of e's arguments to dst, with NaN for the others.
+func readNumbers(dst []float64, e *Expr, args []*Expr) error {
+	for i, arg := range args {
+		switch {
+		case arg.numeric():
+			dst[i] = arg.number
+		case arg.kind == text || arg.kind == list:
+			return needsNumber(e, arg)
+		default:
+			dst[i] = nan
+		}
+	}
+	return nil
+}
+
+func foldFamily(e *Expr) (*Expr, error) {
+	m := dist.Member{Family: e.fn.family}
+	if err := readNumbers(m.Values[:], e, e.args); err != nil {
+		return nil, err
+	}
+	return nil, placed(e.offset, m.Check())
+}
+
+func compileFamily(c *compiler, e *Expr) (*register, error) {
+	args, err := c.numbers(e, e.args)
+	if err != nil {
+		return nil, err
+	}
+	parameters, refused := make([]dist.Column, len(args)), c.refuser(e)
+	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
+		for j, arg := range args {
+			parameters[j] = arg.Column
+		}
+		return e.fn.family.Fill(dst, parameters, s, refused)
+	}), nil
+}
+
+// components returns the weights and parts of a mixture or a categorical, in
+// any of their forms. In mixture(p, a, b) there is only the one weight.
+func (e *Expr) components() (weights, parts []*Expr, ok bool) {
+	args := e.args[0].values()
+	switch {
+	case e.fn == categorical:
+		for i := range args {
+			parts = append(parts, e.fn.result(float64(i+1), e.offset))
+		}
+		return args, parts, len(args) > 0
+	case len(args) == 2 && args[0].kind == list && args[1].kind == list:
+		return args[0].args, args[1].args, len(args[0].args) == len(args[1].args) && len(args[0].args) > 0
+	case len(args) == 3:
+		return args[:1], args[1:], true
+	}
+	for i := 0; i+1 < len(args); i += 2 {
+		weights, parts = append(weights, args[i]), append(parts, args[i+1])
+	}
+	return weights, parts, len(args) > 0 && len(args)%2 == 0
+}
+
+// complete gives mixture(p, a, b) its second weight, and checks the weights.
+func complete(e *Expr, w dist.Weights, given int) error {
+	if given < len(w) {
+		if w[0] < 0 || w[0] > 1 {
+			return errorAt(e.offset, "mixture's p is %v, but must be from 0 to 1", w[0])
+		}
+		w[1] = decimalDifference(1, w[0])
+	}
+	return placed(e.offset, w.Check(e.fn.name))
+}
+
+// checkedComponents returns NaN for the weights that are not constant.
+func (e *Expr) checkedComponents() (w dist.Weights, weights, parts []*Expr, err error) {
+	weights, parts, ok := e.components()
+	if !ok && e.fn == categorical {
+		return nil, nil, nil, errorAt(e.offset, "categorical needs at least one probability")
+	}
+	if !ok {
+		return nil, nil, nil, errorAt(e.offset, "mixture needs a weight for each distribution: write mixture(0.9, a, 0.1, b), mixture([0.9, 0.1], [a, b]) or mixture(0.9, a, b)")
+	}
+	w = make(dist.Weights, len(parts))
+	if err := readNumbers(w, e, weights); err != nil {
+		return nil, nil, nil, err
+	}
+	return w, weights, parts, complete(e, w, len(weights))
+}
+
+func foldCategorical(e *Expr) (*Expr, error) {
+	_, _, _, err := e.checkedComponents()
+	return nil, err
+}
+
+// foldMixture rewrites the other forms as weight, part, weight, part, ….
+func foldMixture(e *Expr) (*Expr, error) {
+	args := e.args[0].values()
+	unsettled := func(e *Expr) bool { return e.kind != list && e.traits&open != 0 }
+	if len(args) == 1 && unsettled(args[0]) || len(args) == 2 && (unsettled(args[0]) || unsettled(args[1])) {
+		return nil, nil // these may yet become lists
+	}
+	w, weights, parts, err := e.checkedComponents()
+	if err != nil || len(weights) < len(parts) && !weights[0].numeric() {
+		return nil, err
+	}
+	var pairs []*Expr
+	for i, part := range parts {
+		switch {
+		case part.kind == list:
+			return nil, errorAt(part.offset, "mixture needs a distribution or a value, but has %s", part.describe())
+		case i < len(weights):
+			pairs = append(pairs, weights[i], part)
+		default:
+			pairs = append(pairs, e.fn.result(w[i], e.offset), part)
+		}
+	}
+	flat, err := newList(pairs, e.offset)
+	if err != nil {
+		return nil, err
+	}
+	return branch(call, mixture, []*Expr{flat}, e.offset), nil
+}
+
+// compileMixture computes every part for every row, and then picks.
+func compileMixture(c *compiler, e *Expr) (*register, error) {
+	w, weights, parts, err := e.checkedComponents()
+	if err != nil {
+		return nil, err
+	}
+	args, err := c.numbers(e, weights)
+	if err != nil {
+		return nil, err
+	}
+	refused := c.refuser(e)
+	picks := c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
+		var fault error
+		for i := range dst {
+			if load(w, args, i) {
+				fault = complete(e, w, len(args))
+			}
+			if dst[i] = float64(w.Pick(s.Uniform())); fault != nil {
+				if err := refused(i, fault); err != nil {
+					return err
+				}
+				dst[i] = -1
+			}
+		}
+		return nil
+	})
+	values, result, err := c.alternatives(e, parts, func(row, i int) bool { return picks.At(row) == float64(i) })
+	if err != nil {
+		return nil, err
+	}
+	return c.emit(result, []*register{picks}, func(dst []float64) error {
+		for i, pick := range picks.Column {
+			if dst[i] = nan; pick >= 0 {
+				dst[i] = values[int(pick)].At(i)
+			}
+		}
+		return nil
+	}), nil
+}
+
+// load copies a row of the registers to dst, and reports whether that is the
+// first row or differs from what dst held.
+func load(dst []float64, registers []*register, row int) bool {
+	changed := row == 0
+	for j, r := range registers {
+		if x := r.At(row); x != dst[j] {
+			dst[j], changed = x, true
+		}
+	}
+	return changed
+}
+
+func foldTruncate(e *Expr) (*Expr, error) {
+	var limits [2]float64
+	if err := readNumbers(limits[:], e, e.args[1:]); err != nil {
+		return nil, err
+	}
+	if e.traits&open != 0 {
+		if limits[0] > limits[1] {
+			return nil, placed(e.offset, dist.Truncated{Of: dist.Constant(0), Low: limits[0], High: limits[1]}.Check())
+		}
+		return nil, nil
+	}
+	var b lawBuilder
+	law, err := b.build(e)
+	if err != nil || len(b.parameters) > 0 {
+		return nil, err
+	}
+	return nil, placed(e.offset, law.Check())
+}
+
+func compileTruncate(c *compiler, e *Expr) (*register, error) {
+	var b lawBuilder
+	law, err := b.build(e)
+	if err != nil {
+		return nil, err
+	}
+	args, err := c.numbers(e, b.parameters)
+	if err != nil {
+		return nil, err
+	}
+	row, refused := make([]float64, len(args)), c.refuser(e)
+	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
+		var fault error
+		for i := range dst {
+			if load(row, args, i) && len(args) > 0 {
+				for j, set := range b.setters {
+					set(row[j])
+				}
+				fault = law.Check()
+			}
+			if fault == nil {
+				dst[i] = s.Draw(law)
+			} else if dst[i] = s.Draw(dist.Constant(math.NaN())); refused(i, fault) != nil {
+				return refused(i, fault)
+			}
+		}
+		return nil
+	}), nil
+}

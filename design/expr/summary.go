@@ -1,0 +1,168 @@
+package expr
+
+import (
+	"math"
+	"slices"
+)
+
+// A statistic sums up values that are all present, and may reorder them.
+type statistic func(values []float64, p float64, add adder) float64
+
+// An adder adds as decimals for constants, and plainly for columns.
+type adder func(x, y float64) float64
+
+func init() {
+	const x = "x ; na.rm=false"
+	defineSummary("length", "x", func(values []float64, _ float64, _ adder) float64 { return float64(len(values)) })
+	defineSummary("sum", x, sum)
+	defineSummary("mean", x, mean).bounds = firstBounds
+	defineSummary("var", x, variance).bounds = always(0, inf)
+	defineSummary("sd", x, func(values []float64, _ float64, add adder) float64 {
+		return math.Sqrt(variance(values, 0, add))
+	}).bounds = always(0, inf)
+	defineSummary("median", x, func(values []float64, _ float64, add adder) float64 {
+		return quantile(values, 0.5, add)
+	}).bounds = firstBounds
+	defineSummary("quantile", "x probs|p ; na.rm=false", quantile).bounds = firstBounds
+
+	defineExtreme("min", inf, func(x, y float64) float64 { return min(x, y) })
+	defineExtreme("max", -inf, func(x, y float64) float64 { return max(x, y) })
+}
+
+func firstBounds(args []*Expr) interval { return args[0].bounds() }
+
+func plainSum(x, y float64) float64 { return x + y }
+
+func sum(values []float64, _ float64, add adder) (total float64) {
+	for _, x := range values {
+		total = add(total, x)
+	}
+	return total
+}
+
+func mean(values []float64, _ float64, add adder) float64 {
+	if len(values) > 0 && !slices.ContainsFunc(values, func(x float64) bool { return x != values[0] }) {
+		return values[0] // exactly, so that x − mean(x) is 0
+	}
+	return decimalQuotient(sum(values, 0, add), float64(len(values)))
+}
+
+// variance has the denominator n − 1.
+func variance(values []float64, _ float64, add adder) float64 {
+	centre, squares := mean(values, 0, add), 0.0
+	for _, x := range values {
+		squares += (x - centre) * (x - centre)
+	}
+	return squares / float64(max(len(values)-1, 0))
+}
+
+// quantile is R's default, type 7.
+func quantile(values []float64, p float64, add adder) float64 {
+	if len(values) == 0 {
+		return nan
+	}
+	slices.Sort(values)
+	whole, part := math.Modf(decimalProduct(p, float64(len(values)-1)))
+	i := int(whole)
+	if part == 0 || values[i] == values[i+1] {
+		return values[i]
+	}
+	return add((1-part)*values[i], part*values[i+1])
+}
+
+// A summary is one number for a constant list, or for a whole column.
+type summary struct {
+	of          statistic
+	p           float64
+	dropMissing bool
+	counts      bool // length counts missing values too
+}
+
+func (s summary) apply(values []float64, add adder) float64 {
+	if s.dropMissing {
+		values = slices.DeleteFunc(values, math.IsNaN)
+	} else if !s.counts && slices.ContainsFunc(values, math.IsNaN) {
+		return nan
+	}
+	return s.of(values, s.p, add)
+}
+
+func readSummary(e *Expr, of statistic) (summary, error) {
+	s := summary{of: of, counts: len(e.args) == 1}
+	for i, arg := range e.args[1:] {
+		switch p := e.fn.parameters[i+1]; {
+		case p.named && arg.kind == logical:
+			s.dropMissing = arg.number != 0
+		case p.named:
+			return s, errorAt(arg.offset, "%s's na.rm must be true or false, but is %s", e.fn.name, arg.describe())
+		case arg.numeric() && arg.number >= 0 && arg.number <= 1:
+			s.p = arg.number
+		default:
+			return s, errorAt(arg.offset, "quantile's probs must be constants from 0 to 1, but has %s", arg.describe())
+		}
+	}
+	return s, nil
+}
+
+func defineSummary(name, parameters string, of statistic) *function {
+	return define(name, parameters, function{
+		fold:    whenClosed(func(e *Expr) (*Expr, error) { return foldSummary(e, of) }),
+		compile: func(c *compiler, e *Expr) (*register, error) { return compileSummary(c, e, of) },
+	})
+}
+
+func foldSummary(e *Expr, of statistic) (*Expr, error) {
+	x := e.args[0]
+	if e.fn.name == "quantile" && e.args[1].kind == list && !x.Random() {
+		probs := e.args[1].args
+		return listOf(len(probs), e.offset, func(i int) (*Expr, error) { return apply(e.fn, []*Expr{x, probs[i], e.args[2]}, e.offset) })
+	}
+	s, err := readSummary(e, of)
+	if err != nil || x.kind != list && !x.constant() {
+		return nil, err
+	}
+	values := make([]float64, len(x.values()))
+	for i, v := range x.values() {
+		if !v.numeric() && !s.counts {
+			return nil, errorAt(v.offset, "%s needs one column or a list of constant numbers, but its list has %s", e.fn.name, v.describe())
+		}
+		values[i] = v.number
+	}
+	return e.fn.result(s.apply(values, decimalSum), e.offset), nil
+}
+
+func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
+	s, err := readSummary(e, of)
+	if err != nil {
+		return nil, err
+	}
+	defer func(matters func(int) bool) { c.matters = matters }(c.matters)
+	c.matters = nil // every row counts towards a summary
+	args, err := c.numbers(e, e.args[:1])
+	if err != nil {
+		return nil, err
+	}
+	p, scratch := c.program, new(register)
+	return c.emit(register{}, nil, func(dst []float64) error {
+		values := scratch.resize(p.rows)
+		for i := range values {
+			values[i] = args[0].At(i)
+		}
+		dst[0] = s.apply(values, plainSum) + 0
+		return nil
+	}), nil
+}
+
+// defineExtreme defines min or max: of one list or column it is a summary, and
+// of several values it is elementwise, as R's pmin and pmax are.
+func defineExtreme(name string, empty float64, better func(x, y float64) float64) {
+	defineSummary(name, "x ; na.rm=false", func(values []float64, _ float64, _ adder) float64 {
+		best := empty
+		for _, x := range values {
+			best = better(best, x)
+		}
+		return best
+	}).bounds = firstBounds
+	functions["p"+name] = define(name, "x y", function{chains: true, bounds: corners(better),
+		scalar: func(x, y, _ float64) float64 { return better(x, y) }})
+}
