@@ -1,0 +1,54 @@
+package mixed
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+)
+
+// A covariance is G or R, held as U diag(λ) Uᵀ. The likelihood is always
+// differentiated along its current axes U, which keeps the parameters well
+// conditioned whichever combination of effects has no variance.
+type covariance struct {
+	dim    int
+	copies int // independent draws for a person: 1 for G, one a visit for R
+	matrix mat.Dense
+	eigen
+
+	// Uᵀ and diag(√λ) Uᵀ, each ⊗ the identity of size copies.
+	axes, root lanes.Matrix
+}
+
+// A parameter is a direction uᵢuⱼᵀ + uⱼuᵢᵀ, with i ≤ j, in which a covariance can change.
+type parameter struct {
+	of   *covariance
+	i, j int
+}
+
+// update decomposes c.matrix. The eigenvalues are raised to floor, in which
+// case c.matrix no longer matches them.
+func (c *covariance) update(floor float64) bool {
+	if !c.factorise(&c.matrix) {
+		return false
+	}
+	n := c.dim * c.copies
+	c.axes.Reset(n, n)
+	c.root.Reset(n, n)
+	for i := range c.dim {
+		c.values[i] = max(c.values[i], floor)
+		sd := math.Sqrt(c.values[i])
+		for j := range c.dim {
+			u := c.vectors.At(j, i)
+			for t := range c.copies {
+				*c.axes.At(i*c.copies+t, j*c.copies+t) = lanes.Broadcast(u)
+				*c.root.At(i*c.copies+t, j*c.copies+t) = lanes.Broadcast(sd * u)
+			}
+		}
+	}
+	return true
+}
+
+// index returns the place of parameter (i, j) among those of one covariance.
+func index(i, j int) int { return max(i, j)*(max(i, j)+1)/2 + min(i, j) }

@@ -1,0 +1,84 @@
+package mixed
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/gonum"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+)
+
+// This file calls LAPACK directly because mat's factorisations allocate, and
+// estimate condition numbers that cost more than these small problems do.
+var routines gonum.Implementation
+
+// zeros returns n zeros in the memory of s.
+func zeros[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// square makes a the n × n matrix of zeros and returns its entries, row by row.
+func square(a *mat.Dense, n int) []float64 {
+	a.Reset()
+	a.ReuseAs(n, n)
+	return a.RawMatrix().Data
+}
+
+// sandwich sets dst = t a tᵀ, for symmetric a.
+func sandwich(dst, temp, t, a *mat.Dense) {
+	temp.Reset()
+	temp.Mul(t, a)
+	n, _ := t.Dims()
+	out := square(dst, n)
+	for i := range n {
+		for j := range i + 1 {
+			sum := dot(temp.RawRowView(i), t.RawRowView(j))
+			out[i*n+j], out[j*n+i] = sum, sum
+		}
+	}
+}
+
+func dot(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+// cholesky replaces the lower triangle of a by L, where a = L Lᵀ, and reports
+// whether a is positive definite.
+func cholesky(a []float64, n int) bool { return routines.Dpotf2(blas.Lower, n, a, n) }
+
+// invertTriangle inverts one triangle of a in place.
+func invertTriangle(side blas.Uplo, a []float64, n int) { routines.Dtrti2(side, blas.NonUnit, n, a, n) }
+
+// An eigen is the decomposition of a symmetric matrix.
+type eigen struct {
+	values  []float64 // ascending
+	vectors mat.Dense // in columns
+	work    []float64
+}
+
+func (e *eigen) factorise(a *mat.Dense) bool {
+	n, _ := a.Dims()
+	vectors := square(&e.vectors, n)
+	copy(vectors, a.RawMatrix().Data)
+	e.values, e.work = zeros(e.values, n), zeros(e.work, 3*n)
+	return routines.Dsyev(lapack.EVCompute, blas.Lower, n, vectors, n, e.values, e.work, len(e.work))
+}
+
+// broadcast gives every lane of dst the same matrix a.
+func broadcast(dst *lanes.Matrix, a *mat.Dense) {
+	rows, cols := a.Dims()
+	dst.Reset(rows, cols)
+	for i := range rows {
+		for j, x := range a.RawRowView(i) {
+			*dst.At(i, j) = lanes.Broadcast(x)
+		}
+	}
+}

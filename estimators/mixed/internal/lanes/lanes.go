@@ -1,0 +1,121 @@
+// Package lanes does the same small matrix algebra for eight people at once.
+// On matrices of three or four rows, loops cost more than the arithmetic; here
+// each entry holds one number per person, so eight people share every loop.
+package lanes
+
+import (
+	"math"
+	"slices"
+)
+
+// Width is the number of people handled together.
+const Width = 8
+
+// A Vector holds one number per person.
+type Vector [Width]float64
+
+// Broadcast returns the vector with x in every lane.
+func Broadcast(x float64) Vector { return Vector{x, x, x, x, x, x, x, x} }
+
+// Sum adds up the lanes.
+func (v *Vector) Sum() float64 {
+	return v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7]
+}
+
+// A Matrix is a view of Width matrices of one shape. Copies share their entries.
+type Matrix struct {
+	data             []Vector
+	rows, cols       int
+	rowStep, colStep int
+}
+
+// Over views data as a matrix, row by row.
+func Over(data []Vector, rows, cols int) Matrix {
+	return Matrix{data[:rows*cols], rows, cols, cols, 1}
+}
+
+// Reset makes m a matrix of zeros, reusing its memory.
+func (m *Matrix) Reset(rows, cols int) {
+	*m = Over(slices.Grow(m.data[:0], rows*cols), rows, cols)
+	clear(m.data)
+}
+
+// At returns entry (i, j).
+func (m *Matrix) At(i, j int) *Vector { return &m.data[i*m.rowStep+j*m.colStep] }
+
+// T returns the transpose.
+func (m Matrix) T() Matrix { return Matrix{m.data, m.cols, m.rows, m.colStep, m.rowStep} }
+
+// Rows returns n rows, from row i on.
+func (m Matrix) Rows(i, n int) Matrix {
+	return Matrix{m.data[i*m.rowStep:], n, m.cols, m.rowStep, m.colStep}
+}
+
+// Cols returns n columns, from column j on.
+func (m Matrix) Cols(j, n int) Matrix {
+	return Matrix{m.data[j*m.colStep:], m.rows, n, m.rowStep, m.colStep}
+}
+
+// Reshape views the entries in another shape. m must be stored row by row.
+func (m Matrix) Reshape(rows, cols int) Matrix { return Over(m.data, rows, cols) }
+
+// Copy sets m to a. Both must be stored row by row.
+func (m Matrix) Copy(a Matrix) { copy(m.data[:m.rows*m.cols], a.data) }
+
+// Mul sets c = a b.
+func Mul(c, a, b Matrix) { product(&c, &a, &b, 1, false) }
+
+// AddMul sets c = c + alpha a b.
+func AddMul(c Matrix, alpha float64, a, b Matrix) { product(&c, &a, &b, alpha, true) }
+
+// Whiten takes m = [V; B], with V square and symmetric, and replaces B by
+// B L⁻ᵀ, where V = L Lᵀ, by carrying Cholesky's recurrence on down the rows.
+// It returns log|V|, or false if some V is not positive definite.
+func Whiten(m Matrix) (logDet Vector, ok bool) {
+	det := Broadcast(1)
+	for j := range m.cols {
+		below := m.Rows(j, m.rows-j)
+		column, done := below.Cols(j, 1), below.Cols(0, j)
+		if j > 0 {
+			AddMul(column, -1, done, done.Rows(0, 1).T())
+		}
+		pivot := m.At(j, j)
+		for i, d := range pivot {
+			if !(d > 0) {
+				return logDet, false
+			}
+			det[i] *= d
+			pivot[i] = 1 / math.Sqrt(d)
+		}
+		rest := column.Rows(1, column.rows-1)
+		Mul(rest, rest, column.Rows(0, 1))
+		if j%8 == 7 || j == m.cols-1 { // few logarithms, and no underflow
+			for i, d := range det {
+				logDet[i] += math.Log(d)
+			}
+			det = Broadcast(1)
+		}
+	}
+	return logDet, true
+}
+
+// productGo sets c = alpha a b, plus c if add is set. It is the twin of the
+// assembly kernel.
+func productGo(c, a, b *Matrix, alpha float64, add bool) {
+	for i := range c.rows {
+		for j := range c.cols {
+			var s0, s1, s2, s3, s4, s5, s6, s7 float64
+			for k := range a.cols {
+				x, y := a.At(i, k), b.At(k, j)
+				s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
+				s4, s5, s6, s7 = s4+x[4]*y[4], s5+x[5]*y[5], s6+x[6]*y[6], s7+x[7]*y[7]
+			}
+			z := c.At(i, j)
+			if !add {
+				*z = Vector{}
+			}
+			z[0], z[1], z[2], z[3] = z[0]+alpha*s0, z[1]+alpha*s1, z[2]+alpha*s2, z[3]+alpha*s3
+			z[4], z[5], z[6], z[7] = z[4]+alpha*s4, z[5]+alpha*s5, z[6]+alpha*s6, z[7]+alpha*s7
+		}
+	}
+}

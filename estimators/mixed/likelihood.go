@@ -1,0 +1,212 @@
+package mixed
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+)
+
+// A likelihood evaluates the deviance, with β profiled out and no constants:
+//
+//	Σ log|Vᵢ| + Σ rᵢᵀ Vᵢ⁻¹ rᵢ   (+ log|A| for REML),   A = Σ Xᵢᵀ Vᵢ⁻¹ Xᵢ.
+//
+// It factorises Vᵢ itself, so neither G nor R needs an inverse.
+//
+// People are held in batches, a lane each. A batch has k columns, one for each
+// outcome at each visit, and the rows Xᵀ, yᵀ, Zᵀ, and a k × k diagonal with 1
+// where there is a score. Scores that are absent become independent N(0, 1)
+// observations of 0, which add nothing.
+type likelihood struct {
+	shape
+	visits, k  int
+	batches    []lanes.Vector
+	counts     []lanes.Vector // the people that each lane stands for
+	added      int
+	centre     []float64 // the part of β already taken out of y
+	g, r       covariance
+	parameters []parameter
+
+	// Set by evaluate. With A = L Lᵀ, solution is [L⁻¹ 0; −βᵀ 1].
+	deviance float64
+	solution mat.Dense
+
+	identity, work, root, cross lanes.Matrix
+	temp                        mat.Dense
+}
+
+func (l *likelihood) reset(s shape, visits int) {
+	l.shape, l.visits, l.k = s, visits, s.m*visits
+	l.batches, l.counts, l.added = l.batches[:0], l.counts[:0], 0
+	l.centre = zeros(l.centre, s.fixed())
+	l.g.dim, l.g.copies = s.random(), 1
+	l.r.dim, l.r.copies = s.m, visits
+	l.parameters = l.parameters[:0]
+	for _, c := range l.covariances() {
+		for j := range c.dim {
+			for i := range j + 1 {
+				l.parameters = append(l.parameters, parameter{c, i, j})
+			}
+		}
+	}
+	l.identity.Reset(l.k, l.k)
+	for i := range l.k {
+		*l.identity.At(i, i) = lanes.Broadcast(1)
+	}
+	l.work.Reset(l.k+l.height(), l.k)
+	l.root.Reset(max(l.k, s.random()), l.k)
+}
+
+func (l *likelihood) covariances() [2]*covariance { return [2]*covariance{&l.g, &l.r} }
+
+func (l *likelihood) height() int { return l.fixed() + 1 + l.random() + l.k }
+
+func (l *likelihood) batch(b int) lanes.Matrix {
+	return lanes.Over(l.batches[b*l.height()*l.k:], l.height(), l.k)
+}
+
+// loading returns the rows of a batch through which c enters V.
+func (l *likelihood) loading(batch lanes.Matrix, c *covariance) lanes.Matrix {
+	if c == &l.g {
+		return batch.Rows(l.fixed()+1, l.random())
+	}
+	return batch.Rows(l.fixed()+1+l.random(), l.k)
+}
+
+// add adds a record whose log|V| is to count that many times.
+func (l *likelihood) add(person record, count int) {
+	b, lane := l.added/lanes.Width, l.added%lanes.Width
+	if lane == 0 {
+		start, size := len(l.batches), l.height()*l.k
+		l.batches = slices.Grow(l.batches, size)[:start+size]
+		clear(l.batches[start:])
+		l.counts = append(l.counts, lanes.Vector{})
+	}
+	l.place(l.batch(b), lane, person)
+	l.counts[b][lane] = float64(count)
+	l.added++
+}
+
+// place writes a record into an empty lane. A nil z or xy stands for zeros.
+func (l *likelihood) place(batch lanes.Matrix, lane int, person record) {
+	y, z, mask := l.fixed(), l.fixed()+1, l.fixed()+1+l.random()
+	for t, seen := range person.seen {
+		for o := range l.m {
+			if seen>>o&1 == 0 {
+				continue
+			}
+			column := o*l.visits + t
+			batch.At(mask+column, column)[lane] = 1
+			if person.xy != nil {
+				xy := person.xy[t*(l.p+l.m):]
+				for j, x := range xy[:l.p] {
+					batch.At(o*l.p+j, column)[lane] = x
+				}
+				batch.At(y, column)[lane] = xy[l.p+o]
+			}
+			if person.z != nil {
+				for j, x := range person.z[t*l.q:][:l.q] {
+					batch.At(z+o*l.q+j, column)[lane] = x
+				}
+			}
+		}
+	}
+}
+
+// whiten returns the batch times L⁻ᵀ, where V = L Lᵀ, and log|V|. The loadings
+// are turned to their covariances' axes, or left out if they are not wanted.
+// The result is valid until the next call.
+func (l *likelihood) whiten(batch lanes.Matrix, loadings bool) (white lanes.Matrix, logDet lanes.Vector, ok bool) {
+	v, white := l.work.Rows(0, l.k), l.work.Rows(l.k, l.height())
+	height := l.fixed() + 1
+	white.Rows(0, height).Copy(batch)
+	mask := l.loading(batch, &l.r)
+	v.Copy(l.identity)
+	lanes.AddMul(v, -1, mask, mask)
+	for _, c := range l.covariances() {
+		root := l.root.Rows(0, c.dim*c.copies)
+		lanes.Mul(root, c.root, l.loading(batch, c))
+		lanes.AddMul(v, 1, root.T(), root)
+		if loadings {
+			lanes.Mul(l.loading(white, c), c.axes, l.loading(batch, c))
+			height += c.dim * c.copies
+		}
+	}
+	logDet, ok = lanes.Whiten(l.work.Rows(0, l.k+height))
+	return white, logDet, ok
+}
+
+// evaluate sets the deviance and the solution at the current G and R, and
+// reports whether they exist.
+func (l *likelihood) evaluate(method Method) bool {
+	p, n := l.fixed(), l.fixed()+1
+	l.cross.Reset(n, n)
+	l.deviance = 0
+	for b := range l.counts {
+		white, logDet, ok := l.whiten(l.batch(b), false)
+		if !ok {
+			return false
+		}
+		xy := white.Rows(0, n)
+		lanes.AddMul(l.cross, 1, xy, xy.T())
+		l.deviance += dot(l.counts[b][:], logDet[:])
+	}
+	// The Cholesky factor of [X y]ᵀ V⁻¹ [X y] ends in the root of the residual
+	// sum of squares, and its inverse in the row (−β, 1) over that root.
+	factor := square(&l.solution, n)
+	for i := range n {
+		for j := range i + 1 {
+			factor[i*n+j] = l.cross.At(i, j).Sum()
+		}
+	}
+	if !cholesky(factor, n) {
+		return false
+	}
+	root := factor[p*n+p]
+	l.deviance += root * root
+	if method == REML {
+		for i := range p {
+			l.deviance += 2 * math.Log(factor[i*n+i])
+		}
+	}
+	invertTriangle(blas.Lower, factor, n)
+	for j := range n {
+		factor[p*n+j] *= root
+	}
+	return !math.IsNaN(l.deviance) && !math.IsInf(l.deviance, 0)
+}
+
+// recentre takes the current X β out of y, so that the residual sum of squares
+// is no longer a small difference of large numbers when G dwarfs R.
+func (l *likelihood) recentre() {
+	p := l.fixed()
+	broadcast(&l.cross, &l.solution)
+	for b := range l.counts {
+		batch := l.batch(b)
+		lanes.AddMul(batch.Rows(p, 1), 1, l.cross.Rows(p, 1).Cols(0, p), batch.Rows(0, p))
+	}
+	for j := range p {
+		l.centre[j] = l.beta(j)
+		l.solution.Set(p, j, 0)
+	}
+}
+
+func (l *likelihood) beta(j int) float64 { return l.centre[j] - l.solution.At(l.fixed(), j) }
+
+// betaCov returns A⁻¹ = L⁻ᵀ L⁻¹.
+func (l *likelihood) betaCov() *mat.Dense {
+	p := l.fixed()
+	cov := square(&l.temp, p)
+	for k := range p {
+		row := l.solution.RawRowView(k)[:k+1]
+		for i, a := range row {
+			for j, b := range row {
+				cov[i*p+j] += a * b
+			}
+		}
+	}
+	return &l.temp
+}

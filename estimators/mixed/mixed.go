@@ -1,0 +1,197 @@
+// Package mixed fits linear mixed models with one grouping factor, by maximum
+// likelihood (ML) or restricted maximum likelihood (REML). For person i,
+//
+//	yᵢ = Xᵢ β + Zᵢ uᵢ + eᵢ,   uᵢ ~ N(0, G),   Vᵢ = Zᵢ G Zᵢᵀ + Rᵢ,
+//
+// with G unstructured. With two outcomes, each has its own coefficients and
+// random effects for the same columns of X and Z, G covers both, and the two
+// errors of one visit have the 2 × 2 covariance R. Errors of different visits
+// are independent.
+//
+// A fit has four stages: change to well-scaled units (standardise.go), shrink
+// the data to a few rows with the same likelihood (reduce.go), evaluate that
+// likelihood and its derivatives (likelihood.go), and climb it by Newton's
+// method (optimise.go).
+package mixed
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A Method is the likelihood to maximise. The zero value is REML.
+type Method int
+
+const (
+	REML Method = iota
+	ML
+)
+
+func (m Method) String() string {
+	if m == ML {
+		return "ML"
+	}
+	return "REML"
+}
+
+// Limits on a model's size, counted over all its outcomes.
+const (
+	MaxFixed  = 200
+	MaxRandom = 16
+)
+
+// Data are columns of equal length with a row for each visit, in any order.
+// NaN is missing. A row is used if it has its person, all of X and Z, and at
+// least one score.
+type Data struct {
+	Person []float64   // any number that identifies the person
+	Y      [][]float64 // one or two outcomes
+	X      [][]float64 // the fixed effects' columns, the intercept included
+	Z      [][]float64 // the random effects' columns, likewise
+}
+
+// Every error from Fit wraps one of these.
+var (
+	ErrInput        = errors.New("invalid data for a mixed model")
+	ErrUnidentified = errors.New("the mixed model is not identified")
+	ErrNotConverged = errors.New("the mixed model did not converge")
+)
+
+// A CollinearError names a column that is zero, or a linear combination of the
+// columns before it, on the rows used. It wraps ErrUnidentified.
+type CollinearError struct {
+	Random bool // a column of Z, not of X
+	Column int  // from 0
+}
+
+func (e *CollinearError) Error() string {
+	kind := "fixed"
+	if e.Random {
+		kind = "random"
+	}
+	return fmt.Sprintf("%v: %s effect %d is zero or a combination of those before it, on the rows with a score; leave it out",
+		ErrUnidentified, kind, e.Column+1)
+}
+
+func (e *CollinearError) Unwrap() error { return ErrUnidentified }
+
+var errExactFit = fmt.Errorf("%w: it fits the scores exactly, which leaves no residual variance to estimate", ErrUnidentified)
+
+// A Fit is a fitted model. Coefficients and random effects are in the order of
+// the columns, the first outcome's before the second's.
+type Fit struct {
+	LogLik  float64 // with all constants, as in lme4
+	Beta    []float64
+	SE      []float64
+	BetaCov *mat.Dense // (Σ Xᵢᵀ Vᵢ⁻¹ Xᵢ)⁻¹, with no small-sample factor
+	G, R    *mat.Dense // variances and covariances
+
+	// Singular says that the maximum is on the boundary: G or R has deficient
+	// rank. The estimates are valid all the same.
+	Singular bool
+
+	People, Scores int // those with a score that was used, and those scores
+	Iterations     int
+}
+
+// A Workspace holds the memory for fitting, so that fits of a size it has seen
+// allocate nothing. What it returns is valid until its next Fit, and never
+// depends on earlier ones. The zero value is ready to use.
+type Workspace struct {
+	people     People
+	table      table
+	reduced    reduced
+	likelihood likelihood
+	optimiser  optimiser
+	predictor  predictor
+
+	fit                 Fit
+	fitted              bool
+	betaCov, g, r, temp mat.Dense
+}
+
+// shape holds the numbers of outcomes, columns of X and columns of Z.
+type shape struct{ m, p, q int }
+
+func (s shape) fixed() int  { return s.m * s.p }
+func (s shape) random() int { return s.m * s.q }
+
+// Fit fits the model to d, which it neither changes nor keeps.
+func (w *Workspace) Fit(d Data, method Method) (*Fit, error) {
+	w.fitted = false
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	w.people.Group(d.Person)
+	if err := w.table.standardise(d, &w.people); err != nil {
+		return nil, err
+	}
+	w.reduced.reduce(&w.table)
+	w.likelihood.reset(w.table.shape, w.reduced.mostVisits)
+	w.reduced.merge(&w.likelihood)
+	if err := w.optimiser.maximise(&w.likelihood, method, w.reduced.residualVariances(), w.table.people); err != nil {
+		return nil, err
+	}
+	w.report(method)
+	if size := mat.Trace(&w.g) + mat.Trace(&w.r) + mat.Trace(&w.betaCov); math.IsInf(size, 0) || !(mat.Trace(&w.betaCov) > 0) {
+		return nil, fmt.Errorf("%w: the variances are too large or too small to represent; change the units", ErrInput)
+	}
+	w.fitted = true
+	return &w.fit, nil
+}
+
+func (d Data) check() error {
+	switch m := len(d.Y); {
+	case m < 1 || m > 2:
+		return fmt.Errorf("%w: %d outcomes; it takes 1 or 2", ErrInput, m)
+	case len(d.X) < 1 || m*len(d.X) > MaxFixed:
+		return fmt.Errorf("%w: %d fixed effects; it takes 1 to %d", ErrInput, m*len(d.X), MaxFixed)
+	case len(d.Z) < 1 || m*len(d.Z) > MaxRandom:
+		return fmt.Errorf("%w: %d random effects; it takes 1 to %d", ErrInput, m*len(d.Z), MaxRandom)
+	}
+	kinds := [...]string{"outcome", "fixed effect", "random effect"}
+	for k, columns := range [...][][]float64{d.Y, d.X, d.Z} {
+		for j, column := range columns {
+			if len(column) != len(d.Person) {
+				return fmt.Errorf("%w: %s %d has %d rows, but the people's column has %d", ErrInput, kinds[k], j+1, len(column), len(d.Person))
+			}
+			for i, x := range column {
+				if math.Abs(x) > math.MaxFloat64 {
+					return fmt.Errorf("%w: %s %d is infinite in row %d; it must be finite or missing", ErrInput, kinds[k], j+1, i+1)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// report takes the maximum back to the data's own units.
+func (w *Workspace) report(method Method) {
+	t, l, f := &w.table, &w.likelihood, &w.fit
+	sandwich(&w.betaCov, &w.temp, &t.fixedUnits, l.betaCov())
+	sandwich(&w.g, &w.temp, &t.randomUnits, &l.g.matrix)
+	sandwich(&w.r, &w.temp, &t.scoreUnits, &l.r.matrix)
+	*f = Fit{
+		Beta: append(f.Beta[:0], t.leastSquares...), SE: f.SE[:0],
+		BetaCov: &w.betaCov, G: &w.g, R: &w.r,
+		Singular: w.optimiser.singular(), Iterations: w.optimiser.iterations,
+		People: t.people, Scores: t.scores[0] + t.scores[1],
+	}
+	deviance := l.deviance + float64(f.Scores)*math.Log(2*math.Pi)
+	for o := range t.m {
+		deviance += 2 * float64(t.scores[o]) * math.Log(t.scoreUnits.At(o, o))
+	}
+	for i := range t.fixed() {
+		for j, unit := range t.fixedUnits.RawRowView(i) {
+			f.Beta[i] += unit * l.beta(j)
+		}
+		f.SE = append(f.SE, math.Sqrt(w.betaCov.At(i, i)))
+		if method == REML {
+			deviance -= math.Log(2*math.Pi) + 2*math.Log(t.fixedUnits.At(i, i))
+		}
+	}
+	f.LogLik = -deviance / 2
+}

@@ -1,0 +1,224 @@
+package mixed
+
+import (
+	"math"
+	"slices"
+)
+
+// Rotating rows that have independent errors of equal variance leaves the
+// likelihood as it is. This file does so twice.
+//
+// Within a person, visits with the same outcomes present are rotated until at
+// most q of them have any Z. The others are pure error, and are pooled over
+// everyone. Between people with the same Z (a pattern), whole people are
+// rotated until at most as many remain as one of them has numbers. The cost of
+// the likelihood then depends on the patterns, not on the people or visits.
+
+// A record is one person's visits, after rotation.
+type record struct {
+	seen []uint8   // by visit, as in table
+	z    []float64 // q for each visit
+	xy   []float64 // p + m for each visit
+}
+
+// kinds counts the sets of outcomes that a visit can have; kind k has seen = k + 1.
+const kinds = 3
+
+type reduced struct {
+	shape
+	all        record // everyone's, end to end
+	starts     []int  // each person's first visit in all, and the end
+	mostVisits int
+	pools      [kinds]triangle
+
+	own      [kinds]triangle
+	pattern  triangle
+	row      []float64
+	latest   map[uint64]int // the last person with each pattern's hash
+	first    []int          // by pattern
+	next     []int          // by person: the next with their pattern, or 0
+	residual [2]float64
+}
+
+func (r *reduced) person(i int) record {
+	from, to, width := r.starts[i], r.starts[i+1], r.p+r.m
+	return record{r.all.seen[from:to], r.all.z[from*r.q : to*r.q], r.all.xy[from*width : to*width]}
+}
+
+// reduce rotates each person's visits.
+func (r *reduced) reduce(t *table) {
+	r.shape, r.mostVisits = t.shape, 0
+	r.all = record{r.all.seen[:0], r.all.z[:0], r.all.xy[:0]}
+	r.starts = append(r.starts[:0], 0)
+	r.row = zeros(r.row, r.q+r.p+r.m)
+	for k := range kinds {
+		r.pools[k].reset(r.p+r.m, r.p+r.m)
+	}
+	own := r.own[:1<<r.m-1]
+	i, n := 0, len(t.rows)
+	for _, end := range t.ends {
+		for k := range own {
+			own[k].reset(r.q, len(r.row))
+		}
+		for ; i < end; i++ {
+			for j := range r.row {
+				r.row[j] = t.columns[j*n+i]
+			}
+			if k := t.seen[i] - 1; !own[k].absorb(r.row) {
+				r.pools[k].absorb(r.row[r.q:])
+			}
+		}
+		for k := range own {
+			for j, filled := range own[k].filled {
+				if filled {
+					row := own[k].row(j)
+					r.all.seen = append(r.all.seen, uint8(k+1))
+					r.all.z, r.all.xy = append(r.all.z, row[:r.q]...), append(r.all.xy, row[r.q:]...)
+				}
+			}
+		}
+		r.mostVisits = max(r.mostVisits, len(r.all.seen)-r.starts[len(r.starts)-1])
+		r.starts = append(r.starts, len(r.all.seen))
+	}
+}
+
+// merge rotates the people of each pattern, and adds what remains to l.
+func (r *reduced) merge(l *likelihood) {
+	r.findPatterns()
+	for _, first := range r.first {
+		pattern := r.person(first)
+		r.pattern.reset(len(pattern.xy), len(pattern.xy))
+		for i := first; ; i = r.next[i] {
+			r.row = append(r.row[:0], r.person(i).xy...)
+			r.pattern.absorb(r.row)
+			if r.next[i] == 0 {
+				break
+			}
+		}
+		r.pattern.addTo(l, pattern.seen, pattern.z)
+	}
+	for k := range r.pools {
+		if r.pools[k].count > 0 {
+			r.pools[k].addTo(l, []uint8{uint8(k + 1)}, nil)
+		}
+	}
+}
+
+func (r *reduced) findPatterns() {
+	if r.latest == nil {
+		r.latest = map[uint64]int{}
+	}
+	clear(r.latest)
+	r.first, r.next = r.first[:0], zeros(r.next, len(r.starts)-1)
+	for i := range r.next {
+		person := r.person(i)
+		if len(person.seen) == 0 {
+			continue
+		}
+		hash := person.hash()
+		if j, ok := r.latest[hash]; ok && person.samePattern(r.person(j)) {
+			r.next[j] = i
+		} else {
+			r.first = append(r.first, i)
+		}
+		r.latest[hash] = i
+	}
+}
+
+func (a record) samePattern(b record) bool {
+	return slices.Equal(a.seen, b.seen) && slices.Equal(a.z, b.z)
+}
+
+func (a record) hash() (h uint64) {
+	for _, seen := range a.seen {
+		h = h*5 + uint64(seen)
+	}
+	for _, z := range a.z {
+		h = (h ^ h>>29 ^ math.Float64bits(z)) * 0x9e3779b97f4a7c15
+	}
+	return h
+}
+
+// residualVariances estimates each outcome's from the pooled rows, after
+// regression on X. It is NaN where they have no degrees of freedom.
+func (r *reduced) residualVariances() []float64 {
+	for o := range r.m {
+		squares, df := 0.0, 0
+		for k := range r.pools {
+			if (k+1)>>o&1 == 0 {
+				continue
+			}
+			pool := &r.pools[k]
+			df += pool.count
+			for j, filled := range pool.filled {
+				if filled && j < r.p {
+					df--
+				} else if filled {
+					y := pool.row(j)[r.p+o]
+					squares += y * y
+				}
+			}
+		}
+		r.residual[o] = squares / float64(df)
+	}
+	return r.residual[:r.m]
+}
+
+// A triangle is the upper triangular factor of the rows absorbed so far. Only
+// its leading columns have pivots, and a row is filled when its pivot is needed.
+type triangle struct {
+	width, count int
+	filled       []bool
+	entries      []float64
+}
+
+// negligible is the size of rounding error, with room to spare, in standard units.
+const negligible = 1e-12
+
+func (t *triangle) reset(pivots, width int) {
+	t.width, t.count = width, 0
+	t.filled = zeros(t.filled, pivots)
+	t.entries = slices.Grow(t.entries[:0], pivots*width)[:pivots*width]
+}
+
+func (t *triangle) row(j int) []float64 { return t.entries[j*t.width:][:t.width] }
+
+// absorb takes x in by Givens rotations, and reports whether it filled a new
+// row. If not, x is left holding its remainder beyond the pivots.
+func (t *triangle) absorb(x []float64) bool {
+	t.count++
+	for j, filled := range t.filled {
+		if math.Abs(x[j]) <= negligible {
+			continue
+		}
+		row := t.row(j)
+		if !filled {
+			clear(row[:j])
+			copy(row[j:], x[j:])
+			t.filled[j] = true
+			return true
+		}
+		scale := 1 / math.Sqrt(row[j]*row[j]+x[j]*x[j])
+		cos, sin := row[j]*scale, x[j]*scale
+		row, rest := row[j:], x[j:len(row)]
+		for i, v := range rest {
+			row[i], rest[i] = cos*row[i]+sin*v, cos*v-sin*row[i]
+		}
+	}
+	return false
+}
+
+// addTo adds the filled rows to l as people with the given visits. The first
+// carries the count of all those absorbed.
+func (t *triangle) addTo(l *likelihood, seen []uint8, z []float64) {
+	count := t.count
+	for j, filled := range t.filled {
+		if filled {
+			l.add(record{seen, z, t.row(j)}, count)
+			count = 0
+		}
+	}
+	if count > 0 {
+		l.add(record{seen, z, nil}, count)
+	}
+}
