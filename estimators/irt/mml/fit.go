@@ -1,0 +1,178 @@
+package mml
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/deltasim/deltasim/estimators/irt"
+)
+
+// An Item is what must be known of an item to calibrate it. The rsm items that
+// have the same number of categories share their steps.
+type Item struct {
+	Name       string
+	Model      irt.Model
+	Categories int // how many it offers, whether or not they were all chosen
+}
+
+// Items returns the names, models and numbers of categories of a bank.
+func Items(bank irt.Bank) []Item {
+	items := make([]Item, len(bank))
+	for j := range bank {
+		items[j] = Item{bank[j].Name, bank[j].Model, bank[j].Categories()}
+	}
+	return items
+}
+
+// A Normal is a normal distribution.
+type Normal struct{ Mean, SD float64 }
+
+// Options adjust a fit. The zero value is plain maximum likelihood.
+type Options struct {
+	// StandardErrors asks for them. They cost one pass over the data for each
+	// free parameter, and leave the estimates as they are.
+	StandardErrors bool
+
+	// GuessingPrior, unless zero, is a prior on the logit of each estimated
+	// 3pl item's c, such as {−1.4, 0.5}. The estimates are then the posterior
+	// mode on that scale, and standard errors count the prior's information.
+	GuessingPrior Normal
+
+	// MaxIterations limits the quasi-Newton steps. Zero means 1,000.
+	MaxIterations int
+}
+
+// A Fit is a fitted model. It shares no memory with the Fitter or its input.
+type Fit struct {
+	// Bank and Latent describe the only occasion, or the first of two. An SD
+	// may be estimated at 0, to rounding, if the people don't differ.
+	Bank   irt.Bank
+	Latent Normal
+
+	// PostBank and PostLatent describe the second occasion, if there is one.
+	PostBank   irt.Bank
+	PostLatent Normal
+
+	// Correlation is that of the two traits in a joint model, and may be ±1.
+	// In any other it is NaN.
+	Correlation float64
+
+	// LogLik is the sum over people of the log marginal probability of their
+	// answers, at the estimates. Priors and stand-ins are no part of it.
+	LogLik         float64
+	FreeParameters int
+	Parameters     []Parameter
+	Iterations     int
+
+	// Unused lists the categories that got a stand-in; see the package comment.
+	Unused []Category
+
+	// Warnings say, in words, what a user should be shown beside the
+	// estimates: each unused category, each negative slope, and why standard
+	// errors are missing.
+	Warnings []string
+}
+
+// A Parameter is an estimated quantity. Its Item and Name are:
+//
+//	an item's name   a, b1, b2, …, c; for rsm also location
+//	                 a_post, b1_post, …, c_post or shift, where post differs
+//	"scale"          tau1, tau2, …: the rsm steps, which sum to 0 ("scale5"
+//	                 for 5 categories, if there are several scales)
+//	"latent"         mean, sd; for two occasions mean_pre, sd_pre, mean_post,
+//	                 sd_post, correlation
+type Parameter struct {
+	Item, Name string
+	Estimate   float64
+	SE         float64 // NaN if not asked for, or on a boundary such as c = 0
+}
+
+// A Category is one answer to one item.
+type Category struct {
+	Item     string
+	Category int
+}
+
+// A Fitter holds the memory that fits reuse. The zero value is ready. A result
+// never depends on earlier calls. It is not safe for concurrent use.
+type Fitter struct {
+	likelihood likelihood
+	mixture    mixture
+	climber    climber
+}
+
+// Calibrate estimates the items' parameters, for a normal trait with mean 0.
+// Its SD is estimated if any item's slope is fixed at 1 (1pl, pcm, rsm), and is
+// 1 otherwise.
+func (f *Fitter) Calibrate(items []Item, r irt.Responses, opt Options) (*Fit, error) {
+	return f.fit(TwoOccasions{Items: items}, opt, r)
+}
+
+// Normal estimates the mean and SD of a normal trait from answers to known
+// items. They are the Fit's Latent.
+func (f *Fitter) Normal(bank irt.Bank, r irt.Responses, opt Options) (*Fit, error) {
+	return f.fit(TwoOccasions{Known: bank}, opt, r)
+}
+
+// fit fits a model to its first occasion, or to both.
+func (f *Fitter) fit(spec TwoOccasions, opt Options, responses ...irt.Responses) (*Fit, error) {
+	items, err := spec.items()
+	if err != nil {
+		return nil, err
+	}
+	if err := opt.check(); err != nil {
+		return nil, err
+	}
+	l := &f.likelihood
+	if err := l.sample.read(items, spec.Joint, responses...); err != nil {
+		return nil, err
+	}
+	if err := l.model.build(spec, &l.sample); err != nil {
+		return nil, err
+	}
+	l.guessingPrior = opt.GuessingPrior
+	iterations, err := maximise(l, &f.climber, opt.MaxIterations)
+	if err != nil {
+		return nil, err
+	}
+	fit, err := l.report(f.climber.x, f.climber.gradient, opt.StandardErrors)
+	if err != nil {
+		return nil, err
+	}
+	fit.Iterations = iterations
+	return fit, nil
+}
+
+func (opt Options) check() error {
+	if p := opt.GuessingPrior; p != (Normal{}) && (!(p.SD > 0) || !finite(p.Mean+p.SD)) {
+		return fmt.Errorf("the guessing prior has mean %g and SD %g: both must be finite, and the SD positive", p.Mean, p.SD)
+	}
+	if opt.MaxIterations < 0 {
+		return fmt.Errorf("the limit on iterations is %d: it must be positive, or 0 for the default", opt.MaxIterations)
+	}
+	return nil
+}
+
+func checkItems(items []Item) error {
+	if len(items) == 0 {
+		return errors.New("there are no items")
+	}
+	for _, it := range items {
+		switch it.Model {
+		case irt.OnePL, irt.TwoPL, irt.ThreePL:
+			if it.Categories != 2 {
+				return fmt.Errorf("item %s has %d categories, but a %s item has 2: use graded, gpcm, pcm or rsm", it.Name, it.Categories, it.Model)
+			}
+		case irt.Graded, irt.GPCM, irt.PCM, irt.RSM:
+			if it.Categories < 2 || it.Categories > irt.MaxCategories {
+				return fmt.Errorf("item %s has %d categories: it needs from 2 to %d", it.Name, it.Categories, irt.MaxCategories)
+			}
+		default:
+			return fmt.Errorf("item %s has model %q: use 1pl, 2pl, 3pl, graded, gpcm, pcm or rsm", it.Name, it.Model)
+		}
+	}
+	return nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -1,0 +1,5 @@
+package rows
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX = cpu.X86.HasAVX && cpu.X86.HasAVX2

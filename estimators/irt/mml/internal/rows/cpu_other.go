@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package rows
+
+const hasAVX = false
+
+var productAVX, addAVX = product, add

@@ -1,0 +1,123 @@
+package mml
+
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/estimators/irt"
+)
+
+// A likelihood is the marginal likelihood of a model for a sample, as a function
+// of the free parameters.
+type likelihood struct {
+	sample        sample
+	model         model
+	grid          grid
+	guessingPrior Normal
+	metric        metric
+
+	// The tables, by row and node; see curves.
+	probability, expected, helper []float64
+	multimodal                    bool // whether a posterior may have several peaks
+
+	// What the last evaluation found, besides its value and gradient.
+	logLik   float64
+	edgeMass float64 // the expected people on the grid's outermost nodes
+	byRho    struct{ sum, squares float64 }
+
+	posterior, partner [2][]float64 // by occasion and node
+	people, scratch    []float64    // by node
+	local              []float64    // by a column's coordinates
+	terms              []term
+}
+
+// regrid moves to a new grid, and carries the patterns' windows over to it.
+func (l *likelihood) regrid(step, reach float64) {
+	old := l.grid
+	l.grid.set(step, reach)
+	for i := range l.sample.patterns {
+		for o := range l.sample.occasions {
+			w := &l.sample.patterns[i].window[o]
+			if w.hi == 0 || l.multimodal {
+				*w = span{0, len(l.grid.z)}
+			} else {
+				*w = l.grid.cover(float64(w.lo+1)*old.step-old.reach, float64(w.hi-1)*old.step-old.reach)
+			}
+		}
+	}
+	n := len(l.grid.z)
+	for _, table := range []*[]float64{&l.probability, &l.expected, &l.helper} {
+		*table = zeros(*table, n*l.sample.height())
+	}
+	for _, v := range []*[]float64{&l.posterior[pre], &l.posterior[post], &l.partner[pre], &l.partner[post], &l.people, &l.scratch} {
+		*v = zeros(*v, n)
+	}
+}
+
+func (l *likelihood) curves(j int) curves {
+	c := &l.model.columns[j]
+	at := c.row * len(l.grid.z)
+	return curves{c, l.grid.z, l.probability[at:], l.expected[at:], l.helper[at:]}
+}
+
+// evaluate returns the log-likelihood at x, stand-ins and priors included, and
+// sets its gradient. It is −Inf outside the parameter space.
+func (l *likelihood) evaluate(x, gradient []float64) float64 {
+	m := &l.model
+	m.set(x)
+	for j := range m.columns {
+		if c := l.curves(j); !c.tabulate(m.traits[c.occasion], l.scratch) {
+			return math.Inf(-1)
+		}
+	}
+	if m.angle != nil {
+		l.grid.correlate(math.Sin(m.angle.value))
+	}
+	value := l.expect()
+
+	clear(gradient)
+	l.edgeMass = 0
+	for j := range m.columns {
+		c := l.curves(j)
+		c.people(l.people)
+		l.edgeMass = max(l.edgeMass, l.people[0]+l.people[len(l.people)-1])
+		l.local = zeros(l.local, c.Categories+1)
+		c.score(l.local, l.people, l.scratch)
+		l.terms = c.terms(l.terms[:0], m.traits[c.occasion])
+		for _, t := range l.terms {
+			gradient[t.slot] += t.derivative * l.local[t.coordinate]
+		}
+		if l.hasPrior(j) {
+			deviate, slope := l.priorDeviate(c.guessing)
+			value -= deviate * deviate / 2
+			gradient[c.guessing.slot] -= deviate * slope
+		}
+	}
+	if m.angle != nil {
+		gradient[m.angle.slot] = l.byRho.sum * math.Cos(m.angle.value)
+	}
+	return value
+}
+
+func (m *model) set(x []float64) {
+	for slot, p := range m.free {
+		p.value = x[slot]
+	}
+}
+
+// hasPrior reports whether a column is the first to use a guessing parameter
+// that has a prior.
+func (l *likelihood) hasPrior(j int) bool {
+	c := &l.model.columns[j]
+	return l.guessingPrior.SD > 0 && c.guessing.slot != fixed &&
+		(c.occasion == pre || c.guessing != l.model.columns[j-len(l.sample.items)].guessing)
+}
+
+// priorDeviate returns the logit of c in the prior's standard units, and its
+// derivative in the parameter.
+func (l *likelihood) priorDeviate(guessing *parameter) (deviate, slope float64) {
+	logit := 2 * math.Log(math.Abs(math.Tan(guessing.value)))
+	return (logit - l.guessingPrior.Mean) / l.guessingPrior.SD, 4 / math.Sin(2*guessing.value) / l.guessingPrior.SD
+}
+
+// guesses reports whether an item's likelihood can fail to be log-concave.
+func (it Item) guesses() bool { return it.Model == irt.ThreePL }

@@ -1,0 +1,142 @@
+package mml
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// The fit has converged when the squared distance to the maximum, in
+	// standard errors, is estimated to be below tolerance.
+	tolerance = 1e-8
+	// Below closing, the grid must be accurate. Before, a coarser one will do.
+	closing = 1.0
+
+	startStep, startReach = 0.4, 6.0
+	maxReach              = 30.0
+	maxEdgeMass           = 1e-5
+)
+
+// maximise climbs from the model's starting values, and returns the number of
+// steps. It leaves the likelihood evaluated at the maximum.
+func maximise(l *likelihood, c *climber, limit int) (int, error) {
+	m := &l.model
+	limit = cmp.Or(limit, 1000)
+	c.reset(len(m.free))
+	for slot, p := range m.free {
+		c.x[slot] = p.value
+	}
+	l.multimodal = slices.ContainsFunc(l.sample.items, Item.guesses)
+	l.regrid(startStep, startReach)
+	c.refresh(l)
+
+	stale, stuck := true, false // whether the metric is, and the last step was
+	for iteration := 0; ; {
+		if stale {
+			l.measure(c.gradient)
+		}
+		distance := c.aim(l)
+		if stale = l.refine(distance < closing); stale {
+			c.refresh(l)
+			continue
+		}
+		if distance < tolerance {
+			return iteration, l.checkLatent(c)
+		}
+		if iteration++; iteration > limit || !finite(distance) {
+			return 0, m.notConverged(c, iteration-1)
+		}
+		if c.climb(l, 1/max(m.farthest(c.direction).reaches, 1)) {
+			stuck = false
+		} else if stuck {
+			return 0, m.notConverged(c, iteration)
+		} else {
+			stuck = true
+			c.forget()
+			c.refresh(l)
+		}
+		stale = distance > closing/10 || m.farthest(c.direction).reaches > 0.02
+		if err := m.checkSlopes(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// refine moves to a finer or wider grid if the fit needs one, and reports
+// whether it did.
+func (l *likelihood) refine(exact bool) bool {
+	g, want := &l.grid, l.metric.wantStep
+	coarse := len(g.z) < maxNodes && (g.step > 1.6*want || exact && g.step > want)
+	narrow := exact && l.edgeMass > maxEdgeMass && g.reach < maxReach
+	if narrow {
+		l.regrid(want, g.reach*1.2)
+	} else if coarse {
+		l.regrid(0.95*want, g.reach)
+	}
+	return coarse || narrow
+}
+
+// A stride is the move of one parameter, as a multiple of its reach.
+type stride struct {
+	*parameter
+	reaches float64
+}
+
+func (m *model) farthest(direction []float64) stride {
+	far := stride{m.free[0], 0}
+	for slot, p := range m.free {
+		if reaches := math.Abs(direction[slot]) / p.reach; reaches > far.reaches {
+			far = stride{p, reaches}
+		}
+	}
+	return far
+}
+
+func (m *model) notConverged(c *climber, iterations int) error {
+	item, moving := m.farthest(c.direction).item, "its estimates were"
+	if item == "" {
+		moving = "the latent distribution was"
+	}
+	return &Failure{NotConverged, item, fmt.Sprintf("%s still moving after %d iterations: use more people or a simpler model", moving, iterations)}
+}
+
+// checkSlopes fails if an item has become a step function of z. If its slope is
+// fixed, that is the latent SD's doing, and only if it is so for all.
+func (m *model) checkSlopes() error {
+	flattest := [2]float64{math.Inf(1), math.Inf(1)}
+	for j := range m.columns {
+		c := &m.columns[j]
+		alpha := math.Abs(c.slope.value * m.traits[c.occasion].sd.value)
+		if alpha > MaxSlope && c.slope.slot != fixed {
+			return &Failure{InfiniteSlope, c.Name, "its slope grows without limit, since its answers split the people almost perfectly: " +
+				"look for an item that repeats it, or use more people or a model with equal slopes"}
+		}
+		flattest[c.occasion] = min(flattest[c.occasion], alpha)
+	}
+	if slices.Max(flattest[:len(m.traits)]) > MaxSlope {
+		return &Failure{Reason: Unidentified, detail: "the latent SD grows without limit, since nobody's answers ever disagree with the order of the items"}
+	}
+	return nil
+}
+
+// checkLatent fails if a mean has left the items so far behind that the
+// likelihood is flat, or the grid could not be made accurate.
+func (l *likelihood) checkLatent(c *climber) error {
+	for o, t := range l.model.traits {
+		if t.mean.slot == fixed {
+			continue
+		}
+		clear(c.trial)
+		c.trial[t.mean.slot] = 1
+		l.precondition(c.trial)
+		if c.trial[t.mean.slot] > square(100*t.mean.reach) {
+			return &Failure{Reason: Unidentified, detail: "the latent mean" + l.sample.at(o) + " has no finite estimate, since all answers are at one end of the scale"}
+		}
+	}
+	if l.grid.step > 1.3*l.metric.wantStep {
+		return &Failure{Reason: NotConverged, detail: fmt.Sprintf("the test measures too finely to integrate on %d nodes: use fewer items", maxNodes)}
+	}
+	return nil
+}

@@ -1,0 +1,223 @@
+package mml
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/deltasim/deltasim/estimators/irt"
+)
+
+// report describes the maximum x, at which l was last evaluated.
+func (l *likelihood) report(x, gradient []float64, standardErrors bool) (*Fit, error) {
+	m, items := &l.model, len(l.sample.items)
+	m.orient(x, gradient)
+	fit := &Fit{
+		Latent: m.traits[pre].normal(), Correlation: m.correlation(),
+		LogLik: l.logLik, FreeParameters: len(x), Unused: m.unused, Warnings: m.warnings,
+	}
+	bank := make(irt.Bank, len(m.columns))
+	for j := range bank {
+		c := &m.columns[j]
+		bank[j] = c.item()
+		if err := bank[j].Validate(); err != nil {
+			return nil, &Failure{ZeroSlope, c.Name, fmt.Sprintf("its answers%s are unrelated to the trait, so leave it out (%v)", l.sample.at(c.occasion), err)}
+		}
+		if c.slope.value < 0 && c.slope.slot != fixed && (j < items || c.slope != m.columns[j-items].slope) {
+			fit.Warnings = append(fit.Warnings, fmt.Sprintf("item %s has a negative slope%s, so higher answers go with a lower trait: it may need to be reversed", c.Name, l.sample.at(c.occasion)))
+		}
+	}
+	fit.Bank = bank[:items:items]
+	if len(m.traits) > 1 {
+		fit.PostBank, fit.PostLatent = bank[items:], m.traits[post].normal()
+	}
+
+	quantities := m.quantities()
+	fit.Parameters = make([]Parameter, len(quantities))
+	for i, q := range quantities {
+		fit.Parameters[i] = Parameter{q.item, q.name, q.value(), math.NaN()}
+	}
+	if standardErrors && !l.standardErrors(fit.Parameters, quantities, x, gradient) {
+		fit.Warnings = append(fit.Warnings, "there are no standard errors, since the information matrix is singular: the data don't determine every parameter")
+	}
+	return fit, nil
+}
+
+// orient points θ the way of most items, if every slope is free and so can't say
+// which way is up. It leaves each logit the same function of z.
+func (m *model) orient(x, gradient []float64) {
+	votes := 0.0
+	for j := range m.columns {
+		if m.columns[j].slope.slot == fixed {
+			return
+		}
+		votes += math.Copysign(1, m.columns[j].slope.value)
+	}
+	if votes >= 0 {
+		return
+	}
+	flipped := map[*parameter]bool{m.zero: true}
+	flip := func(p *parameter) {
+		if flipped[p] {
+			return
+		}
+		flipped[p], p.value = true, -p.value
+		if p.slot != fixed {
+			x[p.slot], gradient[p.slot] = p.value, -gradient[p.slot]
+		}
+	}
+	for j := range m.columns {
+		flip(m.columns[j].slope)
+	}
+	for _, t := range m.traits {
+		flip(t.mean)
+		flip(t.sd)
+	}
+}
+
+func (c *column) item() irt.Item {
+	it := irt.Item{Name: c.Name, Model: c.Model, Slope: c.slope.value, Guessing: c.guess(), Thresholds: make([]float64, len(c.intercepts))}
+	for k := range it.Thresholds {
+		it.Thresholds[k] = c.threshold(k)
+	}
+	return it
+}
+
+func (m *model) correlation() float64 {
+	if m.angle == nil {
+		return math.NaN()
+	}
+	return math.Sin(m.angle.value) * math.Copysign(1, m.traits[pre].sd.value*m.traits[post].sd.value)
+}
+
+// A quantity is a function of the parameters that users know by name.
+type quantity struct {
+	item, name string
+	value      func() float64
+	bounds     []float64 // where a standard error would mean nothing
+}
+
+type quantities []quantity
+
+func (qs *quantities) add(item, name string, value func() float64, bounds ...float64) {
+	*qs = append(*qs, quantity{item, name, value, bounds})
+}
+
+// quantities lists whatever is estimated; see Parameter.
+func (m *model) quantities() quantities {
+	qs := make(quantities, 0, len(m.free))
+	items := len(m.columns) / len(m.traits)
+	for j := range items {
+		qs.addColumn(&m.columns[j], &column{intercepts: []*parameter{nil}}, "")
+		if len(m.traits) > 1 {
+			qs.addColumn(&m.columns[items+j], &m.columns[j], "_post")
+		}
+	}
+	for _, steps := range m.scales {
+		name := "scale"
+		if len(m.scales) > 1 {
+			name += strconv.Itoa(len(steps) + 1)
+		}
+		for k := range steps {
+			qs.add(name, "tau"+strconv.Itoa(k+1), func() float64 { return steps.mean() - steps[k].value })
+		}
+	}
+	for o, t := range m.traits {
+		suffix := ""
+		if len(m.traits) > 1 {
+			suffix = [2]string{"_pre", "_post"}[o]
+		}
+		if t.mean.slot != fixed {
+			qs.add("latent", "mean"+suffix, func() float64 { return t.normal().Mean })
+		}
+		if t.sd.slot != fixed {
+			qs.add("latent", "sd"+suffix, func() float64 { return t.normal().SD }, 0)
+		}
+	}
+	if m.angle != nil {
+		qs.add("latent", "correlation", m.correlation, -1, 1)
+	}
+	return qs
+}
+
+// addColumn adds what a column estimates that the one before it doesn't.
+func (qs *quantities) addColumn(c, before *column, suffix string) {
+	own := func(p, earlier *parameter) bool { return p.slot != fixed && p != earlier }
+	if own(c.slope, before.slope) {
+		qs.add(c.Name, "a"+suffix, func() float64 { return c.slope.value })
+	}
+	if own(c.location, before.location) {
+		qs.add(c.Name, "location", func() float64 { return -c.location.value - scale(c.intercepts).mean() })
+	}
+	if own(c.location, before.location) || own(c.intercepts[0], before.intercepts[0]) {
+		for k := range c.intercepts {
+			qs.add(c.Name, "b"+strconv.Itoa(k+1)+suffix, func() float64 { return c.threshold(k) })
+		}
+	}
+	if own(c.shift, before.shift) {
+		qs.add(c.Name, "shift", func() float64 { return -c.shift.value / c.slope.value })
+	}
+	if own(c.guessing, before.guessing) {
+		qs.add(c.Name, "c"+suffix, c.guess, 0)
+	}
+}
+
+func (s scale) mean() float64 {
+	sum := 0.0
+	for _, step := range s {
+		sum += step.value
+	}
+	return sum / float64(len(s))
+}
+
+// standardErrors sets each parameter's SE by the delta method, and reports
+// whether the observed information could be inverted.
+func (l *likelihood) standardErrors(parameters []Parameter, qs quantities, x, gradient []float64) bool {
+	root, ok := lapack64.Potrf(l.observedInformation(x, gradient))
+	if !ok || !lapack64.Trtri(root) {
+		return false
+	}
+	// The covariance is U⁻¹U⁻ᵀ, so a variance is the sum of the squared
+	// derivatives along the columns of U⁻¹.
+	const h = 1e-6
+	n, variances := len(x), make([]float64, len(qs))
+	for j := range n {
+		for i := range j + 1 {
+			l.model.free[i].value = x[i] + h*root.Data[i*n+j]
+		}
+		for i, q := range qs {
+			variances[i] += square((q.value() - parameters[i].Estimate) / h)
+		}
+	}
+	for i, q := range qs {
+		onBound := func(bound float64) bool { return math.Abs(parameters[i].Estimate-bound) < 1e-4 }
+		if !slices.ContainsFunc(q.bounds, onBound) {
+			parameters[i].SE = math.Sqrt(variances[i])
+		}
+	}
+	return true
+}
+
+// observedInformation returns minus the Hessian, from differences of the exact
+// gradient.
+func (l *likelihood) observedInformation(x, gradient []float64) blas64.Symmetric {
+	n := len(x)
+	cells, moved, there := make([]float64, n*n), slices.Clone(x), make([]float64, n)
+	for i, p := range l.model.free {
+		h := 1e-7 * p.reach
+		moved[i] += h
+		l.evaluate(moved, there)
+		moved[i] = x[i]
+		for j := range n {
+			cells[min(i, j)*n+max(i, j)] += (gradient[j] - there[j]) / h / 2
+		}
+		cells[i*n+i] *= 2
+	}
+	l.model.set(x)
+	return blas64.Symmetric{N: n, Stride: n, Uplo: blas.Upper, Data: cells}
+}
