@@ -1,0 +1,159 @@
+package responder
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/estimators/mixed"
+)
+
+// A Model is one of the paper's mixed models. Each is a linear spline in time
+// with a random effect on every coefficient.
+type Model int
+
+const (
+	// Plain (equation 1) models the first outcome.
+	Plain Model = iota
+
+	// Stratified (equation 2) gives the satisfied and the unsatisfied their own
+	// coefficients, G and residual variance, so it is two separate fits. People
+	// whose anchor is missing get no prediction, and there is no one baseline
+	// mean or SD.
+	Stratified
+
+	// Bivariate (equation 3) models both outcomes, with correlated effects and errors.
+	Bivariate
+)
+
+func (m Model) outcomes() int {
+	if m == Bivariate {
+		return 2
+	}
+	return 1
+}
+
+// A Trajectory is a model with its settings.
+type Trajectory struct {
+	Model  Model
+	Knots  []float64 // increasing; none for a straight line
+	Method mixed.Method
+}
+
+// Predict fits the trajectory and returns everyone's predicted scores at times
+// 0 and at, which are not clipped to any range. With c the difference between
+// the spline's rows at those times, and C a person's conditional covariance,
+//
+//	change = cᵀ(β + u),   ChangeSE² = cᵀ(Cov(β) + C) c.
+//
+// Mean and SD are those of the true baseline scores, without measurement error.
+func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error) {
+	err := w.start(v, at, t.Model.outcomes())
+	if err != nil {
+		return nil, err
+	}
+	if w.columns, err = mixed.Spline(w.columns, v.Time, t.Knots); err != nil {
+		return nil, err
+	}
+	w.ends, _ = mixed.Spline(w.ends, []float64{0, at}, t.Knots)
+	w.baseline, w.change = w.baseline[:0], w.change[:0]
+	for _, column := range w.ends {
+		w.baseline, w.change = append(w.baseline, column[0]), append(w.change, column[1]-column[0])
+	}
+	for j := range w.cohort.Outcomes {
+		w.changeSE[j] = fill(w.changeSE[j], len(w.people.ID), math.NaN())
+		w.outcomes[j].ChangeSE = w.changeSE[j]
+	}
+	if t.Model == Stratified {
+		err = w.fitGroups(v, t.Method)
+	} else {
+		err = w.fit(v.Person, v.Scores[:t.Model.outcomes()], t.Method)
+	}
+	if err != nil {
+		w.fits = w.fits[:0]
+		return nil, err
+	}
+	return &w.cohort, nil
+}
+
+// Fits returns the fits behind the last Predict: one, or for the stratified
+// model that of the satisfied and then, if there are any, of the unsatisfied.
+func (w *Workspace) Fits() []*mixed.Fit { return w.fits }
+
+// Singular reports whether any of those fits is on the boundary.
+func (w *Workspace) Singular() bool {
+	return slices.ContainsFunc(w.fits, func(f *mixed.Fit) bool { return f.Singular })
+}
+
+func (w *Workspace) fitGroups(v Visits, method mixed.Method) error {
+	if v.Satisfied == nil {
+		return fmt.Errorf("%w: the stratified model needs an anchor that says who is satisfied", ErrInput)
+	}
+	for g, name := range [...]string{"satisfied", "unsatisfied"} {
+		answer := float64(1 - g)
+		if answer == 0 && !slices.Contains(w.cohort.Satisfied, 0) {
+			break
+		}
+		w.group = fill(w.group, len(v.Person), math.NaN()) // rows with no person are left out
+		for i, id := range w.people.ID {
+			if w.cohort.Satisfied[i] == answer {
+				for _, row := range w.people.Rows(i) {
+					w.group[row] = id
+				}
+			}
+		}
+		if err := w.fit(w.group, v.Scores[:1], method); err != nil {
+			return fmt.Errorf("among the %s: %w", name, err)
+		}
+	}
+	w.outcomes[0].Mean, w.outcomes[0].SD = math.NaN(), math.NaN()
+	return nil
+}
+
+// fit fits one model and enters its people's predictions in the cohort.
+func (w *Workspace) fit(person []float64, scores [][]float64, method mixed.Method) error {
+	workspace := &w.mixed[len(w.fits)]
+	fit, err := workspace.Fit(mixed.Data{Person: person, Y: scores, X: w.columns, Z: w.columns}, method)
+	if err != nil {
+		return err
+	}
+	w.fits = append(w.fits, fit)
+	effects := workspace.Predict()
+	for j := range scores {
+		o, first := &w.outcomes[j], j*len(w.columns)
+		o.Mean = combine(w.baseline, fit.Beta[first:])
+		o.SD = math.Sqrt(variance(w.baseline, first, fit.G.At))
+		meanChange, meanVariance := combine(w.change, fit.Beta[first:]), variance(w.change, first, fit.BetaCov.At)
+		i := 0
+		for e, id := range effects.ID {
+			for w.people.ID[i] != id {
+				i++
+			}
+			u := effects.Of(e)[first:]
+			o.Baseline[i] = o.Mean + combine(w.baseline, u)
+			o.FollowUp[i] = o.Baseline[i] + meanChange + combine(w.change, u)
+			own := variance(w.change, first, func(a, b int) float64 { return effects.Cov(e, a, b) })
+			o.ChangeSE[i] = math.Sqrt(meanVariance + own)
+		}
+	}
+	return nil
+}
+
+func combine(weights, coefficients []float64) (sum float64) {
+	for j, c := range weights {
+		sum += c * coefficients[j]
+	}
+	return sum
+}
+
+// variance returns that of a weighted sum of the coefficients from first on.
+func variance(weights []float64, first int, cov func(a, b int) float64) (sum float64) {
+	for a, x := range weights {
+		for b, y := range weights {
+			if x*y != 0 {
+				sum += x * y * cov(first+a, first+b)
+			}
+		}
+	}
+	return max(sum, 0)
+}
