@@ -27,8 +27,9 @@ type parameter struct {
 	i, j int
 }
 
-// update decomposes c.matrix. The eigenvalues are raised to floor, in which
-// case c.matrix no longer matches them.
+// update decomposes c.matrix. Eigenvalues are raised to floor, and a negative
+// one to a share of its size, which shows how uncertain it is. c.matrix then no
+// longer matches them.
 func (c *covariance) update(floor float64) bool {
 	if !c.factorise(&c.matrix) {
 		return false
@@ -37,7 +38,7 @@ func (c *covariance) update(floor float64) bool {
 	c.axes.Reset(n, n)
 	c.root.Reset(n, n)
 	for i := range c.dim {
-		c.values[i] = max(c.values[i], floor)
+		c.values[i] = max(c.values[i], -c.values[i]/4, floor)
 		sd := math.Sqrt(c.values[i])
 		for j := range c.dim {
 			u := c.vectors.At(j, i)

@@ -9,7 +9,7 @@ import (
 // derivatives holds the gradient and Hessian of the deviance with respect to
 // the parameters, in which V is linear. With everything whitened by V, and X
 // also by A, write Vₐ for the derivative of V, r for the residuals, n for the
-// count, C = X Xᵀ, Dₐ = Σ XᵀVₐX and dₐ = Σ XᵀVₐr. Then (Harville 1977, JASA 72:320)
+// count, C = X Xᵀ, Dₐ = Σ XᵀVₐX and dₐ = Σ XᵀVₐr. Then
 //
 //	gradient   Σ tr(Vₐ (nI − rrᵀ − C))
 //	observed   Σ tr(Vₐ Vᵦ (2rrᵀ + 2C − nI)) − tr(Dₐ Dᵦ) − 2 dₐᵀdᵦ

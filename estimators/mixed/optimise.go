@@ -3,7 +3,6 @@ package mixed
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
@@ -24,12 +23,16 @@ type optimiser struct {
 	scale, slope, step []float64 // by parameter; slope and step are in units of scale
 	curve, factor      mat.Dense
 	spectrum           eigen
-	origin             [2]eigen // G and R where the step starts
+	origin, best       [2]eigen // G and R where the step starts, and at the lowest minimum
 	local, delta, temp mat.Dense
 }
 
 const (
 	maxIterations = 200
+
+	// With fewer people than this for each variance and covariance, the
+	// likelihood may have several maxima, so more than one start is tried.
+	peoplePerParameter = 3
 
 	// A step that promises a smaller gain in deviance is the last. Convergence
 	// is quadratic, so it leaves about the square of this.
@@ -51,7 +54,38 @@ func (o *optimiser) maximise(l *likelihood, method Method, residual []float64, p
 	if err := o.start(residual, people); err != nil {
 		return err
 	}
-	return o.descend()
+	if err := o.descend(); err != nil || people >= peoplePerParameter*len(l.parameters) {
+		return err
+	}
+	o.restart()
+	return nil
+}
+
+// restart descends again from other shares of the variance between G and R,
+// and keeps the lowest minimum.
+func (o *optimiser) restart() {
+	l, lowest := o.l, math.Inf(1)
+	keep := func() {
+		if l.deviance < lowest-converged {
+			lowest = l.deviance
+			o.note(&o.best)
+		}
+	}
+	keep()
+	for _, variances := range [...][2]float64{{0.01, 1}, {3, o.unit / 30}} {
+		for c, cov := range l.covariances() {
+			diagonal := square(&cov.matrix, cov.dim)
+			for i := range cov.dim {
+				diagonal[i*cov.dim+i] = variances[c]
+			}
+		}
+		if l.g.update(0) && l.r.update(0) && l.evaluate(o.method) && o.descend() == nil {
+			keep()
+		}
+	}
+	o.origin, o.best = o.best, o.origin
+	clear(o.step)
+	o.move(0)
 }
 
 // start takes one step of REML Fisher scoring from a neutral guess, which on
@@ -114,9 +148,6 @@ func (o *optimiser) descend() error {
 	for range maxIterations {
 		o.iterations++
 		gain := o.newtonStep()
-		if gain > converged && o.l.r.values[0] < noVariance {
-			break
-		}
 		improved := o.search(gain)
 		if gain <= converged || !improved && gain <= hidden {
 			return nil
@@ -157,7 +188,7 @@ func (o *optimiser) newtonStep() (gain float64) {
 		for a, s := range o.slope {
 			slope += s * vectors.At(a, e)
 		}
-		distance := min(math.Abs(slope)/max(math.Abs(curvature), converged), 1)
+		distance := math.Abs(slope) / max(math.Abs(curvature), 1e-12)
 		if curvature < -converged {
 			distance = max(distance, 0.1)
 			gain -= curvature * distance * distance
@@ -187,9 +218,14 @@ func (o *optimiser) prepare(scale func(parameter) float64) {
 			curve[a*n+b] = s * o.scale[b] * h
 		}
 	}
+	o.note(&o.origin)
+}
+
+// note copies the current G and R.
+func (o *optimiser) note(point *[2]eigen) {
 	for c, cov := range o.l.covariances() {
-		o.origin[c].values = append(o.origin[c].values[:0], cov.values...)
-		copy(square(&o.origin[c].vectors, cov.dim), cov.vectors.RawMatrix().Data)
+		point[c].values = append(point[c].values[:0], cov.values...)
+		copy(square(&point[c].vectors, cov.dim), cov.vectors.RawMatrix().Data)
 	}
 }
 
@@ -214,11 +250,15 @@ func (o *optimiser) search(gain float64) bool {
 	if gain <= converged {
 		before += converged // too close for the deviance to confirm the step
 	}
-	longest := max(1, slices.Max(o.step), -slices.Min(o.step))
-	for t := 1 / longest; t*longest > 1e-6; t /= 2 {
+	t := 1.0
+	for a, p := range o.l.parameters { // no column of F may change by more than its length
+		t = min(t, o.size(parameter{p.of, p.j, p.j})/math.Abs(o.step[a]*o.size(p)))
+	}
+	for range 30 {
 		if o.move(t) && o.l.deviance < before-1e-4*t*gain {
 			return true
 		}
+		t /= 2
 	}
 	o.move(0)
 	return false
