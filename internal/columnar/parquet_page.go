@@ -14,9 +14,8 @@ import (
 // are numbers if those of the first page repeat: a run of one value then takes
 // a few bytes, and a small count a few bits.
 type chunk struct {
-	schema     *data.Column
-	pages      []page
-	compressed []byte
+	schema *data.Column
+	pages  []page
 
 	plain      bool   // the pages hold values, not indices
 	dictionary []byte // in the plain encoding
@@ -28,11 +27,14 @@ type chunk struct {
 type page struct {
 	rows     int
 	size     int // before compression
-	from, to int // in chunk.compressed
+	from, to int // in workspace.compressed
 }
 
-// scratch is the memory that all chunks share while they fill a page.
-type scratch struct {
+// A workspace is the memory that a row group's chunks share.
+type workspace struct {
+	compressed []byte // all their pages
+
+	// The page being filled.
 	page    []byte
 	present []float64
 	codes   []uint32
@@ -40,10 +42,10 @@ type scratch struct {
 
 // start empties the chunk, for the next row group.
 func (c *chunk) start(schema *data.Column) {
-	*c = chunk{schema: schema, compressed: c.compressed[:0], plain: schema.Type == data.Logical, names: map[string]uint32{}}
-	if cap(c.compressed) > groupBytes/4 { // or each column in turn could come to hold a whole group's memory
-		c.compressed = nil
-	}
+	c.schema, c.plain = schema, schema.Type == data.Logical
+	c.pages, c.dictionary, c.entries = c.pages[:0], c.dictionary[:0], 0
+	c.names, c.numbers.values = map[string]uint32{}, c.numbers.values[:0]
+	clear(c.numbers.slots)
 	if schema.Type == data.Category {
 		for _, level := range schema.Levels {
 			c.addName(level)
@@ -52,7 +54,7 @@ func (c *chunk) start(schema *data.Column) {
 }
 
 // addPage encodes which of the column's values are present, and then those.
-func (c *chunk) addPage(column *data.Column, s *scratch) {
+func (c *chunk) addPage(column *data.Column, s *workspace) {
 	rows := len(column.Values)
 	s.codes = data.Resize(s.codes, rows)
 	values := column.Values
@@ -87,9 +89,9 @@ func (c *chunk) addPage(column *data.Column, s *scratch) {
 		b = appendHybrid(append(b, byte(width)), codes, width)
 	}
 
-	from := len(c.compressed)
-	c.compressed = compressor().EncodeAll(b, c.compressed)
-	c.pages = append(c.pages, page{rows, len(b), from, len(c.compressed)})
+	from := len(s.compressed)
+	s.compressed = compressor().EncodeAll(b, s.compressed)
+	c.pages = append(c.pages, page{rows, len(b), from, len(s.compressed)})
 	s.page = b
 }
 
@@ -183,7 +185,7 @@ func (s *numberSet) add(v float64) uint32 {
 	from := len(s.values)
 	s.values = append(s.values, v)
 	if 4*len(s.values) > len(s.slots) {
-		s.slots, from = make([]uint32, 4*len(s.slots)), 0
+		s.slots, from = make([]uint32, 2*len(s.slots)), 0
 	}
 	for i := from; i < len(s.values); i++ {
 		*s.slot(math.Float64bits(s.values[i])) = uint32(i + 1)

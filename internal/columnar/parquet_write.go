@@ -25,7 +25,7 @@ const (
 	arrowSchemaKey = "ARROW:schema" // how R and pandas know that a column is a factor
 
 	// A row group is held in memory until it reaches one of these sizes.
-	groupBytes   = 12 << 20
+	groupBytes   = 8 << 20
 	groupRows    = 1 << 20
 	groupEntries = 1 << 18 // in all its dictionaries
 )
@@ -34,12 +34,12 @@ const (
 // them and write the footer. The library's column writers spend several calls
 // on each value, and fix a column's encoding before they have seen any.
 type parquetEncoder struct {
-	out     *sink
-	footer  *metadata.FileMetaDataBuilder
-	chunks  []chunk
-	scratch scratch
-	rows    int // in the open row group
-	groups  int16
+	out    *sink
+	footer *metadata.FileMetaDataBuilder
+	chunks []chunk
+	work   workspace
+	rows   int // in the open row group
+	groups int16
 }
 
 func newParquetEncoder(out *sink, t data.Table, pairs map[string]string) (encoder, error) {
@@ -81,12 +81,12 @@ func (e *parquetEncoder) write(batch data.Table) error {
 	size, entries := 0, 0
 	for i := range batch {
 		c := &e.chunks[i]
-		c.addPage(&batch[i], &e.scratch)
-		size += len(c.compressed) + len(c.dictionary)
+		c.addPage(&batch[i], &e.work)
+		size += len(c.dictionary)
 		entries += c.entries
 	}
 	e.rows += batch.Rows()
-	if size < groupBytes && e.rows < groupRows && entries < groupEntries {
+	if size+len(e.work.compressed) < groupBytes && e.rows < groupRows && entries < groupEntries {
 		return nil
 	}
 	return e.endGroup()
@@ -108,7 +108,7 @@ func (e *parquetEncoder) endGroup() error {
 		size += n
 		c.start(c.schema)
 	}
-	e.rows = 0
+	e.rows, e.work.compressed = 0, e.work.compressed[:0]
 	e.groups++
 	return group.Finish(size, e.groups-1)
 }
@@ -134,7 +134,7 @@ func (e *parquetEncoder) writeChunk(c *chunk, meta *metadata.ColumnChunkMetaData
 	info.DataPageOffset = e.out.offset
 	counts.DataEncodingStats = map[parquet.Encoding]int32{encoding: int32(len(c.pages))}
 	for _, p := range c.pages {
-		body, levels := c.compressed[p.from:p.to], parquet.Encodings.RLE
+		body, levels := e.work.compressed[p.from:p.to], parquet.Encodings.RLE
 		n, err := pager.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(body), int32(p.rows), encoding, levels, levels, int32(p.size)))
 		if err != nil {
 			return 0, err
