@@ -1,0 +1,153 @@
+package glm
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// reshape makes m into p slices of length n, with unspecified contents.
+func reshape(m [][]float64, p, n int) [][]float64 {
+	m = resize(m, p)
+	for j := range m {
+		m[j] = resize(m[j], n)
+	}
+	return m
+}
+
+// A basis is Q = X T for an upper triangular T with a unit diagonal, such that
+// Q's columns are orthogonal under the weights.
+//
+// It comes from modified Gram–Schmidt, repeated where a column shrinks much.
+// Columns are not normalised, so taking out an intercept is an exact
+// subtraction, and a predictor's offset or scale costs no digits.
+type basis struct {
+	q, wq   [][]float64 // Q's columns, and those times the weights
+	t       [][]float64 // t[j][k] is the coefficient of x[k] in q[j]
+	squares []float64   // Σ w q[j]², or 0 where x[j] is redundant
+	size    []float64   // √(Σ w x[j]²)
+	inverse []float64   // the diagonal of (X'WX)⁻¹, for the columns so far
+	tangled []bool      // whether x[j] takes part in a linear dependence
+}
+
+// factorise reports whether x has full rank. It ignores redundant columns, so
+// that it finds them all.
+func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
+	p, n := len(x), len(w)
+	b.q, b.wq, b.t = reshape(b.q, p, n), reshape(b.wq, p, n), reshape(b.t, p, p)
+	b.squares, b.size, b.inverse, b.tangled = resize(b.squares, p), resize(b.size, p), resize(b.inverse, p), resize(b.tangled, p)
+	clear(b.inverse)
+	clear(b.tangled)
+	full = true
+	for j, q := range b.q {
+		t := b.t[j]
+		copy(q, x[j])
+		clear(t)
+		t[j] = 1
+		var left, first, later float64 // sums of squares: in q; taken out by q[0]; by the rest
+		for pass := range 2 {
+			var taken float64
+			for k := range j {
+				if b.squares[k] == 0 {
+					continue
+				}
+				r := b.project(k, q)
+				floats.AddScaled(t[:k+1], -r, b.t[k][:k+1])
+				taken += r * r * b.squares[k]
+				if k == 0 && pass == 0 {
+					first = taken
+				} else if k > 0 {
+					later += r * r * b.squares[k]
+				}
+			}
+			multiply(b.wq[j], w, q)
+			if left = floats.Dot(b.wq[j], q); left >= 1e-4*taken {
+				break
+			}
+		}
+		b.size[j] = math.Sqrt(left + first + later)
+
+		// A column is redundant if, by R's tolerance, little is left of it, but
+		// not counting its offset; or if what is left may be rounding error.
+		var rounding float64
+		for k, c := range t[:j+1] {
+			rounding += 1e-14 * math.Abs(c) * b.size[k]
+		}
+		noise := max(1e-7*math.Sqrt(left+later), rounding)
+		if math.Sqrt(left) <= noise {
+			full, b.squares[j], b.tangled[j] = false, 0, true
+			for k, c := range t[:j] { // without x[k], what is left would grow by |c| / √inverse[k]
+				b.tangled[k] = b.tangled[k] || math.Abs(c) > 10*noise*math.Sqrt(b.inverse[k])
+			}
+			continue
+		}
+		b.squares[j] = left
+		for k, c := range t[:j+1] {
+			b.inverse[k] += c * (c / left)
+		}
+	}
+	return full
+}
+
+// project takes q[k] out of y, and returns its coefficient.
+func (b *basis) project(k int, y []float64) float64 {
+	r := floats.Dot(b.wq[k], y) / b.squares[k]
+	floats.AddScaled(y, -r, b.q[k])
+	return r
+}
+
+// solve sets c to y's least squares coefficients on Q, and y to its residuals.
+func (b *basis) solve(c, y []float64) {
+	for k := range b.q {
+		c[k] = b.project(k, y)
+	}
+}
+
+// combine sets dst to Σ c[j] columns[j]. With basis.t for the columns, it turns
+// coefficients on Q into those on X.
+func combine(dst, c []float64, columns [][]float64) {
+	clear(dst)
+	for j, column := range columns {
+		floats.AddScaled(dst, c[j], column)
+	}
+}
+
+func multiply(dst, a, b []float64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// cholesky replaces the lower triangle of h by L, where h = L L'. It returns the
+// least L[j][j]² / scale[j], which is not positive if h is singular.
+func cholesky(h [][]float64, scale []float64) (least float64) {
+	least = math.Inf(1)
+	for j, row := range h {
+		forward(h[:j], row)
+		pivot := row[j] - floats.Dot(row[:j], row[:j])
+		if !(pivot > 0) {
+			return 0
+		}
+		row[j], least = math.Sqrt(pivot), min(least, pivot/scale[j])
+	}
+	return least
+}
+
+// forward replaces x by L⁻¹ x.
+func forward(l [][]float64, x []float64) {
+	for j, row := range l {
+		x[j] = (x[j] - floats.Dot(row[:j], x[:j])) / row[j]
+	}
+}
+
+// backward replaces x by L'⁻¹ x.
+func backward(l [][]float64, x []float64) {
+	for j, row := range slices.Backward(l) {
+		x[j] /= row[j]
+		floats.AddScaled(x[:j], -x[j], row[:j])
+	}
+}

@@ -1,0 +1,90 @@
+package glm
+
+import "errors"
+
+// ErrNoDF reports a survey that leaves a model no degrees of freedom.
+var ErrNoDF = errors.New("the survey has too few clusters for this model: clusters − strata must be at least the number of coefficients")
+
+// designWork is the scratch of a model's design-based standard errors.
+type designWork struct {
+	scores     [][]float64 // by PSU
+	estimates  [][]float64 // by coefficient: each PSU's influence, or each replicate's estimate
+	replicates [][]float64 // by replicate
+	weights    []float64
+	refit      *Model
+}
+
+// useSurvey sets DF to PSUs − strata + 1 − coefficients, as R's svyglm does.
+func (m *Model) useSurvey(s *Survey, rows []int) error {
+	if err := s.checkDomain(len(m.data.Y), rows); err != nil {
+		return err
+	}
+	df := s.df(m.data.Y, m.data.Weights, rows) + 1 - float64(len(m.theta))
+	if df < 1 {
+		return ErrNoDF
+	}
+	m.DF, m.design.estimates = df, reshape(m.design.estimates, len(m.theta), s.PSUs())
+	return nil
+}
+
+// Linearise replaces SE and DF by those of R's svyglm, for sampling weights. The
+// covariance is A⁻¹ B A⁻¹, where A is the information and B is the survey's
+// covariance of Σ w x (y − fitted). The model's data are the survey's given rows.
+func (m *Model) Linearise(s *Survey, rows []int) error {
+	if err := m.useSurvey(s, rows); err != nil {
+		return err
+	}
+	w, p := &m.design, len(m.theta)
+	w.scores, m.row = reshape(w.scores, s.PSUs(), p), resize(m.row, p)
+	for _, score := range w.scores {
+		clear(score)
+	}
+	for i, residual := range m.residuals {
+		score := w.scores[s.psuOf(rows, i)]
+		for j, wq := range m.basis.wq {
+			score[j] += wq[i] * residual
+		}
+	}
+	for psu, score := range w.scores {
+		forward(m.root, score)
+		combine(m.row, score, m.factor)
+		for j, influence := range m.row {
+			w.estimates[j][psu] = influence
+		}
+	}
+	for j, influences := range w.estimates {
+		m.SE[j] = s.linearisedSE(influences)
+	}
+	return nil
+}
+
+// Jackknife is like Linearise, but fits the model again without each PSU in
+// turn (JKn). If one of those fits fails, the error wraps its error.
+func (m *Model) Jackknife(s *Survey, rows []int, centre Centre) error {
+	if err := m.useSurvey(s, rows); err != nil {
+		return err
+	}
+	w, d := &m.design, m.data
+	if w.refit == nil {
+		w.refit = new(Model)
+	}
+	w.replicates, w.weights = reshape(w.replicates, s.PSUs(), len(m.theta)), resize(w.weights, len(d.Y))
+	d.Weights = w.weights
+	for r, replicate := range w.replicates {
+		s.reweight(w.weights, r, m.data.Weights, rows)
+		if err := w.refit.estimate(m.family, d, m.newton.eta); err != nil {
+			return replicateError(err)
+		}
+		for j, b := range w.refit.Coefficients {
+			replicate[j], w.estimates[j][r] = b, b
+		}
+	}
+	for j, estimates := range w.estimates {
+		m.SE[j] = s.jackknifeSE(m.Coefficients[j], estimates, centre)
+	}
+	return nil
+}
+
+// Replicate returns the coefficients of the last Jackknife's replicate r, which
+// is below [Survey.PSUs].
+func (m *Model) Replicate(r int) []float64 { return m.design.replicates[r] }

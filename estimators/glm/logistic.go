@@ -1,0 +1,154 @@
+package glm
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	maxIterations = 200
+	patience      = 15   // iterations, after which separation is suspected
+	leastPivot    = 1e-6 // below it, the information has lost too many digits
+)
+
+// newton is the scratch of a logistic fit.
+type newton struct {
+	eta, change []float64 // each row's log odds, and their change in a full step
+	variance    []float64 // p (1 − p)
+	scaled      []float64
+	step        []float64
+	separator   separator
+}
+
+// maximise runs Newton's method on the basis, where the information is well
+// conditioned however the predictors are scaled.
+//
+// It stops when the log odds settle, not the deviance: with separated data the
+// deviance settles too, while some log odds grow by 1 or more in every step.
+func (m *Model) maximise(start []float64) error {
+	b, s, n := &m.basis, &m.newton, len(m.data.Y)
+	s.eta, s.change, s.variance, s.scaled = resize(s.eta, n), resize(s.change, n), resize(s.variance, n), resize(s.scaled, n)
+	s.step = resize(s.step, len(m.theta))
+
+	// The error after a step is about its square, but the information and the
+	// residuals date from before it. A replicate, which has a start, needs neither.
+	tolerance := 1e-9
+	clear(s.eta)
+	if start != nil {
+		tolerance = 1e-5
+		copy(s.eta, start)
+	}
+	m.restart()
+
+	cleared := false // of separation, as far as this basis shows
+	for iteration := 1; ; iteration++ {
+		pivot := m.direction()
+		if !cleared && (iteration > patience || pivot < leastPivot) {
+			if err := s.separator.check(m); err != nil {
+				return err
+			}
+			cleared = true
+		}
+		if iteration == maxIterations {
+			return &ConvergenceError{Iterations: iteration}
+		}
+		if pivot < leastPivot {
+			if !m.rebase() {
+				return &ConvergenceError{iteration, m.names(func(j int) bool { return b.tangled[j] })}
+			}
+			cleared = false
+			continue
+		}
+		var largest float64
+		settled := true
+		for i, change := range s.change {
+			if change = math.Abs(change); m.data.Weights[i] > 0 {
+				if change > largest {
+					largest = change
+				}
+				if !(change <= tolerance*(1+math.Abs(s.eta[i]))) {
+					settled = false
+				}
+			}
+		}
+		if settled {
+			floats.Add(m.theta, s.step)
+			return nil
+		}
+
+		// The likelihood is concave, so it has risen if it is still rising. It has
+		// also risen if no log odds moved by 1.79, as p (1 − p) changes by at most
+		// a factor e for each unit. Otherwise go back half way.
+		length := 1.0
+		for slope := m.advance(1); slope < 0 && length*largest > 1.5; slope = m.advance(-length) {
+			length /= 2
+		}
+		floats.AddScaled(m.theta, length, s.step)
+	}
+}
+
+// restart finds the coefficients on the basis from the log odds.
+func (m *Model) restart() {
+	s := &m.newton
+	m.basis.solve(m.theta, s.eta)
+	combine(s.eta, m.theta, m.basis.q)
+	clear(s.change)
+	m.advance(0)
+}
+
+// rebase makes the basis orthogonal under the information's own weights, for
+// when the rows that shaped it are predicted almost perfectly, as an outlier may
+// be. It reports false if a coefficient rests on such rows alone.
+func (m *Model) rebase() bool {
+	b, s := &m.basis, &m.newton
+	multiply(s.scaled, m.data.Weights, s.variance)
+	for i, r := range m.residuals {
+		if math.Abs(r) < 1e-11 {
+			s.scaled[i] = 0
+		}
+	}
+	if !b.factorise(m.data.X, s.scaled) {
+		return false
+	}
+	m.restart()
+	for j, q := range b.q {
+		multiply(b.wq[j], m.data.Weights, q)
+	}
+	return true
+}
+
+// direction finds Newton's step. It returns the least pivot of the information,
+// relative to the basis's own sum of squares.
+func (m *Model) direction() (pivot float64) {
+	b, s := &m.basis, &m.newton
+	for j, wq := range b.wq {
+		s.step[j] = floats.Dot(wq, m.residuals)
+		multiply(s.scaled, wq, s.variance)
+		for k := range j + 1 {
+			m.root[j][k] = floats.Dot(s.scaled, b.q[k])
+		}
+	}
+	if pivot = cholesky(m.root, b.squares); pivot > 0 {
+		forward(m.root, s.step)
+		backward(m.root, s.step)
+		combine(s.change, s.step, b.q)
+	}
+	return pivot
+}
+
+// advance moves the log odds by length steps, and updates the residuals and
+// variances. It returns the log-likelihood's slope along the step.
+func (m *Model) advance(length float64) (slope float64) {
+	s := &m.newton
+	floats.AddScaled(s.eta, length, s.change)
+	for i, eta := range s.eta {
+		// From the odds on the observed outcome, so that a tiny residual is exact.
+		sign := 2*m.data.Y[i] - 1
+		odds := math.Exp(min(sign*eta, 700))
+		miss := 1 / (1 + odds)
+		m.residuals[i], s.variance[i] = sign*miss, miss*odds*miss
+		slope += m.data.Weights[i] * sign * miss * s.change[i]
+	}
+	return slope
+}
