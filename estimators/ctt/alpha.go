@@ -1,0 +1,183 @@
+package ctt
+
+import (
+	"errors"
+	"math"
+
+	"github.com/deltasim/deltasim/estimators/means"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+)
+
+// The reasons for which items have no alpha.
+var (
+	ErrTooFewItems   = errors.New("alpha needs at least two items")
+	ErrTooFewPeople  = errors.New("alpha needs at least two people with answers to each pair of items")
+	ErrConstantTotal = errors.New("the total score doesn't vary, so it has no alpha")
+)
+
+// A Deletion is a way to treat missing answers.
+type Deletion int
+
+const (
+	Listwise Deletion = iota // use only the people who answered every item
+	Pairwise                 // take each covariance from the people who answered both items
+)
+
+// Alpha is Cronbach's coefficient, K / (K − 1) (1 − Σ item variances / total variance).
+type Alpha struct {
+	Value float64
+	Items int // K
+	N     int // people used; with pairwise deletion all, as in R's psych
+}
+
+func newAlpha(items, n int, trace, total float64) (Alpha, error) {
+	switch k := float64(items); {
+	case items < 2:
+		return Alpha{}, ErrTooFewItems
+	case n < 2:
+		return Alpha{}, ErrTooFewPeople
+	case !(total > 1e-12*trace):
+		return Alpha{}, ErrConstantTotal
+	default:
+		return Alpha{k / (k - 1) * (1 - trace/total), items, n}, nil
+	}
+}
+
+// Feldt returns the confidence limits 1 − (1 − alpha) F at a level such as 0.95,
+// where F has N − 1 and (N − 1)(K − 1) degrees of freedom (Feldt 1965).
+func (a Alpha) Feldt(level float64) (lower, upper float64) {
+	if !(level > 0 && level < 1) || a.N < 2 || a.Items < 2 {
+		return math.NaN(), math.NaN()
+	}
+	df, ratio := float64(a.N-1), float64(a.Items-1)
+	limit := func(p float64) float64 {
+		x := mathext.InvRegIncBeta(df/2, df*ratio/2, p)
+		return 1 - (1-a.Value)*ratio*x/(1-x)
+	}
+	return limit((1 + level) / 2), limit((1 - level) / 2)
+}
+
+// A Scale is the covariances of some items. The zero value is ready, and reuses
+// its memory. Its methods describe the last successful Fit.
+type Scale struct {
+	Alpha Alpha
+
+	variance     []float64
+	withTotal    []float64 // each item's covariances with all items, summed
+	correlations float64   // the sum of the correlation matrix
+
+	centred, present [][]float64 // each item less its mean, and 1; both 0 where unused
+	squared          [][]float64
+	skip             []bool // people deleted listwise
+}
+
+// Fit analyses the items, which are columns of one length.
+func (s *Scale) Fit(items [][]float64, deletion Deletion) error {
+	k := len(items)
+	if k < 2 {
+		return ErrTooFewItems
+	}
+	n, ragged := s.centre(items, deletion)
+	s.variance, s.withTotal, s.correlations = resize(s.variance, k), resize(s.withTotal, k), float64(k)
+	clear(s.withTotal)
+	var trace, total float64
+	for i, x := range s.centred {
+		for j := i; j >= 0; j-- {
+			y, count := s.centred[j], float64(n)
+			xy := floats.Dot(x, y)
+			var sumX, sumY float64
+			if ragged { // the pair has its own means
+				count, sumX, sumY = floats.Dot(s.present[i], s.present[j]), floats.Dot(x, s.present[j]), floats.Dot(y, s.present[i])
+			}
+			if count < 2 {
+				return ErrTooFewPeople
+			}
+			covariance := (xy - sumX*sumY/count) / (count - 1)
+			s.withTotal[i] += covariance
+			if i == j {
+				s.variance[i] = covariance
+				trace += covariance
+				total += covariance
+				continue
+			}
+			s.withTotal[j] += covariance
+			total += 2 * covariance
+			varianceX, varianceY := s.variance[i], s.variance[j]
+			if ragged {
+				varianceX = (floats.Dot(s.squared[i], s.present[j]) - sumX*sumX/count) / (count - 1)
+				varianceY = (floats.Dot(s.squared[j], s.present[i]) - sumY*sumY/count) / (count - 1)
+			}
+			if varianceX <= 1e-12*s.variance[i] || varianceY <= 1e-12*s.variance[j] {
+				s.correlations = math.NaN()
+			}
+			s.correlations += 2 * covariance / math.Sqrt(varianceX*varianceY)
+		}
+	}
+	var err error
+	s.Alpha, err = newAlpha(k, n, trace, total)
+	return err
+}
+
+// centre returns the number of people used, and whether any of them lacks an item.
+func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool) {
+	k, people := len(items), len(items[0])
+	s.skip = resize(s.skip, people)
+	clear(s.skip)
+	n = people
+	for _, item := range items {
+		for i, v := range item[:people] {
+			switch {
+			case !math.IsNaN(v):
+			case deletion == Pairwise:
+				ragged = true
+			case !s.skip[i]:
+				s.skip[i] = true
+				n--
+			}
+		}
+	}
+	s.centred, s.present, s.squared = resize(s.centred, k), resize(s.present, k), resize(s.squared, k)
+	for j, item := range items {
+		x := append(s.centred[j][:0], item[:people]...)
+		for i, skip := range s.skip {
+			if skip {
+				x[i] = math.NaN()
+			}
+		}
+		mean := means.Describe(x).Mean
+		present, squared := resize(s.present[j], people), resize(s.squared[j], people)
+		for i, v := range x {
+			x[i], present[i], squared[i] = v-mean, 1, (v-mean)*(v-mean)
+			if math.IsNaN(v) {
+				x[i], present[i], squared[i] = 0, 0, 0
+			}
+		}
+		s.centred[j], s.present[j], s.squared[j] = x, present, squared
+	}
+	return n, ragged
+}
+
+// Standardised returns alpha for the items' correlations. It is NaN if an item
+// is constant.
+func (s *Scale) Standardised() float64 {
+	k := float64(s.Alpha.Items)
+	return k / (k - 1) * (1 - k/s.correlations)
+}
+
+// Without returns alpha without one item, and that item's correlation with the
+// sum of the rest. Either is NaN where it is undefined.
+func (s *Scale) Without(item int) (alpha, itemRest float64) {
+	var trace, total float64
+	for j, variance := range s.variance {
+		trace += variance
+		total += s.withTotal[j]
+	}
+	own := s.variance[item]
+	rest := total - 2*s.withTotal[item] + own
+	a, err := newAlpha(s.Alpha.Items-1, s.Alpha.N, trace-own, rest)
+	if err != nil {
+		a.Value = math.NaN()
+	}
+	return a.Value, (s.withTotal[item] - own) / math.Sqrt(own*rest)
+}
