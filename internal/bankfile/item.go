@@ -74,7 +74,7 @@ func (f *file) model(row int) (irt.Model, error) {
 	case model == "":
 		return fits[0], nil
 	case !slices.Contains(fits, model):
-		return "", f.errorf(row, column, "this is a parameter of a %s item, but the model is given as %s", fits[0], model)
+		return "", f.errorf(row, column, "this is a parameter of a %s item, but the model is %s", fits[0], model)
 	}
 	return model, nil
 }

@@ -20,6 +20,9 @@ import (
 	"github.com/deltasim/deltasim/data"
 )
 
+// batchCells keeps the batches of a wide table small.
+const batchCells = 1 << 20
+
 // A parquetReader decodes straight into columns. Going by way of Arrow arrays
 // (package pqarrow) is slower, and would link gRPC into the program.
 type parquetReader struct {
@@ -60,13 +63,15 @@ func openParquet(f parquet.ReaderAtSeeker, wanted []string) (*reader, error) {
 	}
 	var rows int64
 	for _, group := range source.MetaData().RowGroups {
-		rows += group.NumRows
+		if rows += group.NumRows; group.NumRows < 0 || rows < 0 {
+			return nil, damaged("a negative row count")
+		}
 	}
 	if rows != source.NumRows() {
 		return nil, damaged("its row counts disagree")
 	}
 
-	p := &parquetReader{file: source, defined: make([]int16, batchRows)}
+	p := &parquetReader{reader: reader{rows: rows}, file: source, defined: make([]int16, batchRows)}
 	factors := storedFactors(source)
 	for _, i := range positions {
 		described, c := columns.Column(i), newColumn(names[i], data.Number)
@@ -114,10 +119,7 @@ func (p *parquetReader) readBatch() error {
 			return damaged(err)
 		}
 	}
-	rows := min(p.left, batchRows, int64(1+MaxCells/16/(len(p.columns)+1)))
-	if err := p.makeRoom(rows); err != nil {
-		return err
-	}
+	rows := min(p.left, batchRows, int64(1+batchCells/(len(p.columns)+1)))
 	p.left -= rows
 	for i, c := range p.columns {
 		l, values := p.leaves[i], c.extend(int(rows))

@@ -64,6 +64,7 @@ func Read(content []byte) (data.Table, error) {
 // A reader gathers a file's rows in columns.
 type reader struct {
 	columns []*column
+	rows    int64        // in all, where the file says so
 	batch   func() error // appends at least one row to the columns, or returns io.EOF
 }
 
@@ -88,6 +89,9 @@ func (r *reader) next() (err error) {
 }
 
 func (r *reader) all() (data.Table, error) {
+	if err := r.makeRoom(r.rows); err != nil {
+		return nil, err
+	}
 	for {
 		if err := r.next(); err == io.EOF {
 			return r.table(), nil

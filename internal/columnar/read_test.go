@@ -188,6 +188,13 @@ func TestRefusedColumns(t *testing.T) {
 	}
 }
 
+func TestTooManyCells(t *testing.T) {
+	batch := data.Table{{Name: "x", Values: make([]float64, MaxCells/100+1)}}
+	if _, err := Read(encode(t, Parquet, slices.Repeat([]data.Table{batch}, 100)...)); err == nil || !strings.Contains(err.Error(), "more than 50000000 cells") {
+		t.Errorf("error %v", err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(encode(f, Parquet, small()))
 	f.Add(encode(f, Arrow, small()))

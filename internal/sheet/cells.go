@@ -91,7 +91,7 @@ func (c *cells) spellings() []string {
 // textColumn returns a Text column of the cells, in which "" is missing.
 func textColumn(name string, spellings []string) data.Column {
 	c := data.Column{Name: name, Type: data.Text, Values: make([]float64, len(spellings))}
-	index := map[string]int{}
+	index := make(map[string]int, min(len(spellings), 1<<17)) // ids are all different, and growing is slow
 	for row, cell := range spellings {
 		if cell == "" {
 			c.Values[row] = math.NaN()

@@ -1,9 +1,11 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -135,7 +137,7 @@ func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
 		if n < len(first) {
 			r = first[n]
 		} else if r, err = rest(); err == io.EOF {
-			return s.setColumns(names, columns, l.separator, o)
+			return cmp.Or(s.checkTotals(columns[0]), s.setColumns(names, columns, l.separator, o))
 		} else if err != nil {
 			return s.errorAt(r.line, "", "%w", err)
 		}
@@ -179,6 +181,18 @@ func (s *Sheet) checkShape(r, header, first row, l layout) error {
 		}
 	}
 	return s.errorAt(r.line, "", "this row has %s, but the header on line %d has %d; %s", countCells(len(r.cells)), header.line, len(header.cells), advice)
+}
+
+var totals = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`)
+
+// checkTotals refuses a spreadsheet's closing row of totals, which would pass
+// for one more person or item. A word that other rows begin with too is data.
+func (s *Sheet) checkTotals(first cells) error {
+	last, n := len(first.values)-1, len(first.others)-1
+	if last > 0 && first.values[last] == pending && totals.MatchString(first.others[n]) && slices.Index(first.others, first.others[n]) == n {
+		return s.Errorf(last, "", "this row, %q, looks like a summary of the others; delete it, or rename it if it is data", first.others[n])
+	}
+	return nil
 }
 
 func countCells(n int) string {

@@ -15,7 +15,7 @@ import (
 
 // The largest file that Read takes.
 const (
-	MaxBytes   = 1 << 30
+	MaxBytes   = 512 << 20
 	maxCells   = columnar.MaxCells
 	maxColumns = 20_000
 )

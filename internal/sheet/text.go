@@ -14,8 +14,7 @@ import (
 
 // readText reads cells between commas, semicolons, tabs or bars.
 func (s *Sheet) readText(content []byte, o Options) error {
-	content, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), content)
-	text := string(content)
+	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(content))
 	switch {
 	case err != nil || strings.Contains(text, "\x00"):
 		return s.errorAt(0, "", "this is not a text file; save the table as CSV in UTF-8, .xlsx, .parquet or .arrow")
