@@ -72,11 +72,7 @@ func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
 
 		// A column is redundant if, by R's tolerance, little is left of it, but
 		// not counting its offset; or if what is left may be rounding error.
-		var rounding float64
-		for k, c := range t[:j+1] {
-			rounding += 1e-14 * math.Abs(c) * b.size[k]
-		}
-		noise := max(1e-7*math.Sqrt(left+later), rounding)
+		noise := max(1e-7*math.Sqrt(left+later), b.rounding(t[:j+1]))
 		if math.Sqrt(left) <= noise {
 			full, b.squares[j], b.tangled[j] = false, 0, true
 			for k, c := range t[:j] { // without x[k], what is left would grow by |c| / √inverse[k]
@@ -92,6 +88,14 @@ func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
 	return full
 }
 
+// rounding bounds the weighted norm of the rounding error in Σ c[k] x[k].
+func (b *basis) rounding(c []float64) (bound float64) {
+	for k := range c {
+		bound += 1e-14 * math.Abs(c[k]) * b.size[k]
+	}
+	return bound
+}
+
 // project takes q[k] out of y, and returns its coefficient.
 func (b *basis) project(k int, y []float64) float64 {
 	r := floats.Dot(b.wq[k], y) / b.squares[k]
@@ -101,9 +105,11 @@ func (b *basis) project(k int, y []float64) float64 {
 
 // solve sets c to y's least squares coefficients on Q, and y to its residuals.
 func (b *basis) solve(c, y []float64) {
+	offset := b.project(0, y) // twice, so that none of a large one is left
 	for k := range b.q {
 		c[k] = b.project(k, y)
 	}
+	c[0] += offset
 }
 
 // combine sets dst to Σ c[j] columns[j]. With basis.t for the columns, it turns

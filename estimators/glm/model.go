@@ -72,15 +72,14 @@ func (m *Model) Fit(family Family, d Data) error {
 	}
 	p := len(d.X)
 	m.SE, m.row = resize(m.SE, p), resize(m.row, p)
-	var squares, size float64
+	var squares float64
 	for i, r := range m.residuals {
 		squares += m.data.Weights[i] * r * r
-		size += m.data.Weights[i] * d.Y[i] * d.Y[i]
 	}
 	m.Sigma, m.DF = math.Sqrt(squares/float64(m.ResidualDF)), float64(m.ResidualDF)
 	if family == Logistic {
 		m.Sigma, m.DF = 1, math.Inf(1)
-	} else if squares <= 1e-26*size {
+	} else if math.Sqrt(squares) <= m.basis.rounding(m.Coefficients) {
 		return ErrPerfectFit
 	}
 	m.Fitted = family.Predict(m.Fitted, m.basis.q, m.theta) // not y − residual, which would break ties
