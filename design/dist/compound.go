@@ -20,23 +20,45 @@ func (a Affine) Check() error {
 	return a.Of.Check()
 }
 
+// flat merges maps of maps, so that a value is rounded in one way only.
+func (a Affine) flat() Affine {
+	for {
+		of, nested := a.Of.(*Affine)
+		if !nested {
+			return a
+		}
+		a = Affine{of.Of, a.Shift + a.Scale*of.Shift, a.Scale * of.Scale}
+	}
+}
+
 func (a Affine) Support() (low, high float64) {
+	a = a.flat()
 	low, high = a.Of.Support()
 	low, high = a.Shift+a.Scale*low, a.Shift+a.Scale*high
 	return spread(a.Shift, a.Scale, min(low, high), max(low, high))
 }
 
-// inner undoes the map. 0.3 / 0.1 is 3 to a count, though not to a float64.
+// inner undoes the map. Rounding must not carry x across the image of a count.
 func (a Affine) inner(x float64) float64 {
 	y := (x - a.Shift) / a.Scale
-	if k := math.Round(y); a.Of.atoms() && math.Abs((y-k)*a.Scale) <= 4e-16*(math.Abs(x)+math.Abs(a.Shift)) {
+	k := math.Round(y)
+	switch image := a.Shift + a.Scale*k; {
+	case !a.Of.atoms():
+		return y
+	case x == image:
 		return k
+	case x > image == (a.Scale > 0):
+		return max(y, math.Nextafter(k, inf))
 	}
-	return y
+	return min(y, math.Nextafter(k, -inf))
 }
 
-func (a Affine) draw(r *source) float64 { return a.Shift + a.Scale*a.Of.draw(r) }
-func (a Affine) atoms() bool            { return a.Scale == 0 || a.Of.atoms() }
+func (a Affine) draw(r *source) float64 {
+	a = a.flat()
+	return a.Shift + a.Scale*a.Of.draw(r)
+}
+
+func (a Affine) atoms() bool { return a.Scale == 0 || a.Of.atoms() }
 
 func (a Affine) logProb(x float64) float64 {
 	y := a.inner(x)
@@ -51,7 +73,7 @@ func atomAt(law Law, x float64) bool {
 }
 
 func (a Affine) logTail(x float64, s side) float64 {
-	if a.Scale == 0 {
+	if a = a.flat(); a.Scale == 0 {
 		return Constant(a.Shift).logTail(x, s)
 	}
 	return a.Of.logTail(a.inner(x), side{s.upper == (a.Scale > 0), s.strict})
@@ -64,6 +86,7 @@ func (a Affine) moments(low, high float64) (mean, variance float64) {
 }
 
 func (a Affine) freeze() Law {
+	a = a.flat()
 	a.Of = a.Of.freeze()
 	if low, high := a.Support(); low == high {
 		return Constant(low)
@@ -242,10 +265,10 @@ func (t Truncated) Support() (low, high float64) {
 	reached := func(a, b float64) float64 { return either(newWindow(t.Of, a, b).mass > -inf, 1, -1) }
 	first, last := low, high
 	if low == t.Low && low > -inf {
-		first = root(func(x float64) float64 { return reached(low, x) }, low, high, false)
+		first = root(func(x float64) float64 { return reached(low, x) }, low, high)
 	}
 	if high == t.High && high < inf {
-		last = 0 - root(func(x float64) float64 { return reached(-x, high) }, -high, -low, false)
+		last = 0 - root(func(x float64) float64 { return reached(-x, high) }, -high, -low)
 	}
 	return first, last
 }

@@ -84,7 +84,13 @@ func Fix(law Law) Distribution {
 type fixed struct{ Law }
 
 func (f fixed) LogProb(x float64) float64 { return f.logProb(x) }
-func (f fixed) CDF(x float64) float64     { return min(1, math.Exp(f.logTail(x, atMost))) }
+
+func (f fixed) CDF(x float64) float64 {
+	if lower := f.logTail(x, atMost); lower < -math.Ln2 {
+		return math.Exp(lower)
+	}
+	return -math.Expm1(f.logTail(x, above))
+}
 
 func (f fixed) Quantile(p float64) float64 {
 	low, high := f.Support()

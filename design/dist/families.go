@@ -3,8 +3,6 @@ package dist
 import (
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/mathext"
 )
 
 // Families lists the distributions whose parameters are single numbers. An
@@ -22,7 +20,7 @@ var Families = []*Family{
 		},
 		support: func(v Values) (float64, float64) { return v[0], v[1] },
 		moments: func(v Values) (float64, float64) { return (v[0] + v[1]) / 2, square(v[1]-v[0]) / 12 },
-		draw:    func(v Values, r *source) float64 { return v[0] + (v[1]-v[0])*r.uniform() },
+		draw:    func(r *source, low, high, _ float64) float64 { return low + (high-low)*r.uniform() },
 		logProb: func(v Values, _ float64) float64 { return -math.Log(v[1] - v[0]) },
 		logTail: func(v Values, x float64, upper bool) float64 {
 			return math.Log(either(upper, v[1]-x, x-v[0]) / (v[1] - v[0]))
@@ -48,23 +46,22 @@ var Families = []*Family{
 			}
 			return 0, either(v[0] > 2, 1/(1-2/v[0]), inf)
 		},
-		draw: func(v Values, r *source) float64 {
-			half := min(v[0]/2, 1e300)
+		draw: func(r *source, df, _, _ float64) float64 {
+			half := min(df/2, 1e300)
 			return r.normal() * math.Sqrt(half/r.gamma(half))
 		},
 		logProb: func(v Values, x float64) float64 { return tLogProb(v[0], x) },
 		logTail: func(v Values, x float64, upper bool) float64 { return tLogTail(v[0], either(upper, x, -x)) },
 	},
 	gammaFamily("chisq", []Parameter{positive("df")},
-		func(v Values) (shape, rate float64) { return v[0] / 2, 0.5 }, "chi_square"),
-	gammaFamily("gamma", []Parameter{positive("shape"), positive("rate").or(1)},
-		func(v Values) (shape, rate float64) { return v[0], v[1] }),
+		func(df, _ float64) (shape, rate float64) { return df / 2, 0.5 }, "chi_square"),
+	gammaFamily("gamma", []Parameter{positive("shape"), positive("rate").or(1)}, asGiven),
 	{
 		Name:       "exponential",
 		Parameters: []Parameter{positive("rate").or(1)},
 		support:    between(0, inf),
 		moments:    func(v Values) (float64, float64) { return 1 / v[0], 1 / square(v[0]) },
-		draw:       func(v Values, r *source) float64 { return -math.Log(r.uniform()) / v[0] },
+		draw:       func(r *source, rate, _, _ float64) float64 { return -math.Log(r.uniform()) / rate },
 		logProb:    func(v Values, x float64) float64 { return math.Log(v[0]) - v[0]*x },
 		logTail: func(v Values, x float64, upper bool) float64 {
 			return either(upper, -v[0]*x, logSub(0, -v[0]*x))
@@ -81,7 +78,7 @@ var Families = []*Family{
 			mean := math.Exp(v[0] + v[1]*v[1]/2)
 			return mean, mean * mean * math.Expm1(v[1]*v[1])
 		},
-		draw: func(v Values, r *source) float64 { return math.Exp(normal.draw(v, r)) },
+		draw: func(r *source, mean, sd, _ float64) float64 { return math.Exp(mean + sd*r.normal()) },
 		logProb: func(v Values, x float64) float64 {
 			return either(x > 0, normal.logProb(v, math.Log(x))-math.Log(x), -inf)
 		},
@@ -96,10 +93,8 @@ var Families = []*Family{
 			n := v[0] + v[1]
 			return v[0] / n, v[0] / n * v[1] / n / (n + 1)
 		},
-		draw: func(v Values, r *source) float64 { return r.beta(v[0], v[1]) },
-		logProb: func(v Values, x float64) float64 {
-			return timesLog(v[0]-1, x) + timesLog(v[1]-1, 1-x) - mathext.Lbeta(v[0], v[1])
-		},
+		draw:    func(r *source, a, b, _ float64) float64 { return r.beta(a, b) },
+		logProb: func(v Values, x float64) float64 { return betaLogProb(v[0], v[1], x) },
 		logTail: func(v Values, x float64, upper bool) float64 { return betaLogTail(v[0], v[1], x, 1-x, upper) },
 	},
 	{
@@ -112,37 +107,36 @@ var Families = []*Family{
 			return nil
 		},
 		support: func(v Values) (float64, float64) {
-			_, origin, _ := skewedGamma(v)
+			_, origin, _ := skewedGamma(v[0], v[1], v[2])
 			return spread(v[0], v[1], either(v[2] >= leastSkewness, origin, -inf), either(v[2] <= -leastSkewness, origin, inf))
 		},
 		moments: func(v Values) (float64, float64) { return v[0], v[1] * v[1] },
-		draw: func(v Values, r *source) float64 {
-			if math.Abs(v[2]) < leastSkewness {
-				return normal.draw(v, r)
+		draw: func(r *source, mean, sd, skewness float64) float64 {
+			if math.Abs(skewness) < leastSkewness {
+				return mean + sd*r.normal()
 			}
-			shape, origin, scale := skewedGamma(v)
+			shape, origin, scale := skewedGamma(mean, sd, skewness)
 			return origin + scale*r.gamma(shape)
 		},
 		logProb: func(v Values, x float64) float64 {
-			shape, origin, scale := skewedGamma(v)
+			shape, origin, scale := skewedGamma(v[0], v[1], v[2])
 			return gammaLogProb(shape, (x-origin)/scale) - math.Log(math.Abs(scale))
 		},
 		logTail: func(v Values, x float64, upper bool) float64 {
-			shape, origin, scale := skewedGamma(v)
+			shape, origin, scale := skewedGamma(v[0], v[1], v[2])
 			return gammaLogTail(shape, (x-origin)/scale, upper == (scale > 0))
 		},
 	},
 	binomialFamily("bernoulli", []Parameter{probability},
-		func(v Values) (size, p float64) { return 1, v[0] }),
-	binomialFamily("binomial", []Parameter{count("size", "n"), probability},
-		func(v Values) (size, p float64) { return v[0], v[1] }),
+		func(p, _ float64) (float64, float64) { return 1, p }),
+	binomialFamily("binomial", []Parameter{count("size", "n"), probability}, asGiven),
 	{
 		Name:       "poisson",
 		Parameters: []Parameter{within(0, largestCount, "lambda")},
 		discrete:   true,
 		support:    func(v Values) (float64, float64) { return spread(0, v[0], 0, inf) },
 		moments:    func(v Values) (float64, float64) { return v[0], v[0] },
-		draw:       func(v Values, r *source) float64 { return r.poisson(v[0]) },
+		draw:       func(r *source, lambda, _, _ float64) float64 { return r.poisson(lambda) },
 		logProb:    func(v Values, k float64) float64 { return poissonLogProb(v[0], k) },
 		logTail:    func(v Values, k float64, upper bool) float64 { return gammaLogTail(k+1, v[0], !upper) },
 	},
@@ -153,7 +147,7 @@ var normal = &Family{
 	Parameters: []Parameter{finite("mean").or(0), nonNegative("sd").or(1)},
 	support:    func(v Values) (float64, float64) { return spread(v[0], v[1], -inf, inf) },
 	moments:    func(v Values) (float64, float64) { return v[0], v[1] * v[1] },
-	draw:       func(v Values, r *source) float64 { return v[0] + v[1]*r.normal() },
+	draw:       func(r *source, mean, sd, _ float64) float64 { return mean + float64(sd*r.normal()) },
 	logProb:    func(v Values, x float64) float64 { return -square((x-v[0])/v[1])/2 - math.Log(v[1]) - logRoot2Pi },
 	logTail: func(v Values, x float64, upper bool) float64 {
 		return normalLogTail(either(upper, x-v[0], v[0]-x) / v[1])
@@ -163,54 +157,56 @@ var normal = &Family{
 	},
 }
 
-func gammaFamily(name string, parameters []Parameter, as func(Values) (shape, rate float64), synonyms ...string) *Family {
+func asGiven(a, b float64) (float64, float64) { return a, b }
+
+// gammaFamily is the gamma under other parameters.
+func gammaFamily(name string, parameters []Parameter, as func(a, b float64) (shape, rate float64), synonyms ...string) *Family {
 	return &Family{
 		Name: name, Synonyms: synonyms, Parameters: parameters,
 		support: between(0, inf),
 		moments: func(v Values) (float64, float64) {
-			shape, rate := as(v)
+			shape, rate := as(v[0], v[1])
 			return shape / rate, shape / rate / rate
 		},
-		draw: func(v Values, r *source) float64 {
-			shape, rate := as(v)
+		draw: func(r *source, a, b, _ float64) float64 {
+			shape, rate := as(a, b)
 			return r.gamma(shape) / rate
 		},
 		logProb: func(v Values, x float64) float64 {
-			shape, rate := as(v)
+			shape, rate := as(v[0], v[1])
 			return gammaLogProb(shape, x*rate) + math.Log(rate)
 		},
 		logTail: func(v Values, x float64, upper bool) float64 {
-			shape, rate := as(v)
+			shape, rate := as(v[0], v[1])
 			return gammaLogTail(shape, x*rate, upper)
 		},
 	}
 }
 
-func binomialFamily(name string, parameters []Parameter, as func(Values) (size, p float64)) *Family {
+func binomialFamily(name string, parameters []Parameter, as func(a, b float64) (size, p float64)) *Family {
 	return &Family{
 		Name: name, Parameters: parameters, discrete: true,
 		support: func(v Values) (float64, float64) {
-			n, p := as(v)
+			n, p := as(v[0], v[1])
 			return spread(n*p, p*(1-p), 0, n)
 		},
 		moments: func(v Values) (float64, float64) {
-			n, p := as(v)
+			n, p := as(v[0], v[1])
 			return n * p, n * p * (1 - p)
 		},
-		draw: func(v Values, r *source) float64 {
-			n, p := as(v)
+		draw: func(r *source, a, b, _ float64) float64 {
+			n, p := as(a, b)
 			if n == 1 {
-				return either(r.uniform() < p, 1, 0)
+				return float64(math.Float64bits(r.uniform()-p) >> 63) // 1 below p, without a branch
 			}
 			return r.binomial(n, p)
 		},
 		logProb: func(v Values, k float64) float64 {
-			n, p := as(v)
-			// Two Poisson counts, given their sum.
-			return poissonLogProb(n*p, k) + poissonLogProb(n*(1-p), n-k) - poissonLogProb(n, n)
+			n, p := as(v[0], v[1])
+			return binomialLogProb(k, n-k, p, 1-p)
 		},
 		logTail: func(v Values, k float64, upper bool) float64 {
-			n, p := as(v)
+			n, p := as(v[0], v[1])
 			return betaLogTail(k+1, n-k, p, 1-p, !upper)
 		},
 	}
@@ -222,8 +218,8 @@ const leastSkewness = 1e-6
 
 // skewedGamma gives origin + scale × gamma(shape, 1) the wanted mean, SD and
 // skewness (Pearson's type III). A gamma's skewness is 2/√shape.
-func skewedGamma(v Values) (shape, origin, scale float64) {
-	return 4 / square(v[2]), v[0] - 2*v[1]/v[2], v[1] * v[2] / 2
+func skewedGamma(mean, sd, skewness float64) (shape, origin, scale float64) {
+	return 4 / square(skewness), mean - 2*sd/skewness, sd * skewness / 2
 }
 
 func between(low, high float64) func(Values) (float64, float64) {

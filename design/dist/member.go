@@ -19,7 +19,7 @@ type Family struct {
 	same     func(Values) Law   // optional: the law that takes over at a limit, or nil
 	support  func(Values) (low, high float64)
 	moments  func(Values) (mean, variance float64)
-	draw     func(Values, *source) float64
+	draw     func(r *source, a, b, c float64) float64
 
 	// These are called only where the support is more than a point, and x is in it.
 	logProb func(v Values, x float64) float64
@@ -81,43 +81,46 @@ func (p *Parameter) check(owner string, x float64) error {
 	return nil
 }
 
-// Fill draws a value for each row of dst, given a column for each parameter.
-// A row with a parameter out of range is passed to refused: Fill stops with the
-// error that it returns, or else gives that row NaN.
-func (f *Family) Fill(dst []float64, parameters []Column, s *Stream, refused func(row int, err error) error) error {
-	checked := f.accepts(parameters)
+// Fill draws a value for each row of dst, given a column for each parameter. It
+// stops at the first wanted row with a parameter out of range, and returns it.
+// A row that is not wanted may get any value.
+func (f *Family) Fill(dst []float64, parameters []Column, s *Stream, wanted func(row int) bool) (row int, err error) {
+	if !f.accepts(parameters) {
+		return f.fillChecking(dst, parameters, s, wanted)
+	}
 	if f == normal {
 		fillNormal(dst, parameters[0], parameters[1], s)
-		if checked {
-			return nil
-		}
+		return 0, nil
 	}
-	m, varying := Member{Family: f}, 0
-	for j, column := range parameters {
-		m.Values[j] = column.At(0)
-		if len(column) > 1 {
-			varying = j + 1
-		}
-	}
+	x, y, z := parameters[0], parameters[min(1, len(parameters)-1)], parameters[len(parameters)-1]
 	for i := range dst {
-		for j, column := range parameters[:varying] {
+		a, b, c, r := x.At(i), y.At(i), z.At(i), s.nextRow()
+		if math.IsNaN(a) || math.IsNaN(b) || math.IsNaN(c) {
+			dst[i] = math.NaN()
+		} else {
+			dst[i] = f.draw(r, a, b, c)
+		}
+	}
+	return 0, nil
+}
+
+// fillChecking gives the same draws as Fill, more slowly.
+func (f *Family) fillChecking(dst []float64, parameters []Column, s *Stream, wanted func(row int) bool) (row int, err error) {
+	m := Member{Family: f}
+	for i := range dst {
+		r := s.nextRow()
+		if dst[i] = math.NaN(); !wanted(i) {
+			continue
+		}
+		for j, column := range parameters {
 			m.Values[j] = column.At(i)
 		}
-		r := s.nextRow()
-		if !checked {
-			if err := m.Check(); err != nil {
-				if err = refused(i, err); err != nil {
-					return err
-				}
-				dst[i] = math.NaN()
-				continue
-			}
+		if err := m.Check(); err != nil {
+			return i, err
 		}
-		if f != normal {
-			dst[i] = m.draw(r)
-		}
+		dst[i] = m.draw(r)
 	}
-	return nil
+	return 0, nil
 }
 
 // accepts reports whether a quick pass finds every row's parameters in range.
@@ -166,7 +169,7 @@ func (m Member) draw(r *source) float64 {
 	if m.missing() {
 		return math.NaN()
 	}
-	return m.Family.draw(m.Values, r)
+	return m.Family.draw(r, m.Values[0], m.Values[1], m.Values[2])
 }
 
 func (m Member) atoms() bool {
@@ -199,6 +202,8 @@ func (m Member) logProb(x float64) float64 {
 		return -inf
 	case low == high:
 		return 0
+	case m.limit() != nil:
+		return m.limit().logProb(x)
 	}
 	return m.Family.logProb(m.Values, x)
 }

@@ -21,25 +21,85 @@ func invert[L Law](law L, logP float64, upper bool, low, high float64) float64 {
 		}
 		return law.logTail(x, atMost) - logP
 	}
-	return root(excess, low, high, !law.atoms())
+	// A window in a far tail has nearly all its probability at its inner end.
+	start := either(upper, low, high)
+	if math.IsInf(start, 0) {
+		start = min(max(0, low), high)
+	}
+	if m.Family != nil {
+		if mean, _ := m.Family.moments(m.Values); !math.IsNaN(mean) {
+			start = min(max(mean, low), high)
+		}
+	}
+	switch {
+	case m.Family != nil && m.Family.discrete:
+		return wholeRoot(excess, math.Ceil(low), math.Floor(high), math.Round(start))
+	case law.atoms():
+		return root(excess, low, high)
+	}
+	// Newton's method on the log tail, kept inside a bracket.
+	for x, tries := start, 0; tries < 40; tries++ {
+		f := excess(x)
+		if f >= 0 {
+			high = x
+		} else {
+			low = x
+		}
+		step := -f * math.Exp(logP+either(upper, -f, f)-law.logProb(x))
+		if math.Abs(f) < 1e-8 && math.Abs(step) <= 1e-8*math.Abs(x) {
+			return min(max(x+step, low), high)
+		}
+		// Failing a plain step, one in log x suits a tail that is a power of x.
+		for _, next := range [3]float64{x + step, x * math.Exp(step/x), halfway(low, high)} {
+			if x = next; x > low && x < high {
+				break
+			}
+		}
+	}
+	return root(excess, low, high)
+}
+
+// wholeRoot is root on the whole numbers, widening its steps from a start.
+func wholeRoot(f func(float64) float64, low, high, start float64) float64 {
+	for x, step := min(max(start, low), high), 1.0; low < high && x < 1<<53; step *= 2 {
+		if f(x) >= 0 {
+			high, x = x, x-step
+		} else {
+			low, x = x+1, x+step
+		}
+		if x < low || x >= high {
+			x = low + math.Floor((high-low)/2)
+		}
+	}
+	return low
 }
 
 // root returns the least x in [low, high] at which the rising function f is 0
 // or more. It bisects the float64s themselves, which takes 64 steps at most
 // whatever the scale, and lands exactly on a jump.
-func root(f func(float64) float64, low, high float64, smooth bool) float64 {
+func root(f func(float64) float64, low, high float64) float64 {
 	if f(low) >= 0 {
 		return low
 	}
-	for a, b := rank(low), rank(high); b-a > 1; {
-		middle := a + (b-a)/2
-		if x := unrank(middle); f(x) >= 0 {
-			b, high = middle, x
+	for low < high && rank(high)-rank(low) > 1 {
+		if x := unrank(rank(low) + (rank(high)-rank(low))/2); f(x) >= 0 {
+			high = x
 		} else {
-			a = middle
+			low = x
 		}
 	}
 	return high + 0
+}
+
+// halfway splits a bracket, of which one end may be infinite.
+func halfway(low, high float64) float64 {
+	switch {
+	case high == inf:
+		return low + max(1, math.Abs(low))
+	case low == -inf:
+		return high - max(1, math.Abs(high))
+	}
+	return low + (high-low)/2
 }
 
 // rank numbers the float64s in their order.

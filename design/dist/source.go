@@ -22,7 +22,7 @@ type Stream struct {
 
 // Seed starts the stream that belongs to a 128-bit seed and a term.
 func (s *Stream) Seed(high, low, term uint64) {
-	a, b := source(high^term), source(low+term)
+	a, b := source{state: high ^ term}, source{state: low + term}
 	s.state.a = a.bits()
 	s.state.b = b.bits() + s.state.a
 	s.state.c = a.bits() ^ s.state.b
@@ -31,6 +31,9 @@ func (s *Stream) Seed(high, low, term uint64) {
 
 // Draw returns the next row's draw from a checked law.
 func (s *Stream) Draw(law Law) float64 { return law.draw(s.nextRow()) }
+
+// Skip passes over a row.
+func (s *Stream) Skip() { s.nextRow() }
 
 // Uniform returns the next row's draw from (0, 1).
 func (s *Stream) Uniform() float64 { return s.nextRow().uniform() }
@@ -46,7 +49,7 @@ func (s *Stream) Normals(dst []float64) {
 func (s *Stream) nextRow() *source {
 	var u uint64
 	s.state, u = s.state.next()
-	s.row = source(u)
+	s.row = source{u, true}
 	return &s.row
 }
 
@@ -59,12 +62,19 @@ func (x xoshiro) next() (xoshiro, uint64) {
 }
 
 // A source is the random numbers of one row: SplitMix64 (Steele, Lea & Flood, 2014).
-type source uint64
+type source struct {
+	state uint64
+	fresh bool
+}
 
+// bits returns the row's own number first.
 func (r *source) bits() uint64 {
-	*r += 0x9e3779b97f4a7c15
-	z := uint64(*r)
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	if r.fresh {
+		r.fresh = false
+		return r.state
+	}
+	r.state += 0x9e3779b97f4a7c15
+	z := (r.state ^ r.state>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
 }
@@ -108,12 +118,9 @@ func inLayer(u uint64) (x float64, layer uint64) {
 	return float64(int64(u)>>11|1) * 0x1p-52 * edge[layer], layer
 }
 
-func (r *source) normal() float64 { return r.normalFrom(r.bits()) }
-
-// normalFrom is a standard normal draw whose first attempt uses u.
-func (r *source) normalFrom(u uint64) float64 {
-	for ; ; u = r.bits() {
-		x, i := inLayer(u)
+func (r *source) normal() float64 {
+	for {
+		x, i := inLayer(r.bits())
 		switch {
 		case math.Abs(x) < edge[i+1]:
 			return x
@@ -132,21 +139,38 @@ func (r *source) normalFrom(u uint64) float64 {
 
 // fillNormal is the one sampler with a loop of its own, as most draws are normal.
 func fillNormal(dst []float64, mean, sd Column, s *Stream) {
+	for i := 0; i < len(dst); i++ {
+		if i += s.easyNormals(dst[i:]); i < len(dst) {
+			dst[i] = s.row.normal()
+		}
+	}
+	if len(mean) == 1 && len(sd) == 1 {
+		mean, sd := mean[0], sd[0]
+		for i, z := range dst {
+			dst[i] = mean + float64(sd*z)
+		}
+		return
+	}
+	for i, z := range dst {
+		dst[i] = mean.At(i) + float64(sd.At(i)*z)
+	}
+}
+
+// easyNormals fills dst up to the first row that falls outside its layer's core,
+// about 1 in 240, and returns that row. With no calls it stays in registers.
+func (s *Stream) easyNormals(dst []float64) int {
 	state := s.state
 	for i := range dst {
 		var u uint64
 		state, u = state.next()
 		z, layer := inLayer(u)
-		if math.Abs(z) >= edge[layer+1] {
-			s.row = source(u)
-			z = s.row.normalFrom(u)
+		if dst[i] = z; math.Abs(z) >= edge[layer+1] {
+			s.state, s.row = state, source{u, true}
+			return i
 		}
-		dst[i] = z
 	}
 	s.state = state
-	for i, z := range dst {
-		dst[i] = mean.At(i) + float64(sd.At(i)*z)
-	}
+	return len(dst)
 }
 
 // gamma draws with rate 1 (Marsaglia & Tsang, 2000).

@@ -28,15 +28,18 @@ func foldCut(e *Expr) (*Expr, error) {
 		case b.constant() && (!b.numeric() || b.missing() || math.IsInf(b.number, 0)):
 			return nil, errorAt(b.offset, "cut's breaks must be finite numbers, but has %s", b.describe())
 		case i > 0 && b.numeric() && breaks[i-1].numeric() && b.number <= breaks[i-1].number:
-			return nil, errorAt(b.offset, "cut's breaks must increase, but %v comes after %v", b.number, breaks[i-1].number)
+			return nil, unordered(b, breaks[i-1].number, b.number)
 		}
 	}
 	flat, err := newList(breaks, written.offset)
 	if err != nil {
 		return nil, err
 	}
-	e = branch(call, e.fn, []*Expr{e.args[0], flat, e.args[2], e.args[3]}, e.offset)
-	return e, e.checkLimits()
+	return branch(call, e.fn, []*Expr{e.args[0], flat, e.args[2], e.args[3]}, e.offset).limited()
+}
+
+func unordered(e *Expr, first, second float64) error {
+	return errorAt(e.offset, "cut's breaks must increase, but %v comes after %v", second, first)
 }
 
 // cutLevels returns the given labels, or intervals as R writes them.
@@ -80,7 +83,7 @@ func compileCut(c *compiler, e *Expr) (*register, error) {
 	}
 	// What a break adds to the level, by its order with x.
 	passed := [8]float64{0: nan, 2: indicator(!right), 4: 1}
-	refused := c.refuser(e.args[1])
+	wanted := c.wanted
 	return c.emit(register{levels: levels}, args, func(dst []float64) error {
 		clear(dst)
 		x, breaks := args[0].Column, args[1:]
@@ -90,11 +93,12 @@ func compileCut(c *compiler, e *Expr) (*register, error) {
 			}
 		}
 		for j, b := range breaks[1:] {
-			for i := range max(len(b.Column), len(breaks[j].Column)) {
-				if b.At(i) < breaks[j].At(i) {
-					if err := refused(i, errorAt(0, "cut's breaks must increase, but %v comes after %v", b.At(i), breaks[j].At(i))); err != nil {
-						return err
-					}
+			if len(b.Column) == 1 && len(breaks[j].Column) == 1 && b.At(0) >= breaks[j].At(0) {
+				continue
+			}
+			for i := range dst {
+				if b.At(i) < breaks[j].At(i) && wanted(i) {
+					return e.inRow(i, unordered(e, breaks[j].At(i), b.At(i)))
 				}
 			}
 		}

@@ -105,16 +105,21 @@ func branch(k kind, fn *function, args []*Expr, offset int) *Expr {
 	return e
 }
 
-func (e *Expr) checkLimits() error {
+// limited returns e, unless it is past a limit.
+func (e *Expr) limited() (*Expr, error) {
 	switch {
 	case e.depth > maxDepth:
-		return tooDeep(e.offset)
+		return nil, tooDeep(e.offset)
 	case len(e.args) > maxList:
-		return tooLong(e.offset, float64(len(e.args)))
+		return nil, tooLong(e.offset, float64(len(e.args)))
 	case e.size > maxSize:
-		return errorAt(e.offset, "the expression has more than %d values and operations", maxSize)
+		return nil, tooBig(e.offset)
 	}
-	return nil
+	return e, nil
+}
+
+func tooBig(offset int) error {
+	return errorAt(offset, "the expression has more than %d values and operations", maxSize)
 }
 
 func tooDeep(offset int) error {
@@ -217,16 +222,20 @@ func (e *Expr) Bind(lookup func(Ref) (*Expr, error)) (*Expr, error) {
 		if value == nil {
 			return e, nil
 		}
-		if err := value.checkLimits(); err != nil {
+		if _, err := value.limited(); err != nil {
 			return nil, placed(e.offset, err)
 		}
 		return value.at(e.offset), nil
 	}
 	var args []*Expr // nil until one changes
+	var size int32
 	for i, arg := range e.args {
 		bound, err := arg.Bind(lookup)
 		if err != nil {
 			return nil, err
+		}
+		if size += bound.size; size > maxSize {
+			return nil, tooBig(e.offset)
 		}
 		if i == 0 && e.kind == call {
 			if rest := shortCircuit(e.fn, bound, e.args); rest != nil {
@@ -243,6 +252,8 @@ func (e *Expr) Bind(lookup func(Ref) (*Expr, error)) (*Expr, error) {
 	switch {
 	case args == nil:
 		return e, nil
+	case e.kind == list && e.fn == concatenation:
+		return branch(list, concatenation, flatten(args), e.offset).limited()
 	case e.kind == list:
 		return newList(args, e.offset)
 	}

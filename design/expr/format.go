@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -97,8 +96,6 @@ func (e *Expr) writeCall(b *strings.Builder) {
 		e.args[0].write(b, p+bit(p == precCompare))
 		b.WriteString(" " + fn.name + " ")
 		e.args[1].write(b, p+1)
-	case fn == concatenation && !slices.ContainsFunc(e.args[0].values(), mayBeList):
-		writeList(b, "[", e.args[0].values(), "]")
 	default:
 		b.WriteString(fn.name + "(")
 		for i, arg := range e.args {
@@ -112,7 +109,7 @@ func (e *Expr) writeCall(b *strings.Builder) {
 			switch {
 			case p.named:
 				writeList(b, p.names[0]+" = ", []*Expr{arg}, "")
-			case p.rest && (len(arg.values()) > 1 || fn == concatenation):
+			case p.rest && (len(arg.values()) != 1 || arg.values()[0].kind != list || fn == concatenation):
 				writeList(b, "", arg.values(), "")
 			default:
 				arg.write(b, 0)
@@ -120,12 +117,6 @@ func (e *Expr) writeCall(b *strings.Builder) {
 		}
 		b.WriteByte(')')
 	}
-}
-
-// mayBeList reports whether c() could have anything to join in e.
-func mayBeList(e *Expr) bool {
-	return e.kind == list || e.kind == factor || e.kind == call && (e.fn == concatenation || e.fn.name == "rep" || e.fn.name == "seq") ||
-		slices.ContainsFunc(e.args, mayBeList)
 }
 
 func writeList(b *strings.Builder, opening string, values []*Expr, closing string) {

@@ -199,8 +199,8 @@ func apply(fn *function, args []*Expr, offset int) (*Expr, error) {
 	if fn.scalar != nil && !slices.ContainsFunc(args, func(e *Expr) bool { return !e.numeric() }) {
 		return fn.evaluate(args, offset), nil
 	}
-	e := branch(call, fn, args, offset)
-	if err := e.checkLimits(); err != nil {
+	e, err := branch(call, fn, args, offset).limited()
+	if err != nil {
 		return nil, err
 	}
 	fold := fn.fold

@@ -8,7 +8,7 @@ import (
 var concatenation, indexing *function
 
 func init() {
-	concatenation = define("c", "values...", function{fold: whenClosed(foldConcatenation), compile: refuseList})
+	concatenation = define("c", "values...", function{fold: foldConcatenation, compile: refuseList})
 	define("rep", "x|values times=1 ; each=1", function{fold: whenClosed(foldRep), compile: refuseList})
 	define("seq", "from to by=NA ; length.out|length=NA", function{fold: whenClosed(foldSeq), compile: refuseList})
 	indexing = &function{name: "[ ]", parameters: signature("list index"), precedence: precAtom,
@@ -17,11 +17,7 @@ func init() {
 }
 
 func newList(values []*Expr, offset int) (*Expr, error) {
-	e := branch(list, nil, values, offset)
-	if err := e.checkLimits(); err != nil {
-		return nil, err
-	}
-	return e, nil
+	return branch(list, nil, values, offset).limited()
 }
 
 func listOf(length, offset int, value func(i int) (*Expr, error)) (*Expr, error) {
@@ -32,7 +28,7 @@ func listOf(length, offset int, value func(i int) (*Expr, error)) (*Expr, error)
 			return nil, err
 		}
 		if values[i], size = v, size+v.size; size > maxSize {
-			return newList(values[:i+1], offset)
+			return nil, tooBig(offset)
 		}
 	}
 	return newList(values, offset)
@@ -60,7 +56,15 @@ func flatten(values []*Expr) (flat []*Expr) {
 	return flat
 }
 
-func foldConcatenation(e *Expr) (*Expr, error) { return newList(flatten(e.args[0].values()), e.offset) }
+// foldConcatenation takes a name without $ for a column, so that c(x, y) is [x, y].
+// The list keeps a note of c, in case Bind makes such a name a list after all.
+func foldConcatenation(e *Expr) (*Expr, error) {
+	values := flatten(e.args[0].values())
+	if slices.ContainsFunc(values, func(v *Expr) bool { return v.traits&open != 0 && v.kind != name }) {
+		return nil, nil
+	}
+	return branch(list, concatenation, values, e.offset).limited()
+}
 
 // wholeNumber reads a constant count that is an argument of e.
 func wholeNumber(e *Expr, what string, arg *Expr) (float64, error) {
@@ -196,16 +200,14 @@ func compileIndex(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	refused := c.refuser(e.args[1])
-	return c.emit(result, append([]*register{index, &c.program.everyRow}, values...), func(dst []float64) error {
+	wanted := c.wanted
+	return c.emit(result, append([]*register{index, &c.program.full}, values...), func(dst []float64) error {
 		for i := range dst {
 			x := index.At(i) - first
 			if j := int(x); float64(j) == x && j >= 0 && j < len(values) {
 				dst[i] = values[j].At(i)
-			} else if dst[i] = nan; !math.IsNaN(x) {
-				if err := refused(i, checkIndex(e, index.At(i)+(1-first), len(values))); err != nil {
-					return err
-				}
+			} else if dst[i] = nan; !math.IsNaN(x) && wanted(i) {
+				return e.args[1].inRow(i, checkIndex(e, index.At(i)+(1-first), len(values)))
 			}
 		}
 		return nil

@@ -84,7 +84,7 @@ func compileMultiNormal(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	k, refused := len(m.means), c.refuser(e)
+	k := len(m.means)
 	c.program.width = k
 	means, spread := args[:k], args[k:]
 	fixed := !slices.ContainsFunc(m.spread, func(e *Expr) bool { return !e.constant() })
@@ -98,14 +98,14 @@ func compileMultiNormal(c *compiler, e *Expr) (*register, error) {
 		rows := len(dst) / k
 		for i := range rows {
 			var fault error
-			if load(m.Mean, means, i) {
+			if load(m.Mean, means, i) || i == 0 {
 				fault = m.CheckMean()
 			}
-			if fault == nil && !fixed && load(m.values, spread, i) {
+			if fault == nil && !fixed && (load(m.values, spread, i) || i == 0) {
 				fault = m.factor()
 			}
 			if fault != nil {
-				return refused(i, fault)
+				return e.inRow(i, fault)
 			}
 			m.Draw(dst[i:], rows, s)
 		}

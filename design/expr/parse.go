@@ -43,6 +43,7 @@ func Parse(source string) (*Expr, error) {
 type parser struct {
 	tokens []token // those still to read; the last one is the end
 	depth  int
+	made   int // values in the lists made so far, kept or not
 }
 
 func (p *parser) accept(symbol string) bool {
@@ -100,6 +101,11 @@ func (p *parser) expression(least int) (*Expr, error) {
 	defer func() { p.depth-- }()
 	left, err := p.operand()
 	for previous := 0; err == nil; {
+		if left.kind == list {
+			if p.made += len(left.args); p.made > 2*maxSize {
+				return nil, tooBig(left.offset)
+			}
+		}
 		fn, precedence := p.infix()
 		if precedence < least {
 			break

@@ -28,9 +28,9 @@ type Program struct {
 	offset    int
 
 	// Of the evaluation in progress.
-	rows     int
-	seed     [2]uint64
-	everyRow register // as long as a column: an argument for steps that must visit each row
+	rows int
+	seed [2]uint64
+	full register // as long as a column: an argument for steps that must visit each row
 }
 
 // A register holds the values of one part of the expression.
@@ -66,7 +66,7 @@ func (e *Expr) Compile(variables []Variable) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{variables: slices.Clone(variables), inputs: make([]*register, len(variables)), width: 1, random: e.Random(), offset: e.offset}
-	c := compiler{program: p, root: e}
+	c := compiler{program: p, root: e, wanted: everyRow}
 	if p.result, err = c.compile(e); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (p *Program) Eval(dst []float64, columns [][]float64, stream *rand.PCG) err
 	if p.rows = len(dst) / p.width; p.rows == 0 {
 		return nil
 	}
-	p.everyRow.Column = dst[:p.rows]
+	p.full.Column = dst[:p.rows]
 	for i, input := range p.inputs {
 		if input == nil {
 			continue
@@ -128,9 +128,9 @@ type compiler struct {
 	// place identifies the part being compiled by the path to it, which does
 	// not change when another part gains or loses a random term.
 	place uint64
-	// matters reports whether a row's value of this part is used; nil is all
-	// rows. Both branches of an if are computed, but only one can be at fault.
-	matters func(row int) bool
+	// wanted reports whether a row's value of this part is used. Both branches
+	// of an if are computed, but only the chosen one can be at fault.
+	wanted func(row int) bool
 }
 
 func (c *compiler) compile(e *Expr) (*register, error) {
@@ -189,11 +189,11 @@ func (c *compiler) numbers(e *Expr, values []*Expr) ([]*register, error) {
 
 // alternatives compiles values of which each row uses one, and returns the type they share.
 func (c *compiler) alternatives(e *Expr, values []*Expr, chosen func(row, i int) bool) (registers []*register, shared register, err error) {
-	outer := c.matters
-	defer func() { c.matters = outer }()
+	outer := c.wanted
+	defer func() { c.wanted = outer }()
 	registers = make([]*register, len(values))
 	for i, v := range values {
-		c.matters = func(row int) bool { return chosen(row, i) && (outer == nil || outer(row)) }
+		c.wanted = func(row int) bool { return chosen(row, i) && outer(row) }
 		if registers[i], err = c.child(v, -2-i); err != nil {
 			return nil, shared, err
 		}
@@ -207,12 +207,13 @@ func (c *compiler) alternatives(e *Expr, values []*Expr, chosen func(row, i int)
 func (c *compiler) unify(e *Expr, values []*Expr, registers []*register) (shared register, err error) {
 	first := slices.IndexFunc(values, func(v *Expr) bool { return !v.missing() })
 	shared.logical = first >= 0
+	categorical := first >= 0 && registers[first].levels != nil
 	positions := map[string]float64{}
 	for i, r := range registers {
 		if values[i].missing() {
 			continue
 		}
-		if (r.levels == nil) != (registers[first].levels == nil) {
+		if (r.levels != nil) != categorical {
 			words, figure := values[first], values[i]
 			if r.levels != nil {
 				words, figure = figure, words
@@ -264,17 +265,15 @@ func (c *compiler) emitRandom(width int, fill func(dst []float64, s *dist.Stream
 	return result
 }
 
-// refuser returns what a step calls with a row's fault. It gives the error to
-// stop with, or nil if that row's value is not used.
-func (c *compiler) refuser(e *Expr) func(row int, err error) error {
-	matters := c.matters
-	return func(row int, err error) error {
-		if matters != nil && !matters(row) {
-			return nil
-		}
-		return errorAt(e.offset, "in row %d, %v", row+1, err)
+// inRow places the error, or nil, that a part of the expression met in a row.
+func (e *Expr) inRow(row int, err error) error {
+	if err == nil {
+		return nil
 	}
+	return errorAt(e.offset, "in row %d, %v", row+1, err)
 }
+
+func everyRow(int) bool { return true }
 
 func (c *compiler) elementwise(fn *function, args []*register) *register {
 	x, y, z := args[0], args[min(1, len(args)-1)], args[len(args)-1]

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/deltasim/deltasim/design/dist"
@@ -54,12 +55,12 @@ func compileFamily(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	parameters, refused := make([]dist.Column, len(args)), c.refuser(e)
+	parameters, wanted := make([]dist.Column, len(args)), c.wanted
 	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
 		for j, arg := range args {
 			parameters[j] = arg.Column
 		}
-		return e.fn.family.Fill(dst, parameters, s, refused)
+		return e.inRow(e.fn.family.Fill(dst, parameters, s, wanted))
 	}), nil
 }
 
@@ -90,7 +91,7 @@ func complete(e *Expr, w dist.Weights, given int) error {
 		if w[0] < 0 || w[0] > 1 {
 			return errorAt(e.offset, "mixture's p is %v, but must be from 0 to 1", w[0])
 		}
-		w[1] = decimalDifference(1, w[0])
+		w[1] = 1 - w[0]
 	}
 	return placed(e.offset, w.Check(e.fn.name))
 }
@@ -135,7 +136,7 @@ func foldMixture(e *Expr) (*Expr, error) {
 		case i < len(weights):
 			pairs = append(pairs, weights[i], part)
 		default:
-			pairs = append(pairs, e.fn.result(w[i], e.offset), part)
+			pairs = append(pairs, e.fn.result(decimalDifference(1, w[0]), e.offset), part)
 		}
 	}
 	flat, err := newList(pairs, e.offset)
@@ -155,21 +156,8 @@ func compileMixture(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	refused := c.refuser(e)
-	picks := c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
-		var fault error
-		for i := range dst {
-			if load(w, args, i) {
-				fault = complete(e, w, len(args))
-			}
-			if dst[i] = float64(w.Pick(s.Uniform())); fault != nil {
-				if err := refused(i, fault); err != nil {
-					return err
-				}
-				dst[i] = -1
-			}
-		}
-		return nil
+	picks := c.emitRows(e, args, w, func() error { return complete(e, w, len(args)) }, func(s *dist.Stream) float64 {
+		return float64(w.Pick(s.Uniform()))
 	})
 	values, result, err := c.alternatives(e, parts, func(row, i int) bool { return picks.At(row) == float64(i) })
 	if err != nil {
@@ -185,10 +173,33 @@ func compileMixture(c *compiler, e *Expr) (*register, error) {
 	}), nil
 }
 
-// load copies a row of the registers to dst, and reports whether that is the
-// first row or differs from what dst held.
-func load(dst []float64, registers []*register, row int) bool {
-	changed := row == 0
+// emitRows adds a step that draws one row at a time. It copies the row's
+// arguments to values, and calls prepare whenever they change.
+func (c *compiler) emitRows(e *Expr, args []*register, values []float64, prepare func() error, draw func(*dist.Stream) float64) *register {
+	wanted := c.wanted
+	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
+		varies := slices.ContainsFunc(args, func(r *register) bool { return len(r.Column) > 1 })
+		prepared := false
+		for i := range dst {
+			if !wanted(i) {
+				s.Skip()
+				dst[i] = nan
+				continue
+			}
+			if (varies || !prepared) && (load(values, args, i) || !prepared) {
+				if err := prepare(); err != nil {
+					return e.inRow(i, err)
+				}
+				prepared = true
+			}
+			dst[i] = draw(s)
+		}
+		return nil
+	})
+}
+
+// load copies a row of the registers to dst, and reports whether that changed it.
+func load(dst []float64, registers []*register, row int) (changed bool) {
 	for j, r := range registers {
 		if x := r.At(row); x != dst[j] {
 			dst[j], changed = x, true
@@ -226,22 +237,12 @@ func compileTruncate(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	row, refused := make([]float64, len(args)), c.refuser(e)
-	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
-		var fault error
-		for i := range dst {
-			if load(row, args, i) && len(args) > 0 {
-				for j, set := range b.setters {
-					set(row[j])
-				}
-				fault = law.Check()
-			}
-			if fault == nil {
-				dst[i] = s.Draw(law)
-			} else if dst[i] = s.Draw(dist.Constant(math.NaN())); refused(i, fault) != nil {
-				return refused(i, fault)
-			}
+	values := make([]float64, len(args))
+	prepare := func() error {
+		for j, set := range b.setters {
+			set(values[j])
 		}
-		return nil
-	}), nil
+		return law.Check()
+	}
+	return c.emitRows(e, args, values, prepare, func(s *dist.Stream) float64 { return s.Draw(law) }), nil
 }

@@ -106,7 +106,7 @@ func readSummary(e *Expr, of statistic) (summary, error) {
 
 func defineSummary(name, parameters string, of statistic) *function {
 	return define(name, parameters, function{
-		fold:    whenClosed(func(e *Expr) (*Expr, error) { return foldSummary(e, of) }),
+		fold:    func(e *Expr) (*Expr, error) { return foldSummary(e, of) },
 		compile: func(c *compiler, e *Expr) (*register, error) { return compileSummary(c, e, of) },
 	})
 }
@@ -116,6 +116,9 @@ func foldSummary(e *Expr, of statistic) (*Expr, error) {
 	if e.fn.name == "quantile" && e.args[1].kind == list && !x.Random() {
 		probs := e.args[1].args
 		return listOf(len(probs), e.offset, func(i int) (*Expr, error) { return apply(e.fn, []*Expr{x, probs[i], e.args[2]}, e.offset) })
+	}
+	if e.traits&open != 0 {
+		return nil, nil
 	}
 	s, err := readSummary(e, of)
 	if err != nil || x.kind != list && !x.constant() {
@@ -136,8 +139,8 @@ func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func(matters func(int) bool) { c.matters = matters }(c.matters)
-	c.matters = nil // every row counts towards a summary
+	defer func(wanted func(int) bool) { c.wanted = wanted }(c.wanted)
+	c.wanted = everyRow
 	args, err := c.numbers(e, e.args[:1])
 	if err != nil {
 		return nil, err
