@@ -195,11 +195,7 @@ func binomialFamily(name string, parameters []Parameter, as func(a, b float64) (
 			return n * p, n * p * (1 - p)
 		},
 		draw: func(r *source, a, b, _ float64) float64 {
-			n, p := as(a, b)
-			if n == 1 {
-				return float64(math.Float64bits(r.uniform()-p) >> 63) // 1 below p, without a branch
-			}
-			return r.binomial(n, p)
+			return r.binomial(as(a, b))
 		},
 		logProb: func(v Values, k float64) float64 {
 			n, p := as(v[0], v[1])

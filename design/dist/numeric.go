@@ -71,7 +71,7 @@ func wholeRoot(f func(float64) float64, low, high, start float64) float64 {
 			x = low + math.Floor((high-low)/2)
 		}
 	}
-	return low
+	return min(low, high)
 }
 
 // root returns the least x in [low, high] at which the rising function f is 0

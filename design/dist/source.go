@@ -203,10 +203,17 @@ func (r *source) beta(a, b float64) float64 {
 // Counts with a mean below this are drawn by adding up their probabilities.
 const smallMean = 32
 
-// binomial counts the n uniform draws that fall below p. Where those are many
-// it draws the order statistic nearest to p, which leaves a much smaller
+// binomial counts those of n uniform draws that fall below p. Where they are
+// many it draws the order statistic nearest to p, which leaves a much smaller
 // problem on one side of it (Devroye, 1986, X.4.3).
 func (r *source) binomial(n, p float64) float64 {
+	if n <= 2*smallMean {
+		var k uint64
+		for range int(n) {
+			k += math.Float64bits(r.uniform()-p) >> 63 // the sign, without a branch
+		}
+		return float64(int64(k))
+	}
 	if p > 0.5 {
 		return n - r.binomial(n, 1-p)
 	}

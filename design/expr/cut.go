@@ -25,7 +25,7 @@ func foldCut(e *Expr) (*Expr, error) {
 	}
 	for i, b := range breaks {
 		switch {
-		case b.constant() && (!b.numeric() || b.missing() || math.IsInf(b.number, 0)):
+		case b.kind == list || b.constant() && (!b.numeric() || b.missing() || math.IsInf(b.number, 0)):
 			return nil, errorAt(b.offset, "cut's breaks must be finite numbers, but has %s", b.describe())
 		case i > 0 && b.numeric() && breaks[i-1].numeric() && b.number <= breaks[i-1].number:
 			return nil, unordered(b, breaks[i-1].number, b.number)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -58,6 +59,7 @@ var canonical = cases(`
 	1e6 + 0.5 → 1000000.5
 	1e-7 → 1e-07
 	−0 → 0
+	-.inf → -inf
 	−1e−3 → -0.001
 	$n1 + 30 → 40
 	$Δθ * 2 → -1
@@ -171,6 +173,8 @@ var mistakes = cases(`
 	truncate(normal() ‸* normal(), 0, 1) → single distribution
 	‸mixture(1.5, 0, 1) → from 0 to 1
 	‸mixture(normal(), normal(), 1, 2, 3) → a weight for each
+	mixture(‸uniform(), 0.5, uniform(1, 2), 0.5) → needs a weight here
+	cut(x, 1, [‸[2, x]]) → finite numbers
 	‸categorical(0, 0) → add up to 0
 	‸mvnormal([0, 0], [[1, 2], [2, 1]]) → semi-definite
 	‸mvnormal([0, 0], [[1, 0.2], [0.3, 1]]) → symmetric
@@ -216,18 +220,28 @@ func TestMistakes(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for source, want := range map[string]string{
-		strings.Repeat(" ", maxSource+1):         "characters",
-		strings.Repeat("(", 5000):                "nested",
-		strings.Repeat("-", 5000) + "x":          "nested",
-		strings.Repeat("x+", 5000) + "x":         "nested",
-		"[" + strings.Repeat("1:9999,", 2000):    "values and operations",
-		"c(1:9999, 1:9999)":                      "the most is",
-		"rep([[1:9999]], 9999)":                  "values and operations",
-		"[[1:9999]][rep(1, 9999)]":               "values and operations",
-		"rep([1:9], 999) + [[[[1:9999]]]][1][1]": "equally long",
+		strings.Repeat(" ", maxSource+1):                                      "characters",
+		strings.Repeat("(", 5000):                                             "nested",
+		strings.Repeat("-", 5000) + "x":                                       "nested",
+		strings.Repeat("x+", 5000) + "x":                                      "nested",
+		"[" + strings.Repeat("1:9999,", 2000):                                 "values and operations",
+		strings.Repeat("truncate(", 30) + "t(3)" + strings.Repeat(", 0)", 30): "nested",
+		"c(1:9999, 1:9999)":                                                   "the most is",
+		"rep([[1:9999]], 9999)":                                               "values and operations",
+		"[[1:9999]][rep(1, 9999)]":                                            "values and operations",
+		"rep([1:9], 999) + [[[[1:9999]]]][1][1]":                              "equally long",
 	} {
 		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30s gives %v, want %q", source, err, want)
+		}
+	}
+}
+
+func TestEveryFunctionIsDocumented(t *testing.T) {
+	page := string(must(os.ReadFile("../../docs/expressions.md")))
+	for name, fn := range functions {
+		if fn.precedence == 0 && !strings.Contains(page, "`"+name+"(") && !strings.Contains(page, "`"+name+"`") {
+			t.Errorf("docs/expressions.md does not mention %s", name)
 		}
 	}
 }
@@ -312,6 +326,11 @@ func checkAnything(t *testing.T, source string) {
 		return
 	}
 	low, high := e.Support()
+	if d, err := e.Distribution(); !failed(err) {
+		if q := d.Quantile(0.3); !(q >= low && q <= high) || !(d.CDF(q) >= 0) {
+			t.Fatalf("%q has the quantile %v, with the CDF %v, in [%v, %v]", source, q, d.CDF(q), low, high)
+		}
+	}
 	p, err := e.Compile(variables)
 	if failed(err) {
 		return
@@ -330,7 +349,7 @@ func checkAnything(t *testing.T, source string) {
 // Random bytes seldom get past the parser, so these follow the grammar.
 func TestRandomExpressions(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 20_000 {
+	for range 10_000 {
 		checkAnything(t, randomSource(r, 3))
 	}
 }

@@ -29,10 +29,14 @@ func (e *Expr) Distribution() (dist.Distribution, error) {
 // A lawBuilder reads an expression as one distribution. It lists the parameters
 // that are not constant, each with the function that puts a value in its place.
 type lawBuilder struct {
-	parameters []*Expr
-	setters    []func(float64)
-	missing    *Expr // a parameter that is NA
+	parameters  []*Expr
+	setters     []func(float64)
+	missing     *Expr // a parameter that is NA
+	truncations int   // around the part being read
 }
+
+// Each truncation multiplies the work of those inside it.
+const maxTruncations = 3
 
 func (b *lawBuilder) bind(e *Expr, set func(float64)) error {
 	switch {
@@ -72,8 +76,11 @@ func (b *lawBuilder) build(e *Expr) (dist.Law, error) {
 	case e.fn == mixture || e.fn == categorical:
 		return b.mixture(e)
 	case e.fn == truncation:
+		if b.truncations++; b.truncations > maxTruncations {
+			return nil, errorAt(e.offset, "truncate is nested more than %d deep", maxTruncations)
+		}
 		of, err := b.build(e.args[0])
-		if err != nil {
+		if b.truncations--; err != nil {
 			return nil, err
 		}
 		t := &dist.Truncated{Of: of}

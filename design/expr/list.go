@@ -11,7 +11,7 @@ func init() {
 	concatenation = define("c", "values...", function{fold: foldConcatenation, compile: refuseList})
 	define("rep", "x|values times=1 ; each=1", function{fold: whenClosed(foldRep), compile: refuseList})
 	define("seq", "from to by=NA ; length.out|length=NA", function{fold: whenClosed(foldSeq), compile: refuseList})
-	indexing = &function{name: "[ ]", parameters: signature("list index"), precedence: precAtom,
+	indexing = &function{name: "indexing", parameters: signature("list index"), precedence: precAtom,
 		fold: foldIndex, compile: compileIndex,
 		bounds: func(args []*Expr) interval { return args[0].bounds() }}
 }

@@ -159,7 +159,7 @@ func TestTermsAreIndependent(t *testing.T) {
 		"normal() + normal()": 2,
 		"normal() - (normal() - normal()) + normal(normal())":        5,
 		"if(normal() > 0, normal(), -normal())":                      1,
-		"mixture(uniform(), uniform(0, 12^0.5), uniform(0, 12^0.5))": 1,
+		"mixture(0.5, uniform(0, 12^0.5), uniform(0, 12^0.5))": 1,
 	} {
 		reference.Near(t, source, stat.Variance(draw(source, n), nil), want, 4*want*math.Sqrt(2.0/n))
 	}

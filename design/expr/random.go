@@ -105,6 +105,10 @@ func (e *Expr) checkedComponents() (w dist.Weights, weights, parts []*Expr, err 
 	if !ok {
 		return nil, nil, nil, errorAt(e.offset, "mixture needs a weight for each distribution: write mixture(0.9, a, 0.1, b), mixture([0.9, 0.1], [a, b]) or mixture(0.9, a, b)")
 	}
+	// Most likely the distributions and the weights have changed places.
+	if i := slices.IndexFunc(weights, (*Expr).Random); i >= 0 && e.fn == mixture {
+		return nil, nil, nil, errorAt(weights[i].offset, "mixture needs a weight here, before its distribution, but has %s; a random weight must be a variable of its own", weights[i].brief())
+	}
 	w = make(dist.Weights, len(parts))
 	if err := readNumbers(w, e, weights); err != nil {
 		return nil, nil, nil, err

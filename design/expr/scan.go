@@ -27,7 +27,7 @@ var keywords = map[string]bool{"and": true, "or": true, "not": true, "in": true,
 var constants = map[string]*Expr{
 	"true": Bool(true), "TRUE": Bool(true), "True": Bool(true),
 	"false": Bool(false), "FALSE": Bool(false), "False": Bool(false),
-	"inf": Number(inf), "Inf": Number(inf), "NA": Number(nan), "NaN": Number(nan), "pi": Number(pi),
+	"inf": Number(inf), "Inf": Number(inf), ".inf": Number(inf), "NA": Number(nan), "NaN": Number(nan), "pi": Number(pi),
 }
 
 type scanner struct {
@@ -86,7 +86,7 @@ func (s *scanner) next() (symbol string, leaf *Expr, err error) {
 	case r == '$':
 		leaf, err = s.factor()
 		return "", leaf, err
-	case r == '`' || startsName(r):
+	case r == '`' || startsName(r) || r == '.' && startsName(s.peek(1)):
 		word, err := s.name(inName)
 		if r != '`' && keywords[word] {
 			return word, nil, nil

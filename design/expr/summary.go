@@ -6,22 +6,27 @@ import (
 )
 
 // A statistic sums up values that are all present, and may reorder them.
-type statistic func(values []float64, p float64, add adder) float64
+type statistic func(values []float64, p float64, in arithmetic) float64
 
-// An adder adds as decimals for constants, and plainly for columns.
-type adder func(x, y float64) float64
+// arithmetic is decimal for constants, and plain for columns.
+type arithmetic struct{ add, divide func(x, y float64) float64 }
+
+var (
+	decimals = arithmetic{decimalSum, decimalQuotient}
+	floats   = arithmetic{func(x, y float64) float64 { return x + y }, func(x, y float64) float64 { return x / y }}
+)
 
 func init() {
 	const x = "x ; na.rm=false"
-	defineSummary("length", "x", func(values []float64, _ float64, _ adder) float64 { return float64(len(values)) })
+	defineSummary("length", "x", func(values []float64, _ float64, _ arithmetic) float64 { return float64(len(values)) })
 	defineSummary("sum", x, sum)
 	defineSummary("mean", x, mean).bounds = firstBounds
 	defineSummary("var", x, variance).bounds = always(0, inf)
-	defineSummary("sd", x, func(values []float64, _ float64, add adder) float64 {
-		return math.Sqrt(variance(values, 0, add))
+	defineSummary("sd", x, func(values []float64, _ float64, in arithmetic) float64 {
+		return math.Sqrt(variance(values, 0, in))
 	}).bounds = always(0, inf)
-	defineSummary("median", x, func(values []float64, _ float64, add adder) float64 {
-		return quantile(values, 0.5, add)
+	defineSummary("median", x, func(values []float64, _ float64, in arithmetic) float64 {
+		return quantile(values, 0.5, in)
 	}).bounds = firstBounds
 	defineSummary("quantile", "x probs|p ; na.rm=false", quantile).bounds = firstBounds
 
@@ -31,25 +36,23 @@ func init() {
 
 func firstBounds(args []*Expr) interval { return args[0].bounds() }
 
-func plainSum(x, y float64) float64 { return x + y }
-
-func sum(values []float64, _ float64, add adder) (total float64) {
+func sum(values []float64, _ float64, in arithmetic) (total float64) {
 	for _, x := range values {
-		total = add(total, x)
+		total = in.add(total, x)
 	}
 	return total
 }
 
-func mean(values []float64, _ float64, add adder) float64 {
+func mean(values []float64, _ float64, in arithmetic) float64 {
 	if len(values) > 0 && !slices.ContainsFunc(values, func(x float64) bool { return x != values[0] }) {
 		return values[0] // exactly, so that x − mean(x) is 0
 	}
-	return decimalQuotient(sum(values, 0, add), float64(len(values)))
+	return in.divide(sum(values, 0, in), float64(len(values)))
 }
 
 // variance has the denominator n − 1.
-func variance(values []float64, _ float64, add adder) float64 {
-	centre, squares := mean(values, 0, add), 0.0
+func variance(values []float64, _ float64, in arithmetic) float64 {
+	centre, squares := mean(values, 0, in), 0.0
 	for _, x := range values {
 		squares += (x - centre) * (x - centre)
 	}
@@ -57,7 +60,7 @@ func variance(values []float64, _ float64, add adder) float64 {
 }
 
 // quantile is R's default, type 7.
-func quantile(values []float64, p float64, add adder) float64 {
+func quantile(values []float64, p float64, in arithmetic) float64 {
 	if len(values) == 0 {
 		return nan
 	}
@@ -67,7 +70,7 @@ func quantile(values []float64, p float64, add adder) float64 {
 	if part == 0 || values[i] == values[i+1] {
 		return values[i]
 	}
-	return add((1-part)*values[i], part*values[i+1])
+	return in.add((1-part)*values[i], part*values[i+1])
 }
 
 // A summary is one number for a constant list, or for a whole column.
@@ -78,13 +81,13 @@ type summary struct {
 	counts      bool // length counts missing values too
 }
 
-func (s summary) apply(values []float64, add adder) float64 {
+func (s summary) apply(values []float64, in arithmetic) float64 {
 	if s.dropMissing {
 		values = slices.DeleteFunc(values, math.IsNaN)
 	} else if !s.counts && slices.ContainsFunc(values, math.IsNaN) {
 		return nan
 	}
-	return s.of(values, s.p, add)
+	return s.of(values, s.p, in)
 }
 
 func readSummary(e *Expr, of statistic) (summary, error) {
@@ -131,7 +134,7 @@ func foldSummary(e *Expr, of statistic) (*Expr, error) {
 		}
 		values[i] = v.number
 	}
-	return e.fn.result(s.apply(values, decimalSum), e.offset), nil
+	return e.fn.result(s.apply(values, decimals), e.offset), nil
 }
 
 func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
@@ -151,7 +154,7 @@ func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
 		for i := range values {
 			values[i] = args[0].At(i)
 		}
-		dst[0] = s.apply(values, plainSum) + 0
+		dst[0] = s.apply(values, floats) + 0
 		return nil
 	}), nil
 }
@@ -159,7 +162,7 @@ func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
 // defineExtreme defines min or max: of one list or column it is a summary, and
 // of several values it is elementwise, as R's pmin and pmax are.
 func defineExtreme(name string, empty float64, better func(x, y float64) float64) {
-	defineSummary(name, "x ; na.rm=false", func(values []float64, _ float64, _ adder) float64 {
+	defineSummary(name, "x ; na.rm=false", func(values []float64, _ float64, _ arithmetic) float64 {
 		best := empty
 		for _, x := range values {
 			best = better(best, x)

@@ -23,7 +23,7 @@ for (df in c(1, 7)) family(call("chisq", df), "chisq", list(df), df, sqrt(2 * df
 for (a in c(0.05, 1, 2.5, 300, 9e4, 1.1e5, 1e11)) family(call("gamma", a, 2), "gamma", list(a, 2), a / 2, sqrt(a) / 2)
 for (s in list(c(2, 5), c(0.5, 0.7), c(0.1, 3), c(1, 1), c(400, 900), c(9e4, 3e5), c(1.1e5, 1e7), c(1e7, 2e7), c(2, 1e8)))
   family(call("beta", s), "beta", as.list(s), s[1] / sum(s), sqrt(prod(s) / sum(s)^2 / (sum(s) + 1)))
-for (s in list(c(10, 0.3), c(60, 0.55), c(200, 0.2), c(1000, 0.999), c(1e6, 0.4), c(1e9, 1e-8), c(1e10, 0.5)))
+for (s in list(c(10, 0.3), c(60, 0.55), c(70, 0.6), c(200, 0.2), c(1000, 0.999), c(1e6, 0.4), c(1e9, 1e-8), c(1e10, 0.5)))
   family(call("binomial", s), "binom", as.list(s), prod(s), sqrt(prod(s) * (1 - s[2])))
 for (l in c(0.01, 3, 31, 33, 1000, 1e9)) family(call("poisson", l), "pois", list(l), l, sqrt(l))
 for (g in c(0.6, -1.5, 2.5, 1e-3)) {
