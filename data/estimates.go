@@ -1,0 +1,169 @@
+package data
+
+import (
+	"math"
+	"slices"
+)
+
+// Parts is a set of the things that a method reports for an estimand, or that
+// a measure needs.
+type Parts uint8
+
+// The parts of a result.
+const (
+	HasEstimate  Parts = 1 << iota
+	HasSE              // a standard error
+	HasInterval        // a confidence interval
+	HasDecision        // flagged or not
+	HasDirection       // the decision tells an increase from a decrease
+	OnScale            // the estimate is on the scale of the truth, as a sum score is not on that of θ
+	HasTruth           // the generator knows the true value; methods leave this to the runner
+)
+
+// Has reports whether p includes every one of the parts.
+func (p Parts) Has(parts Parts) bool { return p&parts == parts }
+
+// An Estimand is something that a method estimates or decides.
+type Estimand struct {
+	Name  string
+	Parts Parts
+	Null  Null
+
+	// Classes names the decisions None and Flagged, where they are classes
+	// such as non-responder and responder.
+	Classes [2]string
+
+	// Truth gives the true values. If it is nil they are the generator's
+	// values called Name.
+	Truth func(Truth) []float64
+}
+
+// TrueValues returns what the estimates are compared with, or nil.
+func (e *Estimand) TrueValues(t Truth) []float64 {
+	if e.Truth != nil {
+		return e.Truth(t)
+	}
+	return t.Values(e.Name)
+}
+
+// Decisions returns the names of Decrease, None and Increase, in that order.
+func (e *Estimand) Decisions() []string {
+	switch {
+	case e.Classes[1] != "":
+		return []string{"", e.Classes[0], e.Classes[1]}
+	case !e.Parts.Has(HasDirection):
+		return []string{"", "none", "flagged"}
+	}
+	return []string{"decrease", "none", "increase"}
+}
+
+// A Null is a null hypothesis: that the truth lies in [Low, High]. The zero
+// value is the usual one, a truth of exactly 0.
+type Null struct {
+	Low, High float64
+	Outside   bool // instead that it lies outside (Low, High), as in a test of equivalence
+}
+
+// Holds reports whether the hypothesis is true of a true value.
+func (n Null) Holds(truth float64) bool {
+	if n.Outside {
+		return truth <= n.Low || truth >= n.High
+	}
+	return n.Low <= truth && truth <= n.High
+}
+
+// A Decision is the verdict on one unit.
+type Decision = int8
+
+// The decisions.
+const (
+	Decrease  Decision = -1
+	None      Decision = 0
+	Increase  Decision = 1
+	Flagged            = Increase // where decisions have no direction
+	NoVerdict Decision = math.MinInt8
+)
+
+// Estimates holds a method's results for one estimand, with an entry for each
+// unit: a person, an item, or the whole data set. NaN marks a missing value.
+// A column that the estimand's Parts leave out is empty.
+type Estimates struct {
+	*Estimand
+	Units    int
+	Estimate []float64
+	SE       []float64
+	Decision []Decision
+
+	// The interval is Estimate ± Critical·SE, unless SetIntervals was called.
+	Critical     float64
+	Lower, Upper []float64
+
+	// The rest is for readers of a single data set, not for measures.
+	IDs       []string  // names of the units, where they are not the data set's rows
+	Statistic []float64 // if empty, Estimate / SE
+	Details   Table     // further columns, such as the two scores behind a change
+}
+
+// SetIntervals makes room for intervals that are not Estimate ± Critical·SE.
+func (e *Estimates) SetIntervals() {
+	e.Lower, e.Upper = Resize(e.Lower, e.Units), Resize(e.Upper, e.Units)
+}
+
+// Interval returns unit i's confidence limits, or NaN where it has none.
+func (e *Estimates) Interval(i int) (lower, upper float64) {
+	switch {
+	case len(e.Lower) > 0:
+		return e.Lower[i], e.Upper[i]
+	case !e.Parts.Has(HasInterval | HasSE):
+		return math.NaN(), math.NaN()
+	}
+	return e.Estimate[i] - e.Critical*e.SE[i], e.Estimate[i] + e.Critical*e.SE[i]
+}
+
+// Detail adds a copy of a column for readers: a value for each unit, or one
+// for them all.
+func (e *Estimates) Detail(name string, values ...float64) {
+	column := slices.Clone(values)
+	if len(values) == 1 {
+		column = slices.Repeat(values, e.Units)
+	}
+	e.Details = append(e.Details, Column{Name: name, Values: column})
+}
+
+// A Result is all that a method returns for one data set. Its memory is
+// reused for the next method and data set.
+type Result struct {
+	Estimates []*Estimates
+	Warnings  []string
+
+	spare []*Estimates
+}
+
+// Reset empties the result.
+func (r *Result) Reset() { r.Estimates, r.Warnings = r.spare[:0], r.Warnings[:0] }
+
+// Add returns room for an estimand's results. The caller fills every entry of
+// the columns that the estimand's Parts promise.
+func (r *Result) Add(estimand *Estimand, units int) *Estimates {
+	n := len(r.Estimates)
+	if n == len(r.spare) {
+		r.spare = append(r.spare, new(Estimates))
+	}
+	r.Estimates = r.spare[:n+1]
+	length := func(part Parts) int {
+		if estimand.Parts.Has(part) {
+			return units
+		}
+		return 0
+	}
+	e := r.spare[n]
+	e.Estimand, e.Units, e.Critical = estimand, units, math.NaN()
+	e.Estimate = Resize(e.Estimate, length(HasEstimate))
+	e.SE = Resize(e.SE, length(HasSE))
+	e.Decision = Resize(e.Decision, length(HasDecision))
+	e.Lower, e.Upper, e.Statistic, e.IDs, e.Details = e.Lower[:0], e.Upper[:0], e.Statistic[:0], nil, nil
+	return e
+}
+
+// Warn records something that a reader must see, but that leaves a result.
+func (r *Result) Warn(message string) { r.Warnings = append(r.Warnings, message) }

@@ -1,0 +1,68 @@
+// Package data holds what the stages of a study hand on: a data set, its
+// truth, and a method's estimates. It also holds the two things that
+// generators and methods are both given: random streams and a worker.
+package data
+
+import "slices"
+
+// A Set is one data set, as a method sees it.
+type Set struct {
+	// Table holds the variables, a row for each person or observation.
+	Table
+
+	// Responses holds the answers to a test, where there is one, as
+	// Responses[occasion][item][row]. Categories count from 0.
+	Responses [][][]uint8
+
+	// Known is what the design lets methods know of the generating model.
+	// For a test it is the items, an irt.Bank.
+	Known any
+
+	// IDs names the rows of a real file. It is nil in a simulation.
+	IDs []string
+}
+
+// A Schema describes the data sets of a condition before any exists, so that
+// a method that can't use them is found out before the run.
+type Schema struct {
+	Rows       int
+	Columns    Table  // names, types and levels, without values
+	Items      []Item // the columns of each response matrix
+	Occasions  int    // the number of response matrices
+	KnownItems bool   // whether Set.Known holds the items
+	Truths     []string
+}
+
+// An Item is one column of a response matrix.
+type Item struct {
+	Name       string
+	Categories int
+}
+
+// Describe returns the schema of a table of variables and its truth.
+func Describe(t Table, truth Truth) *Schema {
+	s := &Schema{Rows: t.Rows(), Truths: Table(truth).Names()}
+	for _, c := range t {
+		s.Columns = append(s.Columns, Column{Name: c.Name, Type: c.Type, Levels: slices.Clone(c.Levels)})
+	}
+	return s
+}
+
+// Fits reports whether a table has the schema's columns.
+func (s *Schema) Fits(t Table) bool {
+	return slices.EqualFunc(s.Columns, t, func(a, b Column) bool {
+		return a.Name == b.Name && a.Type == b.Type && slices.Equal(a.Levels, b.Levels)
+	})
+}
+
+// Truth holds a data set's true values, which methods never see. Each column
+// has a value for each unit, or one value that holds for them all.
+type Truth []Column
+
+// Values returns the true values with the given name, or nil.
+func (t Truth) Values(name string) []float64 {
+	if c := Table(t).Column(name); c != nil {
+		return c.Values
+	}
+	return nil
+}

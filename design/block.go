@@ -1,0 +1,163 @@
+package design
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Kind is a generator or a method that a design can name. S is the interface
+// that its settings satisfy.
+type Kind[S any] struct {
+	Name string
+	Doc  string
+
+	// Version is part of the identity of stored results. Raise it whenever
+	// the same settings come to give other numbers.
+	Version int
+
+	// New returns a pointer to a struct of settings; see Field.
+	New func() S
+}
+
+// A Block is the settings of the generator or of one method.
+type Block struct {
+	Name string
+	Position
+
+	design *Design
+	node   *node
+	uses   []*Factor
+}
+
+func (p *parser) block(key, n *node) *Block {
+	return &Block{Name: key.text, Position: key.Position, design: p.Design, node: n, uses: p.uses(n)}
+}
+
+// Uses reports whether the block's settings refer to a factor.
+func (b *Block) Uses(f *Factor) bool { return slices.Contains(b.uses, f) }
+
+// Resolved is a block's settings in one condition.
+type Resolved[S any] struct {
+	Settings S
+	Identity Identity
+	Commands []Command // the programs that it would start
+}
+
+// An Identity is all that a block's results depend on: its kind and version,
+// and the settings that differ from their defaults, in one canonical form.
+// Leaving out the defaults lets a later release add a setting.
+type Identity []Setting
+
+// A Setting is one value within an Identity.
+type Setting struct{ Path, Value string }
+
+func (id Identity) String() string {
+	var b strings.Builder
+	for _, s := range id {
+		for _, part := range [...]string{s.Path, s.Value} {
+			b.WriteString(strconv.Itoa(len(part)))
+			b.WriteByte(':')
+			b.WriteString(part)
+		}
+	}
+	return b.String()
+}
+
+// Changes words the differences between an earlier identity and this one.
+func (id Identity) Changes(earlier Identity) []string {
+	value := func(in Identity, path string) string {
+		if i := slices.IndexFunc(in, func(s Setting) bool { return s.Path == path }); i >= 0 {
+			return in[i].Value
+		}
+		return "its default"
+	}
+	var changes []string
+	for _, s := range slices.Concat(earlier, id) {
+		was, is := value(earlier, s.Path), value(id, s.Path)
+		change := fmt.Sprintf("%s was %s, and is now %s", s.Path, was, is)
+		if strings.HasPrefix(was, digestPrefix) && strings.HasPrefix(is, digestPrefix) {
+			change = s.Path + " names a file whose content has changed"
+		}
+		if was != is && !slices.Contains(changes, change) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// Resolve decodes a block, in one condition, into the settings of its kind.
+func Resolve[S any](b *Block, kinds []Kind[S], c Condition) (Resolved[S], Mistakes) {
+	dec := decoder{design: b.design, condition: c}
+	var r Resolved[S]
+	names := func() []string {
+		names := make([]string, len(kinds))
+		for i, k := range kinds {
+			names[i] = k.Name
+		}
+		return names
+	}
+	n := dec.follow(b.node)
+	at := n.get("kind")
+	if at == nil {
+		dec.mistakes.Addf(b.Position, "%s needs a kind; add `kind:` with one of %s", b.Name, strings.Join(names(), ", "))
+		return r, dec.mistakes
+	}
+	at = dec.follow(at)
+	name := dec.text(at, "kind")
+	i := slices.IndexFunc(kinds, func(k Kind[S]) bool { return strings.EqualFold(k.Name, name) })
+	if i < 0 {
+		dec.mistakes.Merge(Mistakes{at.mistake(Unknown("kind", name, names()))})
+		return r, dec.mistakes
+	}
+	kind := kinds[i]
+	r.Settings = kind.New()
+	r.Identity = append(dec.into(r.Settings, n, b.Position, kind.Name, []string{"kind"}),
+		Setting{"kind", kind.Name}, Setting{"the version of its kind", strconv.Itoa(kind.Version)})
+	slices.SortFunc(r.Identity, func(a, b Setting) int { return cmp.Compare(a.Path, b.Path) })
+	r.Commands = dec.commands
+	return r, dec.mistakes
+}
+
+// Decode fills a struct of settings from a block that has no kind and uses no factors.
+func (b *Block) Decode(into any) error {
+	dec := decoder{design: b.design}
+	dec.into(into, b.node, b.Position, b.Name, nil)
+	return dec.mistakes.Err()
+}
+
+// Place turns the error with which a kind rejected its settings into mistakes
+// at the places of those settings.
+func (b *Block) Place(err error, c Condition) Mistakes {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var mistakes Mistakes
+		for _, err := range joined.Unwrap() {
+			mistakes = append(mistakes, b.Place(err, c)...)
+		}
+		return mistakes
+	}
+	e, ok := errors.AsType[*invalid](err)
+	if !ok {
+		return Mistakes{{Position: b.Position, Message: b.Name + ": " + err.Error()}}
+	}
+	dec := decoder{design: b.design, condition: c}
+	n, at := dec.follow(b.node), b.Position
+	for _, name := range n.split(e.path) {
+		key, value := n.entry(name)
+		if key == nil {
+			return Mistakes{{Position: at, Message: e.err.Error()}}
+		}
+		n, at = dec.follow(value), key.Position
+	}
+	m := n.mistake(e.err)
+	if n.shape == mapping {
+		m.Position = at
+	}
+	if len(b.uses) > 0 {
+		m.Condition = b.design.Describe(b.design.Cross(b.Uses).At(b.design.Cross(b.Uses).Index(c)))
+	}
+	return Mistakes{m}
+}

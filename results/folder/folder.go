@@ -1,0 +1,320 @@
+// Package folder reads and writes run folders.
+//
+// While a study runs, its records go to a log in the folder's working
+// subfolder. When it ends they become the tables, and the log is deleted. To
+// extend a finished study, the table of replications is read back into a log.
+// docs/run-folder.md describes the format.
+package folder
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
+	"github.com/deltasim/deltasim/results"
+)
+
+// The names within a run folder.
+const (
+	DesignFile     = "design.yaml"
+	SummaryFile    = summaryTable + ".parquet"
+	manifestFile   = "manifest.json"
+	workDir        = ".work"
+	logFile        = "replications.log"
+	replacementLog = "replacement.log" // of a run that will replace the folder's results
+)
+
+var (
+	ourName = regexp.MustCompile(`^(design\.yaml|files/[^/\\]+|(summary|replications|problems|units)\.(parquet|arrow|csv))$`)
+
+	// A new run folder may hold the shards and the Slurm files of its study.
+	allowedBeside = regexp.MustCompile(`^(\.work|shard-\d+-of-\d+|slurm|lost\+found|\.DS_Store)$`)
+)
+
+// Options says what a run does with its folder. Formats and KeepUnits stay in
+// force for later runs.
+type Options struct {
+	Replace   bool     // start afresh, and delete the stored results once the new ones are safe
+	Formats   []string // "arrow" and "csv", besides Parquet
+	KeepUnits bool     // store each unit's results too
+	Shard     string   // such as "2/7", for the manifest
+}
+
+// A Folder is a run folder, locked for writing.
+type Folder struct {
+	Dir string
+	Manifest
+	*Store // nil if UpToDate
+
+	plan    *results.Plan
+	options Options
+	lock    lock
+	opened  time.Time
+	created bool // the folder didn't exist
+	begun   bool // the log belongs in it
+}
+
+// A Conflict is a folder with results that a design would change or drop.
+type Conflict struct {
+	Dir          string
+	Lost         map[results.Key]bool
+	KindVersions map[string]int // of the stored results
+}
+
+func (c *Conflict) Error() string { return c.Dir + " holds results of another design" }
+
+// Open locks a folder for a plan, and loads what it holds. The error is a
+// Refusal or a *Conflict if the folder holds other files or other results.
+func Open(ctx context.Context, dir string, plan *results.Plan, o Options) (*Folder, error) {
+	f := &Folder{Dir: dir, plan: plan, options: o, opened: time.Now()}
+	// Look before locking too, so that a stranger's folder is never touched.
+	if err := f.readManifest(); err != nil {
+		return nil, err
+	}
+	var err error
+	if f.lock, err = acquire(dir); err != nil {
+		return nil, err
+	}
+	created := f.created
+	if err = f.readManifest(); err == nil {
+		err = f.load(ctx)
+	}
+	if f.created = created; err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (f *Folder) readManifest() error {
+	entries, err := os.ReadDir(f.Dir)
+	if f.created = errors.Is(err, fs.ErrNotExist); err != nil && !f.created {
+		return refusef("can't use %s as a run folder: %v", f.Dir, err)
+	}
+	f.Manifest = Manifest{Files: map[string]string{}, Started: f.opened.UTC().Truncate(time.Second)}
+	var others []string
+	for _, entry := range entries {
+		if entry.Name() == manifestFile {
+			m, err := ReadManifest(f.Dir)
+			if err == nil {
+				f.Manifest = *m
+				f.Files = maps.Collect(maps.All(m.Files))
+			}
+			return err
+		}
+		if !allowedBeside.MatchString(entry.Name()) {
+			others = append(others, entry.Name())
+		}
+	}
+	if len(others) > 0 {
+		return refusef("%s is not a run folder, and holds other files (%s); choose a new or empty folder with --out", f.Dir, suggest.List(others[:min(len(others), 5)], "and"))
+	}
+	return nil
+}
+
+func (f *Folder) load(ctx context.Context) error {
+	stored := f.Manifest
+	if f.options.Replace {
+		f.Manifest = Manifest{Files: f.Files, Started: f.opened.UTC().Truncate(time.Second)}
+	}
+	f.Formats = union(f.Formats, append([]string{"parquet"}, f.options.Formats...))
+	f.KeepUnits = f.KeepUnits || f.options.KeepUnits
+	if err := f.checkNames(); err != nil {
+		return err
+	}
+	if f.upToDate() {
+		return nil
+	}
+	name := logFile
+	if f.options.Replace {
+		name = replacementLog
+	}
+	log, err := os.OpenFile(filepath.Join(f.Dir, workDir, name), os.O_CREATE|os.O_RDWR, 0o666)
+	if err != nil {
+		return err
+	}
+	f.Store, err = newStore(log)
+	if f.begun = err != nil || f.end > 0; err != nil || f.options.Replace {
+		return err
+	}
+	if err := f.readTables(ctx, f.Dir, &stored); err != nil {
+		return err
+	}
+	return f.conflict(f.Dir, &stored, f.plan)
+}
+
+// checkNames refuses to overwrite a file that no run wrote.
+func (f *Folder) checkNames() error {
+	snapshot, err := f.plan.Design.Snapshot(f.plan.Design.Replications)
+	if err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(snapshot))
+	for _, table := range f.tableNames() {
+		for _, format := range f.Formats {
+			names = append(names, table+"."+format)
+		}
+	}
+	for _, name := range names {
+		_, ours := f.Files[name]
+		if _, err := os.Lstat(filepath.Join(f.Dir, name)); err == nil && !ours {
+			return refusef("%s is in the way, and no run wrote it; move it, or choose another folder with --out", filepath.Join(f.Dir, name))
+		}
+	}
+	return nil
+}
+
+// UpToDate reports whether the folder already holds the plan's finished tables.
+func (f *Folder) UpToDate() bool { return f.Store == nil }
+
+func (f *Folder) upToDate() bool {
+	if !f.Complete || f.Fingerprint != f.fingerprint(f.plan.Design.Replications) || HasLog(f.Dir) ||
+		!maps.Equal(f.KindVersions, f.plan.Versions) {
+		return false
+	}
+	for name := range f.Files {
+		if !f.Intact(f.Dir, name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Folder) fingerprint(replications int) string {
+	sum := sha256.New()
+	snapshot, _ := f.plan.Design.Snapshot(replications) // checkNames has seen it succeed
+	fmt.Fprintln(sum, string(snapshot[DesignFile]), f.Formats, f.KeepUnits)
+	for _, m := range f.plan.Measures {
+		fmt.Fprintln(sum, m.Name)
+	}
+	_ = binary.Write(sum, little, f.plan.Keys) // a hash never fails
+	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
+}
+
+// Add takes in the results of another run folder, and leaves that unchanged.
+func (f *Folder) Add(ctx context.Context, dir string) error {
+	m, err := ReadManifest(dir)
+	if err != nil {
+		return err
+	}
+	if err := f.read(ctx, dir, m); err != nil {
+		return err
+	}
+	f.addCPUs(m.CPUPaths...)
+	f.Seconds += m.Seconds
+	f.Replications = max(f.Replications, m.Replications)
+	if m.Started.Before(f.Started) {
+		f.Started = m.Started
+	}
+	return f.conflict(dir, m, f.plan)
+}
+
+// describe brings the manifest up to date with the plan. Asking for fewer
+// replications than are stored only selects work: the study keeps its size.
+func (f *Folder) describe() {
+	d := f.plan.Design
+	f.Program, f.ProgramVersion, f.FormatVersion = "deltasim", ProgramVersion(), FormatVersion
+	f.Name, f.Seed, f.KindVersions, f.Shard = d.Name, d.Seed, f.plan.Versions, f.options.Shard
+	if f.Replications = max(f.Replications, f.highest()); f.highest() <= d.Replications {
+		f.Replications = d.Replications
+	}
+	f.Complete, f.Fingerprint, f.Finished = false, "", time.Time{}
+}
+
+// Begin records that results are about to be computed. From here on the folder
+// says that it is incomplete, unless they are to replace what it holds.
+func (f *Folder) Begin() error {
+	f.begun = true
+	f.addCPUs(runtime.GOARCH + "/" + vec.Path())
+	if f.options.Replace && len(f.Files) > 0 {
+		return nil
+	}
+	f.describe()
+	s := f.newStage()
+	if err := f.stageDesign(s); err != nil {
+		return err
+	}
+	return f.commit(s, nil)
+}
+
+func (f *Folder) stageDesign(s *stage) error {
+	snapshot, err := f.plan.Design.Snapshot(f.Replications)
+	if err != nil {
+		return err
+	}
+	return s.write(snapshot)
+}
+
+// Finish writes the tables from all the stored results, and deletes the log.
+func (f *Folder) Finish(ctx context.Context, workers int) error {
+	if err := f.Index(); err != nil {
+		return err
+	}
+	f.describe()
+	s := f.newStage()
+	if err := errors.Join(f.stageDesign(s), f.writeTables(ctx, s, workers), f.Store.Err()); err != nil {
+		return err
+	}
+	missing, _ := f.Missing(f.plan, f.Replications, f.KeepUnits)
+	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.Replications)
+	f.Finished = time.Now().UTC().Truncate(time.Second)
+	f.Seconds += time.Since(f.opened).Round(time.Millisecond).Seconds()
+
+	work := filepath.Join(f.Dir, workDir)
+	if f.options.Replace {
+		_ = os.Remove(filepath.Join(work, logFile)) // if the old study has one
+	}
+	stale := slices.DeleteFunc(slices.Collect(maps.Keys(f.Files)), func(name string) bool { return s.sums[name] != "" })
+	f.begun = true
+	if err := f.commit(s, stale); err != nil {
+		return err
+	}
+	f.begun, f.created = false, false
+	if !f.options.Replace {
+		_ = os.Remove(filepath.Join(work, replacementLog)) // if a replacement was given up
+	}
+	return nil
+}
+
+// Close unlocks the folder. The log stays if it holds work that the tables lack.
+func (f *Folder) Close() error {
+	var err error
+	if f.Store != nil {
+		log := f.logs[0].Name()
+		if f.begun {
+			err = errors.Join(f.Sync(), f.close())
+		} else {
+			_ = f.close() // what it holds is elsewhere too
+			err = os.Remove(log)
+		}
+	}
+	err = errors.Join(err, os.RemoveAll(f.newStage().dir), f.lock.release())
+	if f.created {
+		_ = os.Remove(f.Dir) // only if it is still empty
+	}
+	return err
+}
+
+// HasLog reports whether a folder has results that its tables lack: those of a
+// run that is under way or was interrupted.
+func HasLog(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, workDir, logFile))
+	return err == nil
+}
+
+// ShardDir returns the default folder of a shard, given as "2/7".
+func ShardDir(dir, shard string) string {
+	return filepath.Join(dir, "shard-"+strings.Replace(shard, "/", "-of-", 1))
+}

@@ -1,0 +1,194 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/results"
+)
+
+// A View is the results in a run folder, finished or not, for reading only.
+type View struct {
+	*Manifest
+	*Store
+}
+
+// Read opens a folder's results without locking or changing it. The error is a
+// *Conflict if some of them are not the plan's.
+func Read(ctx context.Context, dir string, plan *results.Plan) (*View, error) {
+	m, err := ReadManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.CreateTemp("", "deltasim-*.log")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(scratch.Name()) // where an open file can be deleted, a kill leaves nothing behind
+	v := &View{Manifest: m}
+	if v.Store, err = newStore(scratch); err == nil {
+		err = v.read(ctx, dir, m)
+	}
+	if err == nil {
+		err = v.conflict(dir, m, plan)
+	}
+	if err != nil {
+		v.Close()
+		return nil, err
+	}
+	return v, nil
+}
+
+// Close releases the view's files.
+func (v *View) Close() {
+	scratch := v.logs[0].Name()
+	_ = v.close() // nothing of value was written
+	_ = os.Remove(scratch)
+}
+
+// read adds the results in another folder's log and tables.
+func (s *Store) read(ctx context.Context, dir string, m *Manifest) error {
+	log, err := os.Open(filepath.Join(dir, workDir, logFile))
+	if err == nil {
+		err = s.scan(log)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return s.readTables(ctx, dir, m)
+}
+
+// conflict returns a *Conflict if the store has results that the plan lacks.
+func (s *Store) conflict(dir string, m *Manifest, plan *results.Plan) error {
+	c := &Conflict{Dir: dir, Lost: map[results.Key]bool{}, KindVersions: m.KindVersions}
+	if len(s.index) == 0 {
+		return nil
+	}
+	keys := slices.Sorted(slices.Values(plan.Keys))
+	planned := func(key results.Key) bool { _, found := slices.BinarySearch(keys, key); return found }
+	for i, e := range s.index {
+		if (i == 0 || e.key != s.index[i-1].key) && !planned(e.key) && !planned(e.key.Units()) {
+			c.Lost[e.key] = true
+		}
+	}
+	changed := false
+	for kind, version := range m.KindVersions {
+		now, used := plan.Versions[kind]
+		changed = changed || used && now != version
+	}
+	if changed || len(c.Lost) > 0 {
+		return c
+	}
+	return nil
+}
+
+// readTables adds the records in a folder's tables to the store.
+func (s *Store) readTables(ctx context.Context, dir string, m *Manifest) error {
+	for _, l := range ledgers {
+		name := l.name + ".parquet"
+		if m.Files[name] == "" {
+			continue
+		}
+		if !m.Intact(dir, name) {
+			s.damaged(filepath.Join(dir, name))
+			continue
+		}
+		in := importer{store: s, ledger: l}
+		err := columnar.Scan(filepath.Join(dir, name), l.recordColumns(), func(batch data.Table) error {
+			return errors.Join(ctx.Err(), in.add(batch))
+		})
+		if err := errors.Join(err, in.flush()); err != nil {
+			return fmt.Errorf("reading %s: %w", filepath.Join(dir, name), err)
+		}
+	}
+	return s.Index()
+}
+
+// RecordSize is the number of rows at which a record is ended.
+const RecordSize = 2048
+
+// An importer turns a ledger's rows back into records.
+type importer struct {
+	store  *Store
+	ledger ledger
+	record results.Record
+	size   int
+	stored []results.Range // of the record's key, before the import
+}
+
+func (in *importer) add(batch data.Table) error {
+	key, estimand, failed, problem := batch.Column(keyColumn), batch.Column("estimand"), batch.Column("failed"), batch.Column("problem")
+	values := make([][]float64, len(in.ledger.fields))
+	for i, f := range in.ledger.fields {
+		values[i] = batch.Column(rowColumns[f].Name).Values
+	}
+	r, k := &in.record, results.Key(0)
+	for i := range batch.Rows() {
+		if i == 0 || key.Values[i] != key.Values[i-1] {
+			parsed, err := strconv.ParseUint(key.Cell(i), 16, 64)
+			if err != nil {
+				return err
+			}
+			k = in.ledger.key(results.Key(parsed))
+		}
+		row := results.BlankRow
+		for j, f := range in.ledger.fields {
+			row.Fields()[f] = values[j][i]
+		}
+		replication, fails := int(row.Replication), failed.Values[i] == 1
+		if k != r.Key || replication != r.Last {
+			if k != r.Key || replication != r.Last+1 || in.size >= RecordSize {
+				if err := in.flush(); err != nil {
+					return err
+				}
+				if k != r.Key {
+					in.stored = in.store.Stored(k)
+				}
+				r.Reset(k, replication)
+			}
+			r.Last = replication
+			in.problems(replication, fails, problem, i)
+		}
+		if in.size++; !fails {
+			rows := r.Rows(estimand.Cell(i))
+			*rows = append(*rows, row)
+		}
+	}
+	return nil
+}
+
+func (in *importer) problems(replication int, failed bool, column *data.Column, i int) {
+	if !failed && math.IsNaN(column.Values[i]) {
+		return
+	}
+	messages := []string{strings.Clone(column.Cell(i))}
+	if !failed {
+		messages = strings.Split(messages[0], "\n")
+	}
+	for _, message := range messages {
+		in.record.Problems = append(in.record.Problems, results.Problem{Replication: replication, Failed: failed, Message: message})
+	}
+}
+
+func (in *importer) flush() error {
+	size := in.size
+	if in.size = 0; size == 0 || len(results.Without([]results.Range{in.record.Range}, in.stored)) == 0 {
+		return nil
+	}
+	return in.store.Append(&in.record)
+}
+
+// ScanSummary passes batches of a finished folder's summary to each.
+func ScanSummary(dir string, each func(data.Table) error) error {
+	return columnar.Scan(filepath.Join(dir, SummaryFile), nil, each)
+}

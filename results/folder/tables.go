@@ -1,0 +1,108 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/results"
+)
+
+const (
+	summaryTable  = "summary"
+	problemsTable = "problems"
+)
+
+// ResultColumns returns the names that the tables use, which no factor may take.
+func ResultColumns() []string {
+	return slices.Concat([]string{"method", "label", "estimand", "measure"},
+		summaryColumns.Names(), problemColumns.Names(), rowColumns.Names(), ledgerColumns.Names(), unitColumns.Names())
+}
+
+func (f *Folder) ledgers() []ledger {
+	if f.KeepUnits {
+		return ledgers
+	}
+	return ledgers[:1]
+}
+
+func (f *Folder) tableNames() []string {
+	names := []string{summaryTable, problemsTable}
+	for _, l := range f.ledgers() {
+		names = append(names, l.name)
+	}
+	return names
+}
+
+func (f *Folder) writeTables(ctx context.Context, s *stage, workers int) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for _, l := range f.ledgers() {
+		group.Go(func() error { return f.writeLedger(ctx, s, l) })
+	}
+	group.Go(func() error { return f.writeSummary(ctx, s, workers) })
+	group.Go(func() error { return f.writeProblems(ctx, s) })
+	return group.Wait()
+}
+
+// eachKey calls do for each method variant in each condition, in design order,
+// with the sink ready for its rows. It then closes the sink.
+func (f *Folder) eachKey(ctx context.Context, out *sink, do func(condition, variant int, key results.Key)) error {
+	for c, n := 0, f.plan.Conditions.Len(); c < n && out.err == nil && ctx.Err() == nil; c++ {
+		condition := f.plan.Conditions.At(c)
+		for v, key := range f.plan.KeysOf(c) {
+			if key != 0 {
+				out.about(condition, v)
+				do(c, v, key)
+			}
+		}
+	}
+	return errors.Join(out.close(), ctx.Err())
+}
+
+var summaryColumns = data.Table{
+	{Name: "value"}, {Name: "mcse"}, {Name: "replications", Type: data.Integer}, {Name: "failed", Type: data.Integer},
+	{Name: "units", Type: data.Integer}, {Name: "undefined"},
+}
+
+// writeSummary summarises a wave of conditions on all workers, writes it in
+// order, and goes on to the next.
+func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error {
+	estimands, code := f.estimandColumn()
+	measures := category("measure")
+	for _, m := range f.plan.Measures {
+		measures.Levels = append(measures.Levels, m.Name)
+	}
+	out := f.newSink(s, summaryTable, append(data.Table{estimands, measures}, summaryColumns...)...)
+
+	conditions := f.plan.Conditions.Len()
+	workers = min(workers, conditions, 8) // each holds rows in memory
+	share := max(1, min(conditions/workers, 512/len(f.plan.Variants)))
+	summarisers, entries := make([]results.Summariser, workers), make([][]results.Entry, workers)
+	var err error
+	for first := 0; first < conditions && err == nil && out.err == nil; first += share * workers {
+		var group errgroup.Group
+		for w := range summarisers {
+			summarisers[w].Plan, summarisers[w].Source, entries[w] = f.plan, f.Store, entries[w][:0]
+			group.Go(func() (err error) {
+				for c := first + w*share; c < min(first+(w+1)*share, conditions) && err == nil; c++ {
+					err = errors.Join(ctx.Err(), summarisers[w].Summarise(c, func(e *results.Entry) { entries[w] = append(entries[w], *e) }))
+				}
+				return err
+			})
+		}
+		err = group.Wait()
+		for _, list := range entries {
+			for i, e := range list {
+				if i == 0 || e.Condition != list[i-1].Condition || e.Variant != list[i-1].Variant {
+					out.about(f.plan.Conditions.At(e.Condition), e.Variant)
+				}
+				out.row().add(code(e.Estimand), float64(e.Measure), e.Value, e.MCSE, float64(e.Replications), float64(e.Failed), e.Units, e.Undefined)
+			}
+		}
+	}
+	return errors.Join(out.close(), err)
+}
