@@ -3,7 +3,7 @@ package glm
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/deltasim/deltasim/estimators/glm/internal/column"
 )
 
 const (
@@ -16,6 +16,7 @@ const (
 type newton struct {
 	eta, change []float64 // each row's log odds, and their change in a full step
 	variance    []float64 // p (1 − p)
+	sign        []float64 // 1 for a case, and otherwise -1
 	scaled      []float64
 	step        []float64
 	separator   separator
@@ -29,7 +30,10 @@ type newton struct {
 func (m *Model) maximise(start []float64) error {
 	b, s, n := &m.basis, &m.newton, len(m.data.Y)
 	s.eta, s.change, s.variance, s.scaled = resize(s.eta, n), resize(s.change, n), resize(s.variance, n), resize(s.scaled, n)
-	s.step = resize(s.step, len(m.theta))
+	s.step, s.sign = resize(s.step, len(m.theta)), resize(s.sign, n)
+	for i, y := range m.data.Y {
+		s.sign[i] = 2*y - 1
+	}
 
 	// The error after a step is about its square, but the information and the
 	// residuals date from before it. A replicate, which has a start, needs neither.
@@ -60,20 +64,9 @@ func (m *Model) maximise(start []float64) error {
 			cleared = false
 			continue
 		}
-		var largest float64
-		settled := true
-		for i, change := range s.change {
-			if change = math.Abs(change); m.data.Weights[i] > 0 {
-				if change > largest {
-					largest = change
-				}
-				if !(change <= tolerance*(1+math.Abs(s.eta[i]))) {
-					settled = false
-				}
-			}
-		}
+		largest, settled := m.measure(tolerance)
 		if settled {
-			floats.Add(m.theta, s.step)
+			column.AddScaled(m.theta, 1, s.step)
 			return nil
 		}
 
@@ -81,10 +74,10 @@ func (m *Model) maximise(start []float64) error {
 		// also risen if no log odds moved by 1.79, as p (1 − p) changes by at most
 		// a factor e for each unit. Otherwise go back half way.
 		length := 1.0
-		for slope := m.advance(1); slope < 0 && length*largest > 1.5; slope = m.advance(-length) {
+		for m.advance(1); length*largest > 1.5 && m.slope() < 0; m.advance(-length) {
 			length /= 2
 		}
-		floats.AddScaled(m.theta, length, s.step)
+		column.AddScaled(m.theta, length, s.step)
 	}
 }
 
@@ -102,7 +95,7 @@ func (m *Model) restart() {
 // be. It reports false if a coefficient rests on such rows alone.
 func (m *Model) rebase() bool {
 	b, s := &m.basis, &m.newton
-	multiply(s.scaled, m.data.Weights, s.variance)
+	column.Multiply(s.scaled, m.data.Weights, s.variance)
 	for i, r := range m.residuals {
 		if math.Abs(r) < 1e-11 {
 			s.scaled[i] = 0
@@ -113,7 +106,7 @@ func (m *Model) rebase() bool {
 	}
 	m.restart()
 	for j, q := range b.q {
-		multiply(b.wq[j], m.data.Weights, q)
+		column.Multiply(b.wq[j], m.data.Weights, q)
 	}
 	return true
 }
@@ -122,12 +115,10 @@ func (m *Model) rebase() bool {
 // relative to the basis's own sum of squares.
 func (m *Model) direction() (pivot float64) {
 	b, s := &m.basis, &m.newton
+	column.Dots(s.step, m.residuals, b.wq)
 	for j, wq := range b.wq {
-		s.step[j] = floats.Dot(wq, m.residuals)
-		multiply(s.scaled, wq, s.variance)
-		for k := range j + 1 {
-			m.root[j][k] = floats.Dot(s.scaled, b.q[k])
-		}
+		column.Multiply(s.scaled, wq, s.variance)
+		column.Dots(m.root[j], s.scaled, b.q[:j+1])
 	}
 	if pivot = cholesky(m.root, b.squares); pivot > 0 {
 		forward(m.root, s.step)
@@ -138,17 +129,41 @@ func (m *Model) direction() (pivot float64) {
 }
 
 // advance moves the log odds by length steps, and updates the residuals and
-// variances. It returns the log-likelihood's slope along the step.
-func (m *Model) advance(length float64) (slope float64) {
-	s := &m.newton
-	floats.AddScaled(s.eta, length, s.change)
-	for i, eta := range s.eta {
-		// From the odds on the observed outcome, so that a tiny residual is exact.
-		sign := 2*m.data.Y[i] - 1
-		odds := math.Exp(min(sign*eta, 700))
+// variances.
+func (m *Model) advance(length float64) {
+	s, n := &m.newton, len(m.residuals)
+	column.AddScaled(s.eta, length, s.change)
+
+	// From the odds on the observed outcome, so that a tiny residual is exact.
+	column.Multiply(s.variance, s.sign, s.eta)
+	column.Exp(s.variance)
+	residuals, signs, variance := m.residuals, s.sign[:n], s.variance[:n]
+	for i, odds := range variance {
 		miss := 1 / (1 + odds)
-		m.residuals[i], s.variance[i] = sign*miss, miss*odds*miss
-		slope += m.data.Weights[i] * sign * miss * s.change[i]
+		residuals[i], variance[i] = signs[i]*miss, miss*odds*miss
 	}
-	return slope
+}
+
+// slope returns the log-likelihood's derivative along the step.
+func (m *Model) slope() float64 {
+	s := &m.newton
+	column.Multiply(s.scaled, m.data.Weights, s.change)
+	return column.Dot(s.scaled, m.residuals)
+}
+
+// measure returns the step's largest change in any row that counts, and whether
+// every such change is within the tolerance.
+func (m *Model) measure(tolerance float64) (largest float64, settled bool) {
+	s, n := &m.newton, len(m.residuals)
+	weights, eta := m.data.Weights[:n], s.eta[:n]
+	settled = true
+	for i, change := range s.change[:n] {
+		if change = math.Abs(change); weights[i] > 0 {
+			if change > largest {
+				largest = change
+			}
+			settled = settled && change <= tolerance*(1+math.Abs(eta[i]))
+		}
+	}
+	return largest, settled
 }

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/deltasim/deltasim/estimators/glm/internal/column"
 	"github.com/deltasim/deltasim/estimators/means"
 	"gonum.org/v1/gonum/floats"
 )
@@ -214,14 +215,13 @@ func (f Family) Predict(dst []float64, x [][]float64, coefficients []float64) []
 	dst = resize(dst, len(x[0]))
 	combine(dst, coefficients, x)
 	if f == Logistic {
-		for i, eta := range dst {
-			dst[i] = logistic(eta)
+		column.Exp(dst)
+		for i, odds := range dst {
+			dst[i] = odds / (1 + odds)
 		}
 	}
 	return dst
 }
-
-func logistic(eta float64) float64 { return 1 / (1 + math.Exp(-eta)) }
 
 // Leverage returns h = v' (X'WX)⁻¹ v for each row v of x, in dst's memory if that
 // is large enough. W holds the weights, times p (1 − p) in a logistic model. So

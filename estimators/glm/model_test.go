@@ -35,6 +35,8 @@ func regress(y []float64, x ...[]float64) Data {
 	return d
 }
 
+func logistic(eta float64) float64 { return 1 / (1 + math.Exp(-eta)) }
+
 func apply(x []float64, f func(i int, v float64) float64) (y []float64) {
 	for i, v := range x {
 		y = append(y, f(i, v))
