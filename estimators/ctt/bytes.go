@@ -12,8 +12,8 @@ const Missing = 255
 // A ByteScale finds alpha for answers held as bytes. The zero value is ready, and
 // reuses its memory.
 type ByteScale struct {
-	keep   []uint64 // a byte for each person: 255 if they answered every item, or 0
-	totals []uint64 // 16 bits for each person
+	keep   []uint64    // a byte for each person: 255 if they answered every item, or 0
+	totals [][2]uint64 // 16 bits for each person
 
 	scale Scale
 	items [][]float64
@@ -31,18 +31,22 @@ func (s *ByteScale) Alpha(items [][]uint8, deletion Deletion) (Alpha, error) {
 		scale, err := s.Fit(items, deletion)
 		return scale.Alpha, err
 	}
-	s.totals = resize(s.totals, 2*len(s.keep))
+	s.totals = resize(s.totals, len(s.keep))
 	clear(s.totals)
 	var trace float64
 	var sum, squares uint64
 	for _, item := range items {
-		itemSum, itemSquares := s.add(item)
-		trace += spread(n, itemSum, itemSquares)
-		sum += itemSum
+		body, last := split(item[:len(items[0])])
+		bodySum, bodySquares := add(s.totals, s.keep, body)
+		lastSum, lastSquares := add(s.totals[len(body)/8:], s.keep[len(body)/8:], last[:])
+		trace += spread(n, bodySum+lastSum, bodySquares+lastSquares)
+		sum += bodySum + lastSum
 	}
-	for _, t := range s.totals {
-		a, b, c, d := t&0xffff, t>>16&0xffff, t>>32&0xffff, t>>48
-		squares += a*a + b*b + c*c + d*d
+	for w := range s.totals {
+		for _, t := range &s.totals[w] {
+			a, b, c, d := t&0xffff, t>>16&0xffff, t>>32&0xffff, t>>48
+			squares += a*a + b*b + c*c + d*d
+		}
 	}
 	return newAlpha(len(items), n, trace, spread(n, sum, squares))
 }
@@ -74,66 +78,70 @@ func spread(n int, sum, squares uint64) float64 {
 // The loops below take eight people at a time, as the bytes of one word.
 const (
 	lowBits   = 0x0101010101010101
+	highBits  = lowBits << 7
 	evenBytes = 0x00ff00ff00ff00ff
 	lowLanes  = 0x0001000100010001
 )
 
-// word returns the answers of people 8w to 8w + 7, with Missing past the end.
-func word(item []uint8, w int) uint64 {
-	if rest := item[8*w:]; len(rest) >= 8 {
-		return binary.LittleEndian.Uint64(rest)
-	}
-	x := ^uint64(0)
-	for i := len(item) - 1; i >= 8*w; i-- {
-		x = x<<8 | uint64(item[i])
-	}
-	return x
+// split returns an item's whole words, and a last one filled up with Missing.
+func split(item []uint8) (body []uint8, last [8]uint8) {
+	body = item[:len(item)&^7]
+	binary.LittleEndian.PutUint64(last[:], math.MaxUint64)
+	copy(last[:], item[len(body):])
+	return body, last
 }
 
 // survey fills keep. It returns the number of people kept, and a bound on the
 // answers that are not missing; keep is right only if that is at most 127.
 func (s *ByteScale) survey(items [][]uint8) (n, bound int) {
 	people := len(items[0])
-	keep := resize(s.keep, (people+7)/8)
-	clear(keep)
-	var small, large uint64
+	s.keep = resize(s.keep, people/8+1)
+	for w := range s.keep {
+		s.keep[w] = math.MaxUint64
+	}
+	var seen uint64
 	for _, item := range items {
-		item = item[:people]
-		for w := range keep {
-			x := word(item, w)
-			high := x >> 7 & lowBits * Missing
-			keep[w] |= high
-			small |= x &^ high
-			large |= high &^ x
-		}
+		body, last := split(item[:people])
+		seen |= dropMissing(s.keep, body) | dropMissing(s.keep[people/8:], last[:])
 	}
-	for w := range keep {
-		keep[w] = ^keep[w]
-		n += bits.OnesCount64(keep[w]) / 8
+	for _, keep := range s.keep {
+		n += bits.OnesCount64(keep) / 8
 	}
-	s.keep = keep
-	if large != 0 {
-		return n, Missing
+	for ; seen > 0; seen >>= 8 {
+		bound |= int(uint8(seen))
 	}
-	small |= small >> 32
-	small |= small >> 16
-	return n, int(uint8(small | small>>8))
+	return n, bound
 }
 
-// add adds an item to the totals of the people kept, and returns Σx and Σx².
+// dropMissing clears the bytes of keep whose answer is above 127. It returns the
+// answers or-ed together, but for the missing ones.
+func dropMissing(keep []uint64, answers []uint8) (seen uint64) {
+	for w := range keep[:len(answers)/8] {
+		x := binary.LittleEndian.Uint64(answers[8*w : 8*w+8 : 8*w+8])
+		if x&highBits != 0 {
+			keep[w] &^= x & highBits >> 7 * Missing
+			x &^= (x&^highBits + lowBits) & x & highBits >> 7 * Missing // only 127 + 1 carries
+		}
+		seen |= x
+	}
+	return seen
+}
+
+// add adds the answers of the people kept to their totals, and returns Σx and Σx².
 //
 // With four answers in 16-bit lanes, the top lane of their product with the same
 // four in reverse is their sum of squares. No lane overflows, as 4 × 127² < 2¹⁶.
-func (s *ByteScale) add(item []uint8) (sum, squares uint64) {
-	even, odd := s.totals[:len(s.keep)], s.totals[len(s.keep):][:len(s.keep)]
-	for w, keep := range s.keep {
-		x := word(item, w) & keep
+func add(totals [][2]uint64, keep []uint64, answers []uint8) (sum, squares uint64) {
+	keep = keep[:len(answers)/8]
+	totals = totals[:len(keep)]
+	for w, kept := range keep {
+		x := binary.LittleEndian.Uint64(answers[8*w:8*w+8:8*w+8]) & kept
 		reverse := bits.ReverseBytes64(x)
-		e, o := x&evenBytes, x>>8&evenBytes
-		even[w] += e
-		odd[w] += o
-		sum += (e + o) * lowLanes >> 48
-		squares += e*(reverse>>8&evenBytes)>>48 + o*(reverse&evenBytes)>>48
+		even, odd := x&evenBytes, x>>8&evenBytes
+		totals[w][0] += even
+		totals[w][1] += odd
+		sum += (even + odd) * lowLanes >> 48
+		squares += even*(reverse>>8&evenBytes)>>48 + odd*(reverse&evenBytes)>>48
 	}
 	return sum, squares
 }
