@@ -157,8 +157,8 @@ func TestTermsAreIndependent(t *testing.T) {
 	const n = 50_000
 	for source, want := range map[string]float64{
 		"normal() + normal()": 2,
-		"normal() - (normal() - normal()) + normal(normal())":        5,
-		"if(normal() > 0, normal(), -normal())":                      1,
+		"normal() - (normal() - normal()) + normal(normal())":  5,
+		"if(normal() > 0, normal(), -normal())":                1,
 		"mixture(0.5, uniform(0, 12^0.5), uniform(0, 12^0.5))": 1,
 	} {
 		reference.Near(t, source, stat.Variance(draw(source, n), nil), want, 4*want*math.Sqrt(2.0/n))
