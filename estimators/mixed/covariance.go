@@ -13,17 +13,17 @@ import (
 // conditioned whichever combination of effects has no variance.
 type covariance struct {
 	dim    int
-	copies int // independent draws for a person: 1 for G, one a visit for R
+	draws  int // for a person: 1 for G, one a visit for R
 	matrix mat.Dense
 	eigen
 
-	// Uᵀ and diag(√λ) Uᵀ, each ⊗ the identity of size copies.
+	// Uᵀ and diag(√λ) Uᵀ, each ⊗ the identity of size draws.
 	axes, root lanes.Matrix
 }
 
 // A parameter is a direction uᵢuⱼᵀ + uⱼuᵢᵀ, with i ≤ j, in which a covariance can change.
 type parameter struct {
-	of   *covariance
+	of   int // 0 for G, 1 for R
 	i, j int
 }
 
@@ -34,7 +34,7 @@ func (c *covariance) update(floor float64) bool {
 	if !c.factorise(&c.matrix) {
 		return false
 	}
-	n := c.dim * c.copies
+	n := c.dim * c.draws
 	c.axes.Reset(n, n)
 	c.root.Reset(n, n)
 	for i := range c.dim {
@@ -42,9 +42,9 @@ func (c *covariance) update(floor float64) bool {
 		sd := math.Sqrt(c.values[i])
 		for j := range c.dim {
 			u := c.vectors.At(j, i)
-			for t := range c.copies {
-				*c.axes.At(i*c.copies+t, j*c.copies+t) = lanes.Broadcast(u)
-				*c.root.At(i*c.copies+t, j*c.copies+t) = lanes.Broadcast(sd * u)
+			for t := range c.draws {
+				*c.axes.At(i*c.draws+t, j*c.draws+t) = lanes.Broadcast(u)
+				*c.root.At(i*c.draws+t, j*c.draws+t) = lanes.Broadcast(sd * u)
 			}
 		}
 	}

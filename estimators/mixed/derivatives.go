@@ -8,22 +8,28 @@ import (
 
 // derivatives holds the gradient and Hessian of the deviance with respect to
 // the parameters, in which V is linear. With everything whitened by V, and X
-// also by A, write Vₐ for the derivative of V, r for the residuals, n for the
-// count, C = X Xᵀ, Dₐ = Σ XᵀVₐX and dₐ = Σ XᵀVₐr. Then
+// also by A, write Va for the derivative of V, r for the residuals, n for the
+// count, C = X Xᵀ, Da = Σ Xᵀ Va X and da = Σ Xᵀ Va r. Then for REML
 //
-//	gradient   Σ tr(Vₐ (nI − rrᵀ − C))
-//	observed   Σ tr(Vₐ Vᵦ (2rrᵀ + 2C − nI)) − tr(Dₐ Dᵦ) − 2 dₐᵀdᵦ
-//	expected   Σ tr(Vₐ Vᵦ (nI − 2C)) + tr(Dₐ Dᵦ)
+//	gradient   Σ tr(Va S),                              S = nI − rrᵀ − C
+//	observed   Σ tr(Va Vb M) − tr(Da Db) − 2 daᵀdb,     M = 2rrᵀ + 2C − nI
+//	expected   Σ tr(Va Vb M) + tr(Da Db),               M = nI − 2C
 //
-// for REML, and the same without C and D for ML.
+// and for ML the same without C and D. Va is never formed: it is uᵢuⱼᵀ + uⱼuᵢᵀ
+// in the loadings u, summed over the draws, so each term is a sum of products
+// of the loadings' inner products.
 type derivatives struct {
 	gradient []float64
 	hessian  mat.Dense
 
-	solution, xr, dv, dvWeighted, dvxr lanes.Matrix
-	slope, curve                       lanes.Matrix // the weights of the gradient and Hessian
-	gradientSum, hessianSum, crossSum  lanes.Matrix
-	cross                              []float64
+	// Sums over the batches, for G and R or for GG, GR and RR.
+	slope [2]lanes.Matrix // (i, j): uᵢᵀ S uⱼ
+	cross [2]lanes.Matrix // (a i, b j): (xₐᵀuᵢ) (xᵦᵀuⱼ), with r as the last x
+	curve [3]lanes.Matrix // (i k, j l): (uᵢᵀuₖ) (uⱼᵀ M uₗ)
+
+	solution, xr, s, m    lanes.Matrix
+	weighted, left, right lanes.Matrix
+	d                     []float64
 }
 
 type curvature int
@@ -35,82 +41,92 @@ const (
 
 // compute differentiates l where it was last evaluated.
 func (d *derivatives) compute(l *likelihood, method Method, kind curvature) {
-	n, k, p := len(l.parameters), l.k, l.fixed()
-	used := p + 1 // the last rows of [X r]ᵀ that enter the weights
+	k, p := l.k, l.fixed()
+	used := p + 1 // the last rows of [X r]ᵀ that enter S and M
 	if method == ML {
 		used = 1
 	}
+	covariances, most := l.covariances(), max(k, l.random())
+	for c, cov := range covariances {
+		d.slope[c].Reset(cov.dim, cov.dim)
+		d.cross[c].Reset(used*cov.dim, p*cov.dim)
+		for e, other := range covariances[:c+1] {
+			d.curve[c+e].Reset(other.dim*cov.dim, other.dim*cov.dim)
+		}
+	}
 	broadcast(&d.solution, &l.solution)
 	d.xr.Reset(p+1, k)
-	d.dv.Reset(n*k, k)
-	d.dvWeighted.Reset(n*k, k)
-	d.dvxr.Reset(used, n*k)
-	d.gradientSum.Reset(n, 1)
-	d.hessianSum.Reset(n, n)
-	d.crossSum.Reset(used*n, p)
-	xr := d.xr.Rows(p+1-used, used)
-	dv, dvWeighted := d.dv.Reshape(n, k*k), d.dvWeighted.Reshape(n, k*k)
+	d.s.Reset(k, k)
+	d.m.Reset(k, k)
+	d.weighted.Reset(most, k)
+	d.left.Reset(max(most, p+1), most)
+	d.right.Reset(most, most)
 
 	for b := range l.counts {
 		white, _, _ := l.whiten(l.batch(b), true)
 		lanes.Mul(d.xr, d.solution, white.Rows(0, p+1))
-		for a, par := range l.parameters {
-			loading, copies := l.loading(white, par.of), par.of.copies
-			ui, uj, va := loading.Rows(par.i*copies, copies), loading.Rows(par.j*copies, copies), d.dv.Rows(a*k, k)
-			lanes.Mul(va, ui.T(), uj)
-			lanes.AddMul(va, 1, uj.T(), ui)
+		d.weigh(d.xr.Rows(p+1-used, used), used, &l.counts[b], kind)
+		for c, cov := range covariances {
+			dim, draws := cov.dim, cov.draws
+			u, weighted := l.loading(white, cov), d.weighted.Rows(0, dim*draws)
+
+			lanes.Mul(weighted, u, d.s)
+			lanes.AddMul(d.slope[c], 1, weighted.Reshape(dim, draws*k), u.Reshape(dim, draws*k).T())
+
+			lanes.Mul(d.left.Reshape(p+1, dim*draws), d.xr, u.T())
+			xu := d.left.Reshape((p+1)*dim, draws)
+			lanes.AddMul(d.cross[c], 1, xu.Rows((p+1-used)*dim, used*dim), xu.Rows(0, p*dim).T())
+
+			lanes.Mul(weighted, u, d.m)
+			for e, other := range covariances[:c+1] {
+				for t := range other.draws {
+					v := l.loading(white, other).Every(t, other.draws)
+					lanes.Mul(d.left.Reshape(other.dim, dim*draws), v, u.T())
+					lanes.Mul(d.right.Reshape(other.dim, dim*draws), v, weighted.T())
+					lanes.AddMul(d.curve[c+e], 1, d.left.Reshape(other.dim*dim, draws), d.right.Reshape(other.dim*dim, draws).T())
+				}
+			}
 		}
-		d.weigh(xr, used, k, &l.counts[b], kind)
-		lanes.AddMul(d.gradientSum, 1, dv, d.slope.Reshape(k*k, 1))
-		lanes.Mul(d.dvWeighted, d.dv, d.curve)
-		for a := range n {
-			lanes.AddMul(d.hessianSum.Rows(a, 1).Cols(0, a+1), 1, dv.Rows(a, 1), dvWeighted.Rows(0, a+1).T())
-		}
-		lanes.Mul(d.dvxr, xr, d.dv.T())
-		lanes.AddMul(d.crossSum, 1, d.dvxr.Reshape(used*n, k), d.xr.Rows(0, p).T())
 	}
-	d.sumLanes(n, p, used, kind)
+	d.collect(l, used, kind)
 }
 
-// weigh sets the matrices that multiply Vₐ in the gradient and Vₐ Vᵦ in the Hessian.
-func (d *derivatives) weigh(xr lanes.Matrix, used, k int, count *lanes.Vector, kind curvature) {
-	d.slope.Reset(k, k)
-	d.curve.Reset(k, k)
-	for i := range k {
-		*d.slope.At(i, i) = *count
-		*d.curve.At(i, i) = *count
-	}
-	lanes.AddMul(d.slope, -1, xr.T(), xr)
+// weigh sets S and M.
+func (d *derivatives) weigh(xr lanes.Matrix, used int, count *lanes.Vector, kind curvature) {
+	d.s.SetDiagonal(1, count)
+	lanes.AddMul(d.s, -1, xr.T(), xr)
 	if kind == observed {
-		for i := range k {
-			for lane, n := range count {
-				d.curve.At(i, i)[lane] = -n
-			}
-		}
-		lanes.AddMul(d.curve, 2, xr.T(), xr)
-	} else if x := xr.Rows(0, used-1); used > 1 {
-		lanes.AddMul(d.curve, -2, x.T(), x)
+		d.m.SetDiagonal(-1, count)
+		lanes.AddMul(d.m, 2, xr.T(), xr)
+		return
+	}
+	d.m.SetDiagonal(1, count)
+	if x := xr.Rows(0, used-1); used > 1 {
+		lanes.AddMul(d.m, -2, x.T(), x)
 	}
 }
 
-// sumLanes adds up the lanes, and the terms in Dₐ and dₐ.
-func (d *derivatives) sumLanes(n, p, used int, kind curvature) {
-	size := used * p // a parameter's Dₐ, then its dₐ
-	d.gradient, d.cross = zeros(d.gradient, n), zeros(d.cross, n*size)
+// collect adds up the lanes and the sums' symmetric entries, parameter by parameter.
+func (d *derivatives) collect(l *likelihood, used int, kind curvature) {
+	n, p := len(l.parameters), l.fixed()
+	size, covariances := used*p, l.covariances()
+	d.gradient, d.d = zeros(d.gradient, n), zeros(d.d, n*size)
 	hessian := square(&d.hessian, n)
-	for a := range n {
-		d.gradient[a] = d.gradientSum.At(a, 0).Sum()
-		ca := d.cross[a*size:][:size]
-		for i := range used {
-			for j := range p {
-				ca[i*p+j] = d.crossSum.At(i*n+a, j).Sum()
+	for a, pa := range l.parameters {
+		dim, cross := covariances[pa.of].dim, &d.cross[pa.of]
+		d.gradient[a] = 2 * d.slope[pa.of].At(pa.i, pa.j).Sum()
+		da := d.d[a*size:][:size] // Da, then da
+		for r := range used {
+			for c := range p {
+				da[r*p+c] = cross.At(r*dim+pa.i, c*dim+pa.j).Sum() + cross.At(r*dim+pa.j, c*dim+pa.i).Sum()
 			}
 		}
-		for b := range a + 1 {
-			cb := d.cross[b*size:][:size]
-			h, trace := d.hessianSum.At(a, b).Sum(), dot(ca[:size-p], cb)
-			if kind == observed {
-				h -= trace + 2*dot(ca[size-p:], cb[size-p:])
+		for b, pb := range l.parameters[:a+1] {
+			curve, db := &d.curve[pa.of+pb.of], d.d[b*size:][:size]
+			term := func(i, j, k, l int) float64 { return curve.At(i*dim+k, j*dim+l).Sum() }
+			h := term(pb.i, pb.j, pa.i, pa.j) + term(pb.j, pb.i, pa.i, pa.j) + term(pb.i, pb.j, pa.j, pa.i) + term(pb.j, pb.i, pa.j, pa.i)
+			if trace := dot(da[:size-p], db); kind == observed {
+				h -= trace + 2*dot(da[size-p:], db[size-p:])
 			} else {
 				h += trace
 			}

@@ -34,27 +34,23 @@ type likelihood struct {
 	deviance float64
 	solution mat.Dense
 
-	identity, work, root, cross lanes.Matrix
-	temp                        mat.Dense
+	work, root, cross lanes.Matrix
+	temp              mat.Dense
 }
 
 func (l *likelihood) reset(s shape, visits int) {
 	l.shape, l.visits, l.k = s, visits, s.m*visits
 	l.batches, l.counts, l.added = l.batches[:0], l.counts[:0], 0
 	l.centre = zeros(l.centre, s.fixed())
-	l.g.dim, l.g.copies = s.random(), 1
-	l.r.dim, l.r.copies = s.m, visits
+	l.g.dim, l.g.draws = s.random(), 1
+	l.r.dim, l.r.draws = s.m, visits
 	l.parameters = l.parameters[:0]
-	for _, c := range l.covariances() {
-		for j := range c.dim {
+	for c, cov := range l.covariances() {
+		for j := range cov.dim {
 			for i := range j + 1 {
 				l.parameters = append(l.parameters, parameter{c, i, j})
 			}
 		}
-	}
-	l.identity.Reset(l.k, l.k)
-	for i := range l.k {
-		*l.identity.At(i, i) = lanes.Broadcast(1)
 	}
 	l.work.Reset(l.k+l.height(), l.k)
 	l.root.Reset(max(l.k, s.random()), l.k)
@@ -124,15 +120,16 @@ func (l *likelihood) whiten(batch lanes.Matrix, loadings bool) (white lanes.Matr
 	height := l.fixed() + 1
 	white.Rows(0, height).Copy(batch)
 	mask := l.loading(batch, &l.r)
-	v.Copy(l.identity)
+	ones := lanes.Broadcast(1)
+	v.SetDiagonal(1, &ones)
 	lanes.AddMul(v, -1, mask, mask)
 	for _, c := range l.covariances() {
-		root := l.root.Rows(0, c.dim*c.copies)
+		root := l.root.Rows(0, c.dim*c.draws)
 		lanes.Mul(root, c.root, l.loading(batch, c))
 		lanes.AddMul(v, 1, root.T(), root)
 		if loadings {
 			lanes.Mul(l.loading(white, c), c.axes, l.loading(batch, c))
-			height += c.dim * c.copies
+			height += c.dim * c.draws
 		}
 	}
 	logDet, ok = lanes.Whiten(l.work.Rows(0, l.k+height))

@@ -43,6 +43,9 @@ const (
 	MaxRandom = 16
 )
 
+// largest bounds the data, so that sums of squares cannot overflow.
+const largest = 1e100
+
 // Data are columns of equal length with a row for each visit, in any order.
 // NaN is missing. A row is used if it has its person, all of X and Z, and at
 // least one score.
@@ -78,7 +81,7 @@ func (e *CollinearError) Error() string {
 
 func (e *CollinearError) Unwrap() error { return ErrUnidentified }
 
-var errExactFit = fmt.Errorf("%w: it fits the scores exactly, which leaves no residual variance to estimate", ErrUnidentified)
+var errExactFit = fmt.Errorf("%w: it can fit scores exactly, so a residual variance collapses to zero; it needs more visits, or scores with error", ErrUnidentified)
 
 // A Fit is a fitted model. Coefficients and random effects are in the order of
 // the columns, the first outcome's before the second's.
@@ -159,8 +162,8 @@ func (d Data) check() error {
 				return fmt.Errorf("%w: %s %d has %d rows, but the people's column has %d", ErrInput, kinds[k], j+1, len(column), len(d.Person))
 			}
 			for i, x := range column {
-				if math.Abs(x) > math.MaxFloat64 {
-					return fmt.Errorf("%w: %s %d is infinite in row %d; it must be finite or missing", ErrInput, kinds[k], j+1, i+1)
+				if math.Abs(x) > largest {
+					return fmt.Errorf("%w: %s %d is %g in row %d; it must be within ±%g, or missing", ErrInput, kinds[k], j+1, x, i+1, largest)
 				}
 			}
 		}

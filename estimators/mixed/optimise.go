@@ -113,7 +113,7 @@ func (o *optimiser) start(residual []float64, people int) error {
 	}
 	l.recentre()
 	o.compute(l, REML, expected)
-	o.prepare(func(p parameter) float64 { return math.Sqrt(p.of.values[p.i] * p.of.values[p.j]) })
+	o.prepare(func(p parameter) float64 { return math.Sqrt(o.variance(p.of, p.i) * o.variance(p.of, p.j)) })
 	if !o.solve() {
 		return errVariances
 	}
@@ -166,7 +166,7 @@ func (o *optimiser) descend() error {
 func (o *optimiser) newtonStep() (gain float64) {
 	o.compute(o.l, o.method, observed)
 	// Δᵢⱼ moves parameter (i, j) by √λⱼ, and with Δₖⱼ it moves (i, k).
-	o.prepare(func(p parameter) float64 { return o.size(p) * math.Sqrt(p.of.values[p.j]) })
+	o.prepare(func(p parameter) float64 { return o.size(p) * math.Sqrt(o.variance(p.of, p.j)) })
 	for a, p := range o.l.parameters {
 		first, column := a-index(p.i, p.j), a-p.i
 		for k := range p.j + 1 {
@@ -202,10 +202,14 @@ func (o *optimiser) newtonStep() (gain float64) {
 }
 
 // size is the natural size of Δᵢⱼ: about the SD along axis i.
-func (o *optimiser) size(p parameter) float64 { return math.Sqrt(p.of.values[p.i] + o.unit/10) }
+func (o *optimiser) size(p parameter) float64 { return math.Sqrt(o.variance(p.of, p.i) + o.unit/10) }
+
+// variance returns λᵢ of G or R at the origin.
+func (o *optimiser) variance(of, i int) float64 { return o.origin[of].values[i] }
 
 // prepare rescales the derivatives, and notes the point that they belong to.
 func (o *optimiser) prepare(scale func(parameter) float64) {
+	o.note(&o.origin)
 	n := len(o.gradient)
 	o.scale, o.slope = zeros(o.scale, n), zeros(o.slope, n)
 	for a, p := range o.l.parameters {
@@ -218,7 +222,6 @@ func (o *optimiser) prepare(scale func(parameter) float64) {
 			curve[a*n+b] = s * o.scale[b] * h
 		}
 	}
-	o.note(&o.origin)
 }
 
 // note copies the current G and R.
@@ -266,14 +269,15 @@ func (o *optimiser) search(gain float64) bool {
 
 // move evaluates the likelihood at t times the step from the origin.
 func (o *optimiser) move(t float64) bool {
-	step := o.step
+	// R stops just short of singular, where A may be too ill-conditioned to factorise.
+	step, floors := o.step, [2]float64{0, 1e-10 * o.unit}
 	for c, cov := range o.l.covariances() {
 		from, n := &o.origin[c], cov.dim
 		delta := square(&o.delta, n)
 		for j := range n {
 			delta[j*n+j] = math.Sqrt(from.values[j])
 			for i := range j + 1 {
-				delta[i*n+j] += t * step[index(i, j)] * math.Sqrt(from.values[i]+o.unit/10)
+				delta[i*n+j] += t * step[index(i, j)] * o.size(parameter{c, i, j})
 			}
 		}
 		local := square(&o.local, n)
@@ -283,7 +287,7 @@ func (o *optimiser) move(t float64) bool {
 			}
 		}
 		sandwich(&cov.matrix, &o.temp, &from.vectors, &o.local)
-		if !cov.update(0) {
+		if !cov.update(floors[c]) {
 			return false
 		}
 		step = step[index(0, n):]

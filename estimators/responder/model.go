@@ -1,6 +1,7 @@
 package responder
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -114,7 +115,9 @@ func (w *Workspace) fitGroups(v Visits, method mixed.Method) error {
 func (w *Workspace) fit(person []float64, scores [][]float64, method mixed.Method) error {
 	workspace := &w.mixed[len(w.fits)]
 	fit, err := workspace.Fit(mixed.Data{Person: person, Y: scores, X: w.columns, Z: w.columns}, method)
-	if err != nil {
+	if _, ok := errors.AsType[*mixed.CollinearError](err); ok {
+		return fmt.Errorf("%w: the visit times do not give every piece of the spline a slope; it needs scores at more times, or fewer knots", mixed.ErrUnidentified)
+	} else if err != nil {
 		return err
 	}
 	w.fits = append(w.fits, fit)

@@ -24,14 +24,16 @@ func (v *Vector) Sum() float64 {
 
 // A Matrix is a view of Width matrices of one shape. Copies share their entries.
 type Matrix struct {
-	data             []Vector
-	rows, cols       int
-	rowStep, colStep int
+	data []Vector
+	layout
 }
 
-// Over views data as a matrix, row by row.
+// A layout is kept to one word, so that the compiler holds views in registers.
+type layout struct{ rows, cols, rowStep, colStep uint16 }
+
+// Over views data as a matrix, row by row. Neither side may exceed 65,535.
 func Over(data []Vector, rows, cols int) Matrix {
-	return Matrix{data[:rows*cols], rows, cols, cols, 1}
+	return Matrix{data[:rows*cols], layout{uint16(rows), uint16(cols), uint16(cols), 1}}
 }
 
 // Reset makes m a matrix of zeros, reusing its memory.
@@ -41,26 +43,49 @@ func (m *Matrix) Reset(rows, cols int) {
 }
 
 // At returns entry (i, j).
-func (m *Matrix) At(i, j int) *Vector { return &m.data[i*m.rowStep+j*m.colStep] }
+func (m Matrix) At(i, j int) *Vector { return &m.data[i*int(m.rowStep)+j*int(m.colStep)] }
 
 // T returns the transpose.
-func (m Matrix) T() Matrix { return Matrix{m.data, m.cols, m.rows, m.colStep, m.rowStep} }
+func (m Matrix) T() Matrix { return Matrix{m.data, layout{m.cols, m.rows, m.colStep, m.rowStep}} }
 
 // Rows returns n rows, from row i on.
 func (m Matrix) Rows(i, n int) Matrix {
-	return Matrix{m.data[i*m.rowStep:], n, m.cols, m.rowStep, m.colStep}
+	m.data, m.rows = m.data[i*int(m.rowStep):], uint16(n)
+	return m
 }
 
 // Cols returns n columns, from column j on.
 func (m Matrix) Cols(j, n int) Matrix {
-	return Matrix{m.data[j*m.colStep:], m.rows, n, m.rowStep, m.colStep}
+	m.data, m.cols = m.data[j*int(m.colStep):], uint16(n)
+	return m
 }
 
-// Reshape views the entries in another shape. m must be stored row by row.
+// Every returns rows i, i + step, i + 2 step, …, for a step that divides their number.
+func (m Matrix) Every(i, step int) Matrix {
+	m = m.Rows(i, int(m.rows)/step)
+	m.rowStep *= uint16(step)
+	return m
+}
+
+// The next three methods need matrices that are stored row by row.
+
+// Reshape views the entries in another shape.
 func (m Matrix) Reshape(rows, cols int) Matrix { return Over(m.data, rows, cols) }
 
-// Copy sets m to a. Both must be stored row by row.
-func (m Matrix) Copy(a Matrix) { copy(m.data[:m.rows*m.cols], a.data) }
+// Copy sets m to the leading rows of a.
+func (m Matrix) Copy(a Matrix) { copy(m.data[:int(m.rows)*int(m.cols)], a.data) }
+
+// SetDiagonal sets m to alpha v times the identity.
+func (m Matrix) SetDiagonal(alpha float64, v *Vector) {
+	n := int(m.rows)
+	clear(m.data[:n*n])
+	for lane, x := range v {
+		m.data[0][lane] = alpha * x
+	}
+	for i := 1; i < n; i++ {
+		*m.At(i, i) = m.data[0]
+	}
+}
 
 // Mul sets c = a b.
 func Mul(c, a, b Matrix) { product(&c, &a, &b, 1, false) }
@@ -73,8 +98,9 @@ func AddMul(c Matrix, alpha float64, a, b Matrix) { product(&c, &a, &b, alpha, t
 // It returns log|V|, or false if some V is not positive definite.
 func Whiten(m Matrix) (logDet Vector, ok bool) {
 	det := Broadcast(1)
-	for j := range m.cols {
-		below := m.Rows(j, m.rows-j)
+	rows, cols := int(m.rows), int(m.cols)
+	for j := range cols {
+		below := m.Rows(j, rows-j)
 		column, done := below.Cols(j, 1), below.Cols(0, j)
 		if j > 0 {
 			AddMul(column, -1, done, done.Rows(0, 1).T())
@@ -87,9 +113,9 @@ func Whiten(m Matrix) (logDet Vector, ok bool) {
 			det[i] *= d
 			pivot[i] = 1 / math.Sqrt(d)
 		}
-		rest := column.Rows(1, column.rows-1)
+		rest := column.Rows(1, rows-j-1)
 		Mul(rest, rest, column.Rows(0, 1))
-		if j%8 == 7 || j == m.cols-1 { // few logarithms, and no underflow
+		if j%8 == 7 || j == cols-1 { // few logarithms, and no underflow
 			for i, d := range det {
 				logDet[i] += math.Log(d)
 			}
@@ -102,10 +128,10 @@ func Whiten(m Matrix) (logDet Vector, ok bool) {
 // productGo sets c = alpha a b, plus c if add is set. It is the twin of the
 // assembly kernel.
 func productGo(c, a, b *Matrix, alpha float64, add bool) {
-	for i := range c.rows {
-		for j := range c.cols {
+	for i := range int(c.rows) {
+		for j := range int(c.cols) {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float64
-			for k := range a.cols {
+			for k := range int(a.cols) {
 				x, y := a.At(i, k), b.At(k, j)
 				s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
 				s4, s5, s6, s7 = s4+x[4]*y[4], s5+x[5]*y[5], s6+x[6]*y[6], s7+x[7]*y[7]

@@ -12,7 +12,7 @@ func product(c, a, b *Matrix, alpha float64, add bool) {
 		return
 	}
 	// The kernel checks no bounds, so reach for the last entries that it will.
-	i, j, k := c.rows-1, c.cols-1, a.cols-1
+	i, j, k := int(c.rows)-1, int(c.cols)-1, int(a.cols)-1
 	_, _, _ = c.At(i, j), a.At(i, k), b.At(k, j)
 	productAVX2(c, a, b, alpha, add)
 }

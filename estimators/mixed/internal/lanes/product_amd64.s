@@ -2,40 +2,40 @@
 
 #include "textflag.h"
 
-// func productAVX2(c *struct{data [][8]float64; rows int; cols int; rowStep int; colStep int}, a *struct{data [][8]float64; rows int; cols int; rowStep int; colStep int}, b *struct{data [][8]float64; rows int; cols int; rowStep int; colStep int}, alpha float64, add bool)
+// func productAVX2(c *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, a *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, b *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, alpha float64, add bool)
 // Requires: AVX, FMA3
 TEXT ·productAVX2(SB), NOSPLIT, $48-33
 	MOVQ         c+0(FP), AX
-	MOVQ         24(AX), AX
+	MOVWQZX      24(AX), AX
 	MOVQ         AX, (SP)
 	MOVQ         c+0(FP), AX
-	MOVQ         32(AX), AX
+	MOVWQZX      26(AX), AX
 	MOVQ         AX, 8(SP)
 	MOVQ         a+8(FP), AX
-	MOVQ         32(AX), AX
+	MOVWQZX      26(AX), AX
 	MOVQ         AX, 16(SP)
 	MOVQ         c+0(FP), AX
 	MOVQ         (AX), AX
 	MOVQ         c+0(FP), CX
-	MOVQ         40(CX), CX
+	MOVWQZX      28(CX), CX
 	MOVQ         c+0(FP), DX
-	MOVQ         48(DX), DX
+	MOVWQZX      30(DX), DX
 	SHLQ         $0x06, CX
 	SHLQ         $0x06, DX
 	MOVQ         a+8(FP), BX
 	MOVQ         (BX), BX
 	MOVQ         a+8(FP), SI
-	MOVQ         40(SI), SI
+	MOVWQZX      28(SI), SI
 	MOVQ         a+8(FP), DI
-	MOVQ         48(DI), DI
+	MOVWQZX      30(DI), DI
 	SHLQ         $0x06, SI
 	SHLQ         $0x06, DI
 	MOVQ         b+16(FP), R8
 	MOVQ         (R8), R8
 	MOVQ         b+16(FP), R9
-	MOVQ         40(R9), R9
+	MOVWQZX      28(R9), R9
 	MOVQ         b+16(FP), R10
-	MOVQ         48(R10), R10
+	MOVWQZX      30(R10), R10
 	SHLQ         $0x06, R9
 	SHLQ         $0x06, R10
 	MOVQ         CX, 24(SP)

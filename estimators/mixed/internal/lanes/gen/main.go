@@ -8,7 +8,7 @@ import (
 )
 
 // matrix has the layout of lanes.Matrix.
-const matrix = "*struct{ data [][8]float64; rows, cols, rowStep, colStep int }"
+const matrix = "*struct{ data [][8]float64; rows, cols, rowStep, colStep uint16 }"
 
 // A view is a Matrix in registers, with its steps in bytes.
 type view struct{ at, rowStep, colStep reg.Register }
