@@ -22,7 +22,8 @@ type climber struct {
 	x, gradient, direction []float64
 	trial, trialGradient   []float64
 	history                [memory]secant
-	steps                  int // those remembered or overwritten
+	steps                  int     // those remembered or overwritten
+	length                 float64 // of the next step, as a multiple of the direction
 }
 
 const memory = 24
@@ -41,7 +42,7 @@ func (c *climber) reset(n int) {
 	c.forget()
 }
 
-func (c *climber) forget() { c.steps = 0 }
+func (c *climber) forget() { c.steps, c.length = 0, 1 }
 
 func (c *climber) refresh(f objective) { c.value = f.evaluate(c.x, c.gradient) }
 
@@ -63,17 +64,18 @@ func (c *climber) aim(f objective) float64 {
 	return floats.Dot(c.gradient, c.direction)
 }
 
-// climb moves along the direction, by length or as much less as it takes to
-// raise the value. It reports whether it could; if not, the objective was last
+// climb moves along the direction, by at most limit times its length, to a
+// higher value. It reports whether it could; if not, the objective was last
 // evaluated somewhere other than x.
-func (c *climber) climb(f objective, length float64) bool {
+func (c *climber) climb(f objective, limit float64) bool {
+	length := min(c.length, limit)
 	slope, rounding := floats.Dot(c.gradient, c.direction), 1e-13*math.Abs(c.value)
 	for range 25 {
 		floats.AddScaledTo(c.trial, c.x, length, c.direction)
 		value := f.evaluate(c.trial, c.trialGradient)
 		gain := value - c.value
 		if gain >= 1e-4*length*slope-rounding {
-			c.remember()
+			c.remember(length)
 			c.value, c.x, c.trial, c.gradient, c.trialGradient = value, c.trial, c.x, c.trialGradient, c.gradient
 			return true
 		}
@@ -87,15 +89,18 @@ func (c *climber) climb(f objective, length float64) bool {
 }
 
 // remember records the step to trial, if the function was concave along it.
-func (c *climber) remember() {
+// Otherwise the steps are too short, and the next is longer.
+func (c *climber) remember(length float64) {
 	curvature := 0.0
 	for i, x := range c.x {
 		curvature += (c.trial[i] - x) * (c.gradient[i] - c.trialGradient[i])
 	}
 	if !(curvature > 0) {
 		c.forget()
+		c.length = 3 * length
 		return
 	}
+	c.length = 1
 	h := &c.history[c.steps%memory]
 	h.step = floats.SubTo(zeros(h.step, len(c.x)), c.trial, c.x)
 	h.fall = floats.SubTo(zeros(h.fall, len(c.x)), c.gradient, c.trialGradient)

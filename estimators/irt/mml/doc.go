@@ -9,11 +9,12 @@
 // # Method
 //
 // The trait is θ = μ + σz, and z is integrated over an equally spaced grid
-// whose step follows the test's information. Each distinct response pattern
-// visits only the nodes where its posterior has mass. The E step's expected
-// counts give the gradient, and L-BFGS climbs it, starting each direction from
-// the step that parameter-expanded EM would take. Standard errors come from
-// the observed information.
+// whose step follows the test's information, so that long and steep tests
+// stay accurate. Each distinct response pattern visits only the nodes where its
+// posterior has mass. The E step's expected counts give the gradient, and
+// L-BFGS climbs it, starting each direction from the step that
+// parameter-expanded EM would take. Standard errors come from the observed
+// information.
 //
 // # Unused categories
 //

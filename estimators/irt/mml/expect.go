@@ -14,26 +14,52 @@ import (
 func (l *likelihood) expect() float64 {
 	clear(l.expected)
 	l.byRho.sum, l.byRho.squares = 0, 0
-	total := 0.0
+	var total logSum
 	for i := range l.sample.patterns {
 		p := &l.sample.patterns[i]
+		var probability, logScale float64
 		switch {
 		case !p.answered(post):
-			total += p.people * l.expectOne(p, pre)
+			probability, logScale = l.expectOne(p, pre)
 		case !p.answered(pre):
-			total += p.people * l.expectOne(p, post)
+			probability, logScale = l.expectOne(p, post)
 		default:
-			total += p.people * l.expectPair(p)
+			probability, logScale = l.expectPair(p)
 		}
-		if i < l.sample.observed {
-			l.logLik = total
+		total.add(p.people, probability)
+		total.logs += p.people * logScale
+		if i == l.sample.observed-1 {
+			l.logLik = total.value()
 		}
 	}
-	return total
+	return total.value()
 }
 
-// expectOne integrates over one trait, and returns the pattern's log probability.
-func (l *likelihood) expectOne(p *pattern, occasion int) float64 {
+// A logSum adds up weighted logs of probabilities. Where it can, it multiplies
+// the probabilities instead, and takes one log for many.
+type logSum struct{ logs, product float64 }
+
+func (s *logSum) add(weight, p float64) {
+	if weight != 1 || !(p > 1e-100) {
+		s.logs += weight * math.Log(p)
+		return
+	}
+	if s.product < 1e-200 {
+		s.logs, s.product = s.value(), 1
+	}
+	s.product *= p
+}
+
+func (s *logSum) value() float64 {
+	if s.product == 0 {
+		return s.logs
+	}
+	return s.logs + math.Log(s.product)
+}
+
+// expectOne integrates over one trait, and returns the pattern's probability,
+// divided by exp(logScale).
+func (l *likelihood) expectOne(p *pattern, occasion int) (probability, logScale float64) {
 	answers, n := l.sample.answers(p, occasion), len(l.grid.z)
 	for {
 		w := p.window[occasion]
@@ -41,14 +67,14 @@ func (l *likelihood) expectOne(p *pattern, occasion int) float64 {
 		sum, logScale := product(posterior, l.grid.weights[w.lo:w.hi], l.probability[w.lo:], answers, n)
 		if l.follow(&p.window[occasion], posterior, sum) {
 			rows.Add(l.expected[w.lo:], posterior, p.people/sum, answers, n)
-			return math.Log(sum) + logScale
+			return sum, logScale
 		}
 	}
 }
 
 // expectPair integrates over two correlated traits. With each occasion's
 // likelihood as a vector, the pattern's probability is L₁ᵀ pair L₂.
-func (l *likelihood) expectPair(p *pattern) float64 {
+func (l *likelihood) expectPair(p *pattern) (probability, logScale float64) {
 	n := len(l.grid.z)
 	for {
 		w := p.window
@@ -64,7 +90,7 @@ func (l *likelihood) expectPair(p *pattern) float64 {
 		weigh := func(dst, matrix []float64, o int) float64 {
 			other := 1 - o
 			gonum.Implementation{}.Dgemv(blas.NoTrans, len(dst), len(own[other]), 1, matrix[w[o].lo*n+w[other].lo:], n, own[other], 1, 0, dst, 1)
-			return rows.Product(dst, dst, own[o], []int32{0}, 0)
+			return rows.Product(dst, dst, own[o], firstRow, 0)
 		}
 		covered := true
 		for o := range own {
@@ -80,9 +106,12 @@ func (l *likelihood) expectPair(p *pattern) float64 {
 		score := weigh(posterior[pre], l.grid.pairSlope, pre) / sum
 		l.byRho.sum += p.people * score
 		l.byRho.squares += p.people * score * score
-		return math.Log(sum) + logScale
+		return sum, logScale
 	}
 }
+
+// firstRow makes package rows treat a vector as a table.
+var firstRow = []int32{0}
 
 // product sets dst to src times the answers' rows of a table, divided by
 // exp(logScale) to keep it from underflow, and returns its sum.
@@ -134,14 +163,20 @@ func (l *likelihood) follow(w *span, posterior []float64, sum float64) bool {
 	if *w != was {
 		return false
 	}
-	lo, hi := 0, last
-	for lo < last && posterior[lo] < negligible*sum {
-		lo++
+	// Drop an end block once it and the next node are negligible.
+	low := func(nodes []float64) bool {
+		for _, v := range nodes {
+			if v >= negligible*sum {
+				return false
+			}
+		}
+		return true
 	}
-	for hi > lo && posterior[hi] < negligible*sum {
-		hi--
+	for n := rows.Width; len(posterior) > n && posterior[n] < negligible*sum && low(posterior[:n]); {
+		posterior, w.lo = posterior[n:], w.lo+n
 	}
-	w.lo += max(lo-1, 0) / rows.Width * rows.Width
-	w.hi -= max(last-hi-1, 0) / rows.Width * rows.Width
+	for n := len(posterior) - rows.Width; n > 0 && posterior[n-1] < negligible*sum && low(posterior[n:]); n -= rows.Width {
+		posterior, w.hi = posterior[:n], w.hi-rows.Width
+	}
 	return true
 }

@@ -34,10 +34,12 @@ type Options struct {
 	// free parameter, and leave the estimates as they are.
 	StandardErrors bool
 
-	// GuessingPrior, unless zero, is a prior on the logit of each estimated
-	// 3pl item's c, such as {−1.4, 0.5}. The estimates are then the posterior
-	// mode on that scale, and standard errors count the prior's information.
-	GuessingPrior Normal
+	// GuessingPrior, unless zero, is a prior on the logit of each estimated c,
+	// such as {−1.4, 0.5}. SlopePrior is one on the log of each estimated
+	// slope, such as {0.3, 0.5}; it keeps slopes positive and finite, which 3pl
+	// items need in samples of hundreds. With either, the estimates are the
+	// posterior mode on that scale, and standard errors count its information.
+	GuessingPrior, SlopePrior Normal
 
 	// MaxIterations limits the quasi-Newton steps. Zero means 1,000.
 	MaxIterations int
@@ -46,7 +48,7 @@ type Options struct {
 // A Fit is a fitted model. It shares no memory with the Fitter or its input.
 type Fit struct {
 	// Bank and Latent describe the only occasion, or the first of two. An SD
-	// may be estimated at 0, to rounding, if the people don't differ.
+	// may be estimated at 0, or a hair above, if the people don't differ.
 	Bank   irt.Bank
 	Latent Normal
 
@@ -128,10 +130,9 @@ func (f *Fitter) fit(spec TwoOccasions, opt Options, responses ...irt.Responses)
 	if err := l.sample.read(items, spec.Joint, responses...); err != nil {
 		return nil, err
 	}
-	if err := l.model.build(spec, &l.sample); err != nil {
+	if err := l.model.build(spec, opt, &l.sample); err != nil {
 		return nil, err
 	}
-	l.guessingPrior = opt.GuessingPrior
 	iterations, err := maximise(l, &f.climber, opt.MaxIterations)
 	if err != nil {
 		return nil, err
@@ -145,8 +146,10 @@ func (f *Fitter) fit(spec TwoOccasions, opt Options, responses ...irt.Responses)
 }
 
 func (opt Options) check() error {
-	if p := opt.GuessingPrior; p != (Normal{}) && (!(p.SD > 0) || !finite(p.Mean+p.SD)) {
-		return fmt.Errorf("the guessing prior has mean %g and SD %g: both must be finite, and the SD positive", p.Mean, p.SD)
+	for _, p := range []Normal{opt.GuessingPrior, opt.SlopePrior} {
+		if p != (Normal{}) && (!(p.SD > 0) || !finite(p.Mean+p.SD)) {
+			return fmt.Errorf("a prior has mean %g and SD %g: both must be finite, and the SD positive", p.Mean, p.SD)
+		}
 	}
 	if opt.MaxIterations < 0 {
 		return fmt.Errorf("the limit on iterations is %d: it must be positive, or 0 for the default", opt.MaxIterations)

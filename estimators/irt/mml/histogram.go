@@ -30,7 +30,7 @@ func NormalHistogram(d Normal, n int) irt.Histogram {
 //
 // It makes the given number of EM updates, each of which replaces a weight by
 // the mean of its posterior probabilities (Mislevy, 1984). With 0 updates it
-// goes on, by a faster route, until the log-likelihood is within 0.05 of its
+// goes on, by a faster route, until the log-likelihood is within 0.01 of its
 // maximum. That estimate is spiky; fewer updates stay nearer the smooth start.
 func (f *Fitter) Histogram(bank irt.Bank, r irt.Responses, start irt.Histogram, updates int) (h irt.Histogram, logLik float64, err error) {
 	items, err := TwoOccasions{Known: bank}.items()
@@ -94,6 +94,9 @@ type mixture struct {
 	weights         []float64
 	marginal, share []float64 // by pattern
 	growth          []float64 // by node: the factor by which EM multiplies its weight
+
+	information  envelope
+	outer, score []float64
 }
 
 func (m *mixture) tabulate(s *sample, bank irt.Bank, start irt.Histogram) {
@@ -138,34 +141,44 @@ func (m *mixture) expect() {
 }
 
 func (m *mixture) logLik() float64 {
-	sum := m.logScale
+	sum := logSum{logs: m.logScale}
 	for i, p := range m.marginal {
-		sum += m.sample.patterns[i].people * math.Log(p)
+		sum.add(m.sample.patterns[i].people, p)
 	}
-	return sum
+	return sum.value()
 }
 
 // converge maximises over the weights' square roots, in which a weight of 0 is
 // an ordinary maximum. The log-likelihood is concave in the weights, so it can
 // rise by at most n (greatest growth − 1) (Lindsay, 1983).
 func (m *mixture) converge(c *climber) error {
-	const gap, limit = 0.05, 5000
+	const gap, limit = 0.01, 1000
 	c.reset(len(m.weights))
 	for q, w := range m.weights {
 		c.x[q] = math.Sqrt(w)
 	}
 	c.refresh(m)
-	for range limit {
+	for iteration := range limit {
 		// Growth is inversely proportional to the weights' sum.
 		if total := normalise(m.weights); m.sample.people[pre]*(total*slices.Max(m.growth)-1) < gap {
 			return nil
 		}
-		if c.aim(m); !c.climb(m, 1) {
+		if iteration%4 == 0 { // measuring costs as much as many evaluations
+			for q, root := range c.x {
+				// A root of 0 has no gradient, even if the node deserves weight.
+				if math.Abs(root) < 1e-4 && m.sample.people[pre]*(m.growth[q]-1) > gap/2 {
+					c.x[q] = 1e-3
+				}
+			}
+			c.refresh(m)
+			m.measure(c.x)
 			c.forget()
+		}
+		if c.aim(m); !c.climb(m, 1) {
 			c.refresh(m)
 		}
 	}
-	return &Failure{Reason: NotConverged, detail: fmt.Sprintf("the histogram was still moving after %d iterations: ask for a fixed number of updates", limit)}
+	return &Failure{Reason: NotConverged, detail: "the histogram did not converge: ask for a fixed number of updates"}
 }
 
 // evaluate returns log L − n Σ weights, which is greatest where they sum to 1.
@@ -182,12 +195,33 @@ func (m *mixture) evaluate(roots, gradient []float64) float64 {
 	return value
 }
 
-// precondition makes a step from the gradient an EM update, to first order.
-func (m *mixture) precondition(v []float64) {
-	for q := range v {
-		v[q] /= 4 * m.sample.people[pre]
+// measure sets information to minus the Hessian at the last evaluation,
+// 4 Σ ssᵀ + 2n diag(1 − growth) with s = root × conditional / marginal, but with
+// the second term made positive.
+func (m *mixture) measure(roots []float64) {
+	stride := m.conditional.Stride
+	m.outer, m.score = zeros(m.outer, len(roots)*stride), zeros(m.score, stride)
+	for i, marginal := range m.marginal {
+		for q, v := range m.conditional.Data[i*stride:][:len(roots)] {
+			m.score[q] = roots[q] * v / marginal
+		}
+		for q, s := range m.score[:len(roots)] {
+			if math.Abs(s) > 1e-6 {
+				rows.Add(m.outer[q*stride:], m.score[:(q/rows.Width+1)*rows.Width], 4*s*m.sample.patterns[i].people, firstRow, 0)
+			}
+		}
 	}
+	e := &m.information
+	e.first = zeros(e.first, len(roots))
+	e.allocate()
+	for q, growth := range m.growth {
+		copy(e.row(q, 0, q+1), m.outer[q*stride:])
+		*e.at(q, q) += 2*m.sample.people[pre]*math.Abs(1-growth) + 1e-3
+	}
+	e.factor()
 }
+
+func (m *mixture) precondition(v []float64) { m.information.solve(v) }
 
 // normalise scales weights to sum to 1, and returns what they summed to.
 func normalise(weights []float64) (total float64) {

@@ -9,11 +9,10 @@ import (
 // A likelihood is the marginal likelihood of a model for a sample, as a function
 // of the free parameters.
 type likelihood struct {
-	sample        sample
-	model         model
-	grid          grid
-	guessingPrior Normal
-	metric        metric
+	sample sample
+	model  model
+	grid   grid
+	metric metric
 
 	// The tables, by row and node; see curves.
 	probability, expected, helper []float64
@@ -60,14 +59,12 @@ func (l *likelihood) curves(j int) curves {
 }
 
 // evaluate returns the log-likelihood at x, stand-ins and priors included, and
-// sets its gradient. It is −Inf outside the parameter space.
+// sets its gradient. It is −Inf or NaN outside the parameter space.
 func (l *likelihood) evaluate(x, gradient []float64) float64 {
 	m := &l.model
 	m.set(x)
-	for j := range m.columns {
-		if c := l.curves(j); !c.tabulate(m.traits[c.occasion], l.scratch) {
-			return math.Inf(-1)
-		}
+	if !l.tabulate() {
+		return math.Inf(-1)
 	}
 	if m.angle != nil {
 		l.grid.correlate(math.Sin(m.angle.value))
@@ -86,11 +83,11 @@ func (l *likelihood) evaluate(x, gradient []float64) float64 {
 		for _, t := range l.terms {
 			gradient[t.slot] += t.derivative * l.local[t.coordinate]
 		}
-		if l.hasPrior(j) {
-			deviate, slope := l.priorDeviate(c.guessing)
-			value -= deviate * deviate / 2
-			gradient[c.guessing.slot] -= deviate * slope
-		}
+	}
+	for _, p := range m.priors {
+		z, derivative := p.deviate()
+		value -= z * z / 2
+		gradient[p.of.slot] -= z * derivative
 	}
 	if m.angle != nil {
 		gradient[m.angle.slot] = l.byRho.sum * math.Cos(m.angle.value)
@@ -98,25 +95,20 @@ func (l *likelihood) evaluate(x, gradient []float64) float64 {
 	return value
 }
 
+// tabulate fills the tables for the parameters' values, if those are allowed.
+func (l *likelihood) tabulate() bool {
+	for j := range l.model.columns {
+		if c := l.curves(j); !c.tabulate(l.model.traits[c.occasion], l.scratch) {
+			return false
+		}
+	}
+	return true
+}
+
 func (m *model) set(x []float64) {
 	for slot, p := range m.free {
 		p.value = x[slot]
 	}
-}
-
-// hasPrior reports whether a column is the first to use a guessing parameter
-// that has a prior.
-func (l *likelihood) hasPrior(j int) bool {
-	c := &l.model.columns[j]
-	return l.guessingPrior.SD > 0 && c.guessing.slot != fixed &&
-		(c.occasion == pre || c.guessing != l.model.columns[j-len(l.sample.items)].guessing)
-}
-
-// priorDeviate returns the logit of c in the prior's standard units, and its
-// derivative in the parameter.
-func (l *likelihood) priorDeviate(guessing *parameter) (deviate, slope float64) {
-	logit := 2 * math.Log(math.Abs(math.Tan(guessing.value)))
-	return (logit - l.guessingPrior.Mean) / l.guessingPrior.SD, 4 / math.Sin(2*guessing.value) / l.guessingPrior.SD
 }
 
 // guesses reports whether an item's likelihood can fail to be log-concave.

@@ -97,7 +97,7 @@ type Test struct {
 }
 
 // LikelihoodRatio tests a model against a fuller one that contains it. Both must
-// have been fitted to the same responses, without a guessing prior.
+// have been fitted to the same responses, without priors.
 //
 // A stand-in for an unused category holds log L below its supremum by its own
 // weight, ½. That is added back, since one model may need more of them.

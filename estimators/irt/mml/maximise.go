@@ -30,6 +30,9 @@ func maximise(l *likelihood, c *climber, limit int) (int, error) {
 	}
 	l.multimodal = slices.ContainsFunc(l.sample.items, Item.guesses)
 	l.regrid(startStep, startReach)
+	l.tabulate()
+	l.measure(c.gradient) // only for the step, which needs no E step
+	l.regrid(min(0.9*l.metric.wantStep, startStep), startReach)
 	c.refresh(l)
 
 	stale, stuck := true, false // whether the metric is, and the last step was
@@ -43,12 +46,17 @@ func maximise(l *likelihood, c *climber, limit int) (int, error) {
 			continue
 		}
 		if distance < tolerance {
-			return iteration, l.checkLatent(c)
+			if stale = m.unfold(c.x, c.gradient); !stale {
+				return iteration, l.checkLatent(c)
+			}
+			c.forget()
+			c.refresh(l)
+			continue
 		}
 		if iteration++; iteration > limit || !finite(distance) {
 			return 0, m.notConverged(c, iteration-1)
 		}
-		if c.climb(l, 1/max(m.farthest(c.direction).reaches, 1)) {
+		if c.climb(l, 1/m.farthest(c.direction).reaches) {
 			stuck = false
 		} else if stuck {
 			return 0, m.notConverged(c, iteration)
@@ -78,6 +86,23 @@ func (l *likelihood) refine(exact bool) bool {
 	return coarse || narrow
 }
 
+// unfold moves off its bound any parameter that has stopped there although the
+// likelihood rises inwards, and reports whether it did. The likelihood is
+// symmetric about such a bound, so the gradient vanishes whichever way it bends.
+func (m *model) unfold(x, gradient []float64) (moved bool) {
+	for slot, p := range m.free {
+		if p.fold == nil {
+			continue
+		}
+		inside := p.fold(x[slot])
+		if math.Abs(inside) < p.reach/50 && inside*gradient[slot] >= 0 {
+			x[slot] += math.Copysign(p.reach/5, inside)
+			p.fold, moved = nil, true // if it comes back, it belongs there
+		}
+	}
+	return moved
+}
+
 // A stride is the move of one parameter, as a multiple of its reach.
 type stride struct {
 	*parameter
@@ -103,19 +128,22 @@ func (m *model) notConverged(c *climber, iterations int) error {
 }
 
 // checkSlopes fails if an item has become a step function of z. If its slope is
-// fixed, that is the latent SD's doing, and only if it is so for all.
+// fixed, that is the latent SD's doing, and only if it is so for all such items.
 func (m *model) checkSlopes() error {
-	flattest := [2]float64{math.Inf(1), math.Inf(1)}
+	var steep, moderate [2]bool // by occasion, among the fixed slopes
 	for j := range m.columns {
 		c := &m.columns[j]
-		alpha := math.Abs(c.slope.value * m.traits[c.occasion].sd.value)
-		if alpha > MaxSlope && c.slope.slot != fixed {
+		tooSteep := math.Abs(c.slope.value*m.traits[c.occasion].sd.value) > MaxSlope
+		switch {
+		case c.slope.slot == fixed:
+			steep[c.occasion] = steep[c.occasion] || tooSteep
+			moderate[c.occasion] = moderate[c.occasion] || !tooSteep
+		case tooSteep || math.Abs(c.slope.value) > 100*c.slope.reach: // or the SD vanishes as it grows
 			return &Failure{InfiniteSlope, c.Name, "its slope grows without limit, since its answers split the people almost perfectly: " +
-				"look for an item that repeats it, or use more people or a model with equal slopes"}
+				"look for an item that repeats it, or use more people, a prior on slopes or a model with equal slopes"}
 		}
-		flattest[c.occasion] = min(flattest[c.occasion], alpha)
 	}
-	if slices.Max(flattest[:len(m.traits)]) > MaxSlope {
+	if steep[pre] && !moderate[pre] || steep[post] && !moderate[post] {
 		return &Failure{Reason: Unidentified, detail: "the latent SD grows without limit, since nobody's answers ever disagree with the order of the items"}
 	}
 	return nil

@@ -43,10 +43,6 @@ func (l *likelihood) measure(gradient []float64) {
 				}
 			}
 		}
-		if l.hasPrior(j) {
-			_, slope := l.priorDeviate(c.guessing)
-			*e.at(c.guessing.slot, c.guessing.slot) += slope * slope
-		}
 		if g := c.guessing; g.slot != fixed && g.value != 0 {
 			// The curvature of sin² is all the information left at c = 0.
 			*e.at(g.slot, g.slot) += math.Abs(2 * gradient[g.slot] / math.Tan(2*g.value))
@@ -59,6 +55,10 @@ func (l *likelihood) measure(gradient []float64) {
 			peak[c.occasion] = floats.Max(l.metric.test)
 			clear(l.metric.test)
 		}
+	}
+	for _, p := range m.priors {
+		_, derivative := p.deviate()
+		*e.at(p.of.slot, p.of.slot) += derivative * derivative
 	}
 	if m.angle != nil {
 		sin, cos := math.Sincos(m.angle.value)

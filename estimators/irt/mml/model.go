@@ -15,7 +15,19 @@ type parameter struct {
 	slot  int     // its place among the free parameters, or fixed
 	reach float64 // the most that one step may move it
 	item  string  // whom to blame for it, or "" for the latent distribution
+
+	// fold, if the parameter has a bound, returns the signed distance from it.
+	fold func(value float64) float64
 }
+
+func (p *parameter) folded(fold func(float64) float64) *parameter {
+	p.fold = fold
+	return p
+}
+
+// The folds of an SD or guessing parameter, and of a correlation's angle.
+func fromZero(x float64) float64       { return x }
+func fromRightAngle(x float64) float64 { return math.Remainder(x-math.Pi/2, math.Pi) }
 
 const fixed = -1
 
@@ -56,10 +68,12 @@ type trait struct{ mean, sd *parameter }
 // A model is the parameters and what each of them means.
 type model struct {
 	known   irt.Bank
+	options Options
 	columns []column // the items at pre, then at post
 	traits  []trait
 	angle   *parameter // the correlation is its sine; nil unless joint
 	scales  []scale
+	priors  []prior
 	free    []*parameter // by slot
 	zero    *parameter
 
@@ -72,8 +86,8 @@ type model struct {
 type scale []*parameter
 
 // build lays out the parameters of a model for a sample, and starts them.
-func (m *model) build(spec TwoOccasions, s *sample) error {
-	*m = model{known: spec.Known, zero: constant(0), columns: zeros(m.columns, s.occasions*len(s.items))}
+func (m *model) build(spec TwoOccasions, opt Options, s *sample) error {
+	*m = model{known: spec.Known, options: opt, zero: constant(0), columns: zeros(m.columns, s.occasions*len(s.items))}
 	m.addTraits(spec, s)
 	m.addScales(s)
 	for j := range s.items {
@@ -111,7 +125,7 @@ func (m *model) addTraits(spec TwoOccasions, s *sample) {
 		first.mean = m.estimate("", start.Mean, start.SD)
 	}
 	if len(m.known) > 0 || slices.ContainsFunc(s.items, Item.unitSlope) {
-		first.sd = m.estimate("", start.SD, start.SD/2)
+		first.sd = m.estimate("", start.SD, start.SD/2).folded(fromZero)
 	}
 	m.traits = []trait{first}
 	if s.occasions == 1 {
@@ -122,11 +136,11 @@ func (m *model) addTraits(spec TwoOccasions, s *sample) {
 		if len(m.known) > 0 {
 			start = startTrait(m.known, s, post)
 		}
-		second = trait{m.estimate("", start.Mean, start.SD), m.estimate("", start.SD, start.SD/2)}
+		second = trait{m.estimate("", start.Mean, start.SD), m.estimate("", start.SD, start.SD/2).folded(fromZero)}
 	}
 	m.traits = append(m.traits, second)
 	if spec.Joint {
-		m.angle = m.estimate("", math.Asin(0.6), angleReach)
+		m.angle = m.estimate("", math.Asin(0.6), angleReach).folded(fromRightAngle)
 	}
 }
 
@@ -223,9 +237,11 @@ func (c *column) fix(it *irt.Item) {
 func (m *model) freeShape(c *column, latent Normal) {
 	if !c.unitSlope() {
 		c.slope = m.estimate(c.Name, startSlope/latent.SD, logitReach/latent.SD)
+		m.addPrior(prior{m.options.SlopePrior, c.slope, logSlope})
 	}
 	if c.Model == irt.ThreePL {
-		c.guessing = m.estimate(c.Name, math.Asin(math.Sqrt(startGuessing)), angleReach/2)
+		c.guessing = m.estimate(c.Name, math.Asin(math.Sqrt(startGuessing)), angleReach/2).folded(fromZero)
+		m.addPrior(prior{m.options.GuessingPrior, c.guessing, logitGuessing})
 	}
 }
 

@@ -181,7 +181,7 @@ func TestHistogramReference(t *testing.T) {
 		reference.Near(t, want["weights"]+" mean", h.Mean(), want.Float("mean"), 2e-3)
 		reference.Near(t, want["weights"]+" SD", h.StdDev(), want.Float("sd"), 2e-3)
 		if updates == 0 {
-			reference.Near(t, "converged log-likelihood", logLik, want.Float("loglik"), 0.05)
+			reference.Near(t, "converged log-likelihood", logLik, want.Float("loglik"), 0.01)
 			continue
 		}
 		reference.Near(t, want["weights"]+" log-likelihood", logLik, want.Float("loglik"), 1e-5)

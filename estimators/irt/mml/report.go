@@ -25,6 +25,10 @@ func (l *likelihood) report(x, gradient []float64, standardErrors bool) (*Fit, e
 	for j := range bank {
 		c := &m.columns[j]
 		bank[j] = c.item()
+		if len(m.known) > 0 && c.intercepts[0].slot == fixed && c.shift.slot == fixed && c.slope.slot == fixed {
+			bank[j] = m.known[j%items] // exactly as given
+			bank[j].Thresholds = slices.Clone(bank[j].Thresholds)
+		}
 		if err := bank[j].Validate(); err != nil {
 			return nil, &Failure{ZeroSlope, c.Name, fmt.Sprintf("its answers%s are unrelated to the trait, so leave it out (%v)", l.sample.at(c.occasion), err)}
 		}
@@ -195,9 +199,10 @@ func (l *likelihood) standardErrors(parameters []Parameter, qs quantities, x, gr
 		}
 	}
 	for i, q := range qs {
-		onBound := func(bound float64) bool { return math.Abs(parameters[i].Estimate-bound) < 1e-4 }
+		se := math.Sqrt(variances[i])
+		onBound := func(bound float64) bool { return math.Abs(parameters[i].Estimate-bound) < se/100+1e-12 }
 		if !slices.ContainsFunc(q.bounds, onBound) {
-			parameters[i].SE = math.Sqrt(variances[i])
+			parameters[i].SE = se
 		}
 	}
 	return true
