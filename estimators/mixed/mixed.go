@@ -39,8 +39,9 @@ func (m Method) String() string {
 
 // Limits on a model's size, counted over all its outcomes.
 const (
-	MaxFixed  = 200
-	MaxRandom = 16
+	MaxFixed   = 200
+	MaxRandom  = 16
+	MaxProduct = 800 // of the two: time and memory grow with its square
 )
 
 // largest bounds the data, so that sums of squares cannot overflow.
@@ -154,6 +155,8 @@ func (d Data) check() error {
 		return fmt.Errorf("%w: %d fixed effects; it takes 1 to %d", ErrInput, m*len(d.X), MaxFixed)
 	case len(d.Z) < 1 || m*len(d.Z) > MaxRandom:
 		return fmt.Errorf("%w: %d random effects; it takes 1 to %d", ErrInput, m*len(d.Z), MaxRandom)
+	case m*len(d.X)*m*len(d.Z) > MaxProduct:
+		return fmt.Errorf("%w: %d fixed and %d random effects; their product may be at most %d", ErrInput, m*len(d.X), m*len(d.Z), MaxProduct)
 	}
 	kinds := [...]string{"outcome", "fixed effect", "random effect"}
 	for k, columns := range [...][][]float64{d.Y, d.X, d.Z} {

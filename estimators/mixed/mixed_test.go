@@ -108,6 +108,7 @@ func TestRefusals(t *testing.T) {
 		{"nothing", func(d *Data) { *d = Data{} }, ErrInput, "0 outcomes"},
 		{"no Z", func(d *Data) { d.Z = nil }, ErrInput, "0 random effects"},
 		{"too many effects", func(d *Data) { d.Z = slices.Repeat(d.Z, 3) }, ErrInput, "18 random effects"},
+		{"too many together", func(d *Data) { d.X = slices.Repeat(d.X, 30) }, ErrInput, "180 fixed and 6 random"},
 		{"short column", func(d *Data) { d.Y[1] = d.Y[1][1:] }, ErrInput, "outcome 2 has 159 rows"},
 		{"infinity", func(d *Data) { d.Y[0][4] = math.Inf(1) }, ErrInput, "outcome 1 is +Inf in row 5"},
 		{"one person", func(d *Data) { clear(d.Person) }, ErrUnidentified, "at least 2 people"},
