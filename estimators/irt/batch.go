@@ -1,53 +1,252 @@
 package irt
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
 
 // Scores holds an estimate of θ and its standard error for each person.
 type Scores struct{ Theta, SE []float64 }
 
 // A Batch scores many people. The zero value is ready; use one per goroutine.
+//
+// A score depends only on the items, the scorer and the pattern, to the last
+// bit: not on other people, other scorers or earlier calls.
 type Batch struct {
-	// Exact asks for the float64 results of Bank.Score.
+	// Exact asks for the float64 results of Bank.Score. Otherwise they come from
+	// the vector kernel, and are within 0.001 of those.
 	Exact bool
 
-	bank   Bank
-	exacts map[Scorer]*exact
+	bank       Bank
+	thresholds []float64 // the memory of the bank's
+	shape      shape
+	coding     coding
+
+	// What is known of these items. New items reuse the memory.
+	plans  []*plan
+	tables []*table
+	priors map[Prior]*density
+
+	active   []*plan // the plan of each scorer in this call
+	distinct []*plan
+	patterns patterns
+	block    block
+	sums     momentSpace
+	extra    []float64
 }
 
-// SetItems sets the items to score with. It copies b.
+// A plan is how one scorer treats the current items.
+type plan struct {
+	exact
+	prepared bool
+	table    *table // nil if the kernel can't serve
+	mode     modePlan
+	mean     meanPlan
+	results  [][2]float64 // θ and its error, for each distinct pattern
+}
+
+// maxPlans bounds memory when the items stay and the priors keep changing.
+const maxPlans = 32
+
+// grow lengthens a list of workspaces by one, reusing an old one if it can.
+func grow[T any](list *[]*T) *T {
+	*list = resize(*list, len(*list)+1)
+	last := &(*list)[len(*list)-1]
+	if *last == nil {
+		*last = new(T)
+	}
+	return *last
+}
+
+// SetItems sets the items to score with. It copies b, and keeps its tables if
+// the parameters are the same as before.
 func (s *Batch) SetItems(b Bank) {
 	if slices.EqualFunc(b, s.bank, func(x, y Item) bool {
 		return x.Model == y.Model && x.Slope == y.Slope && x.Guessing == y.Guessing && slices.Equal(x.Thresholds, y.Thresholds)
 	}) {
 		return
 	}
-	s.bank = slices.Clone(b)
+	s.bank, s.thresholds = append(s.bank[:0], b...), s.thresholds[:0]
 	for j := range b {
-		s.bank[j].Thresholds = slices.Clone(b[j].Thresholds)
+		from := len(s.thresholds)
+		s.thresholds = append(s.thresholds, b[j].Thresholds...)
+		s.bank[j].Thresholds = s.thresholds[from:]
 	}
-	s.exacts = map[Scorer]*exact{}
+	s.shape = newShape(b)
+	s.coding.set(b)
+	s.plans, s.tables = s.plans[:0], s.tables[:0]
 }
 
-// Score sets out[i] to everyone's scores by scorers[i], resizing its slices.
-func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
-	pattern := make([]uint8, len(r))
-	for i, scorer := range scorers {
-		scorer = scorer.resolve(s.bank)
-		if s.exacts[scorer] == nil {
-			s.exacts[scorer] = &exact{bank: s.bank, Scorer: scorer}
-		}
-		e, o := s.exacts[scorer], &out[i]
-		o.Theta, o.SE = resize(o.Theta, r.people()), resize(o.SE, r.people())
-		for p := range o.Theta {
-			for j := range r {
-				pattern[j] = r[j][p]
-			}
-			o.Theta[p], o.SE[p] = e.score(pattern)
-		}
-	}
-}
-
-// SumScoreMoments is Bank.SumScoreMoments for the batch's items.
+// SumScoreMoments is [Bank.SumScoreMoments] for the batch's items.
 func (s *Batch) SumScoreMoments(population Prior) (mean, sd, alpha float64) {
-	return s.bank.SumScoreMoments(population)
+	return s.sums.moments(s.bank, s.shape, s.density(population))
+}
+
+func (s *Batch) density(p Prior) *density {
+	return remember(&s.priors, p, func() *density { return newDensity(p) })
+}
+
+// Score sets out[i] to everyone's scores by scorers[i], resizing its slices. The
+// responses have a column for each item.
+func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
+	s.choosePlans(scorers)
+	n := r.people()
+	for i := range scorers {
+		out[i] = Scores{resize(out[i].Theta, n), resize(out[i].SE, n)}
+	}
+	for from := 0; from < n; from += chunk {
+		to := min(from+chunk, n)
+		s.patterns.read(r, from, to, s.bank, &s.coding)
+		s.scorePatterns()
+		for i, p := range s.active {
+			vec.Expand(out[i].Theta[from:to], out[i].SE[from:to], p.results, s.patterns.index)
+		}
+	}
+}
+
+func (s *Batch) choosePlans(scorers []Scorer) {
+	if len(s.plans) > maxPlans+len(scorers) {
+		s.plans, s.tables = s.plans[:0], s.tables[:0]
+	}
+	s.active, s.distinct = s.active[:0], s.distinct[:0]
+	for _, scorer := range scorers {
+		p := s.plan(scorer.resolve(s.bank))
+		if !s.Exact && !p.prepared {
+			s.prepare(p)
+		}
+		if s.active = append(s.active, p); !slices.Contains(s.distinct, p) {
+			s.distinct = append(s.distinct, p)
+		}
+	}
+}
+
+func (s *Batch) plan(scorer Scorer) *plan {
+	for _, p := range s.plans {
+		if p.Scorer == scorer {
+			return p
+		}
+	}
+	p := grow(&s.plans)
+	p.exact = exact{bank: s.bank, Scorer: scorer, density: s.density(scorer.Prior), at: p.at}
+	p.prepared, p.table = false, nil
+	return p
+}
+
+// prepare sets a plan up for the kernel, if the kernel can serve it.
+func (s *Batch) prepare(p *plan) {
+	p.prepared = true
+	switch {
+	case p.modal():
+		s.prepareMode(p)
+	case p.Estimator == EAP:
+		s.prepareMean(p)
+	}
+}
+
+// table returns the table on these nodes, or nil if it would be too large.
+func (s *Batch) table(l lattice, extra []float64) *table {
+	if n := l.n + len(extra); n > maxLattice || n*len(s.coding.groups)*s.coding.maxCodes > maxTable {
+		return nil
+	}
+	for _, t := range s.tables {
+		if t.lattice == l && slices.Equal(t.extra, extra) {
+			return t
+		}
+	}
+	t := grow(&s.tables)
+	t.build(s.bank, &s.coding, l, extra)
+	return t
+}
+
+// scorePatterns fills each plan's results for the chunk in hand.
+func (s *Batch) scorePatterns() {
+	n := len(s.patterns.who)
+	for _, p := range s.distinct {
+		p.results = resize(p.results, n)
+		if s.Exact || p.table == nil {
+			for i := range n {
+				p.results[i][0], p.results[i][1] = p.score(s.patterns.get(i))
+			}
+		}
+	}
+	if s.Exact {
+		return
+	}
+	for _, t := range s.tables {
+		if slices.ContainsFunc(s.distinct, func(p *plan) bool { return p.table == t }) {
+			for from := 0; from < n; from += vec.Block {
+				s.scoreBlock(t, from)
+			}
+		}
+	}
+	for i := 0; s.patterns.missing && i < n; i++ {
+		if s.patterns.blank(i) {
+			for _, p := range s.distinct {
+				p.results[i] = [2]float64{math.NaN(), math.NaN()}
+			}
+		}
+	}
+}
+
+// A block is the kernel's scratch, for vec.Block patterns.
+type block struct {
+	who      *[vec.Block]uint16
+	from, n  int          // its place among the distinct patterns
+	rows     []float32    // log-likelihoods, by pattern and then node
+	byNode   []vec.Values // the same, transposed
+	scratch  []vec.Values
+	sharing  bool // whether scratch holds the likelihoods that priors share
+	estimate *[2]vec.Values
+	modeSpace
+}
+
+// scoreBlock serves every plan that uses this table.
+func (s *Batch) scoreBlock(t *table, from int) {
+	b := &s.block
+	if b.estimate == nil {
+		b.estimate = new([2]vec.Values)
+	}
+	b.who, b.n = s.patterns.block(from)
+	b.from, b.sharing = from, false
+	b.rows = s.sumRows(b.rows, t, t.logP)
+	b.byNode = transpose(b.byNode, b.rows, t)
+	for _, p := range s.distinct {
+		switch {
+		case p.table != t:
+		case p.modal():
+			s.scoreModes(p)
+		default:
+			s.scoreMeans(p)
+		}
+	}
+}
+
+// sumRows returns a row for each pattern of the block, from t.logP or t.info.
+func (s *Batch) sumRows(dst []float32, t *table, groups []float32) []float32 {
+	dst = resize(dst, vec.Block*t.stride+vec.Lanes) // a window may overhang the last row
+	vec.SumRows(dst, groups, t.stride, t.groupSize, s.patterns.codes, s.patterns.stride, s.block.who)
+	return dst
+}
+
+func transpose(dst []vec.Values, rows []float32, t *table) []vec.Values {
+	n := t.n + len(t.extra)
+	dst = resize(dst, (n+3)&^3)
+	vec.Window(dst, rows, t.stride, &noStarts)
+	return dst[:n]
+}
+
+var noStarts [vec.Block]int32
+
+// keep stores the block's estimates, which are offsets from origin. Where the
+// kernel gave no error, it asks redo about that lane instead.
+func (b *block) keep(p *plan, origin float64, redo func(lane int) (theta, se float64)) {
+	results, theta, se := p.results[b.from:][:b.n], b.estimate[0][:b.n], b.estimate[1][:b.n]
+	for i := range results {
+		results[i] = [2]float64{origin + float64(theta[i]), float64(se[i])}
+		if math.IsNaN(results[i][1]) {
+			results[i][0], results[i][1] = redo(i)
+		}
+	}
 }

@@ -12,15 +12,15 @@ import (
 type exact struct {
 	bank Bank
 	Scorer
-	density *density // of MAP's prior
+	density *density // of the prior, if there is one
 	sums    []SumScore
 
 	rule
 	tables   []itemTable
 	complete []float64 // the penalty at each node, when every item is answered
 
-	values, penalty, info, drift []float64 // scratch, by node
-	at                           []category
+	values, info, drift []float64 // scratch, by node
+	at                  []category
 }
 
 // An itemTable holds an item's functions at each node.
@@ -48,6 +48,13 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 		}
 		return e.sums[sum].Theta, e.sums[sum].SE
 	}
+	if e.Estimator == ML {
+		for _, sign := range [...]float64{-1, 1} {
+			if e.bank.limit(pattern, sign) == 0 {
+				return math.Inf(int(sign)), math.NaN()
+			}
+		}
+	}
 	if e.tables == nil {
 		e.tabulate()
 	}
@@ -71,7 +78,7 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 }
 
 func (e *exact) tabulate() {
-	e.rule = newRule(e.bank, e.Prior)
+	e.rule = newRule(e.bank, e.density)
 	n := len(e.nodes)
 	e.tables = make([]itemTable, len(e.bank))
 	for j := range e.bank {
@@ -98,7 +105,7 @@ func (e *exact) penalise(dst []float64, pattern []uint8) {
 	switch e.Estimator {
 	case MAP:
 		for q, theta := range e.nodes {
-			dst[q] = e.Prior.LogProb(theta)
+			dst[q] = e.density.LogProb(theta)
 		}
 	case WML:
 		clear(e.info)

@@ -12,9 +12,6 @@ const tie = 1e-11
 // maximise returns a modal estimate and its error, given the objective's values
 // at nodes that bracket its peaks. It climbs each peak within margin of the best.
 func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float64) (theta, se float64) {
-	if e.Estimator == MAP && e.density == nil {
-		e.density = newDensity(e.Prior)
-	}
 	theta, se = math.NaN(), math.NaN()
 	floor, last := floats.Max(values)-margin, len(nodes)-1
 	for q, v := range values {
@@ -101,7 +98,7 @@ func (e *exact) derivatives(pattern []uint8, theta float64) (d1, d2, precision f
 		}
 		d1, d2 = d1+j/2, d2+(j1-j*n.i1/n.i)/2
 	}
-	if e.SE == Curvature {
+	if e.SE == Curvature || e.SE == Observed && e.Estimator == MAP {
 		precision = -d2
 	}
 	return d1, d2, precision
@@ -139,7 +136,7 @@ func (e *exact) height(pattern []uint8, theta float64) float64 {
 	}
 	switch e.Estimator {
 	case MAP:
-		l += e.Prior.LogProb(theta)
+		l += e.density.LogProb(theta)
 	case WML:
 		l += math.Log(n.i) / 2
 	}

@@ -32,29 +32,39 @@ var panelX, panelW = legendre()
 
 // newRule returns a rule that integrates the posterior of any pattern. With no
 // prior, its nodes pass near every peak of any likelihood, weighted or not.
-func newRule(b Bank, prior Prior) rule {
+func newRule(b Bank, prior *density) rule {
+	return survey{bounds: b.bounds, prior: prior, reach: b.reach(20), depth: 20}.rule()
+}
+
+// A survey lays panels along θ, each as wide as the items and the prior allow.
+type survey struct {
+	bounds func(theta float64) bounds
+	prior  *density
+	depth  float64    // with a prior, it stops where every posterior has fallen by this much, in logs
+	reach  [2]float64 // with none, it covers this range
+}
+
+func (s survey) rule() rule {
 	var r rule
-	if h, ok := prior.(*Histogram); ok {
-		for _, w := range h.Weights {
-			r.logWeights = append(r.logWeights, math.Log(w))
+	if s.prior != nil {
+		if h, ok := s.prior.Prior.(*Histogram); ok {
+			for _, w := range h.Weights {
+				r.logWeights = append(r.logWeights, math.Log(w))
+			}
+			r.nodes = h.Nodes
+			return r
 		}
-		r.nodes = h.Nodes
-		return r
 	}
-	var d *density
-	if prior != nil {
-		d = newDensity(prior)
-	}
-	edges := b.panels(d, 0)
+	edges := s.walk(0)
 	slices.Reverse(edges)
-	edges = append(edges, b.panels(d, 1)[1:]...)
+	edges = append(edges, s.walk(1)[1:]...)
 	for i, to := range edges[1:] {
 		from := edges[i]
 		for q := range panelNodes {
 			theta := from + (to-from)*panelX[q]
 			logWeight := math.Log((to - from) * panelW[q])
-			if prior != nil {
-				logWeight += prior.LogProb(theta)
+			if s.prior != nil {
+				logWeight += s.prior.LogProb(theta)
 			}
 			r.nodes, r.logWeights = append(r.nodes, theta), append(r.logWeights, logWeight)
 		}
@@ -75,11 +85,10 @@ func (r rule) weights() []float64 {
 // maxPanels ends the walk on a prior that is rough everywhere.
 const maxPanels = 5000
 
-// panels walks down (side 0) or up (side 1) from the middle, and returns the
-// edges of panels, each as wide as the items and the prior allow there. It
-// stops where no pattern can have mass, or with no prior (nil) a peak.
-func (b Bank) panels(d *density, side int) []float64 {
-	sign := float64(2*side - 1)
+// walk goes down (side 0) or up (side 1) from the middle, and returns the edges
+// of the panels.
+func (s survey) walk(side int) []float64 {
+	d, sign := s.prior, float64(2*side-1)
 	var start, end, width float64
 	if d != nil {
 		start, end, width = d.median, d.support[side], 0.999*panelSDs*d.scale
@@ -87,12 +96,11 @@ func (b Bank) panels(d *density, side int) []float64 {
 			end = start + sign*1e9*d.scale
 		}
 	} else {
-		reach := b.reach(20)
-		start, end, width = (reach[0]+reach[1])/2, reach[side], reach[1]-reach[0]
+		start, end, width = (s.reach[0]+s.reach[1])/2, s.reach[side], s.reach[1]-s.reach[0]
 	}
 	edges := []float64{start}
 	fall := 0.0 // the least by which any posterior's share of the variance has fallen, in logs
-	here := b.bounds(start)
+	here := s.bounds(start)
 	for from := start; sign*(end-from) > 0 && len(edges) < maxPanels; width *= 2 {
 		left := sign * (end - from)
 		width = min(width, left, here.width)
@@ -103,10 +111,10 @@ func (b Bank) panels(d *density, side int) []float64 {
 				width /= 2
 			}
 		}
-		next := b.bounds(from + sign*width)
+		next := s.bounds(from + sign*width)
 		for width > 1.3*next.width {
 			width *= 0.7
-			next = b.bounds(from + sign*width)
+			next = s.bounds(from + sign*width)
 		}
 		to := from + sign*width
 		if width == left {
@@ -119,7 +127,7 @@ func (b Bank) panels(d *density, side int) []float64 {
 			if !(fall < 0) {
 				fall = 0
 			}
-			if (fall < -20 || math.IsInf(d.LogProb(to), -1)) && sign*(to-d.bulk[side]) >= 0 {
+			if (fall < -s.depth || math.IsInf(d.LogProb(to), -1)) && sign*(to-d.bulk[side]) >= 0 {
 				break
 			}
 		}

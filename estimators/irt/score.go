@@ -21,8 +21,8 @@ const (
 )
 
 // A StandardError is a convention for the error of ML, MAP and WML estimates.
-// For MAP, the prior's precision −(log prior)″ is added under the root, where it
-// is positive.
+// For MAP, the prior's precision −(log prior)″ at the estimate is added under the
+// root; Expected adds it only where it is positive.
 type StandardError string
 
 // The conventions. catR reports Expected; mirt reports Curvature.
@@ -96,6 +96,7 @@ func (b Bank) guessing() bool {
 // error. Both are NaN if no item was answered, and the error of an infinite
 // estimate is NaN. Each call tabulates the items: use a Batch for many patterns.
 func (b Bank) Score(pattern []uint8, s Scorer) (theta, se float64) {
-	e := exact{bank: b, Scorer: s.resolve(b)}
+	s = s.resolve(b)
+	e := exact{bank: b, Scorer: s, density: newDensity(s.Prior)}
 	return e.score(pattern)
 }

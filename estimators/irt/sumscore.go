@@ -21,7 +21,7 @@ func (b Bank) SumScoreTable(prior Prior) []SumScore {
 	if prior == nil {
 		prior = standardNormal
 	}
-	r := newRule(b, prior)
+	r := newRule(b, newDensity(prior))
 	var logMass [][]float64 // by sum and node
 	var p, like, next []float64
 	for q, theta := range r.nodes {
@@ -55,38 +55,4 @@ func (b Bank) SumScoreTable(prior Prior) []SumScore {
 		table[sum].Theta, table[sum].SE = posterior(r.nodes, row)
 	}
 	return table
-}
-
-// SumScoreMoments returns the mean, the standard deviation and Cronbach's alpha
-// of the sum score in a population. Alpha is NaN for a single item.
-// [Batch.SumScoreMoments] is the fast form, for many banks.
-func (b Bank) SumScoreMoments(population Prior) (mean, sd, alpha float64) {
-	r := newRule(b, population)
-	weights := r.weights()
-	expected := make([]float64, len(r.nodes))
-	var p []float64
-	var within, itemVariances float64
-	for j := range b {
-		var first, second float64
-		for q, theta := range r.nodes {
-			var m1, m2 float64
-			p = b[j].Probabilities(p, theta)
-			for k, pk := range p {
-				m1, m2 = m1+float64(k)*pk, m2+float64(k*k)*pk
-			}
-			expected[q] += m1
-			first, second = first+weights[q]*m1, second+weights[q]*m2
-			within += weights[q] * (m2 - m1*m1)
-		}
-		mean += first
-		itemVariances += second - first*first
-	}
-	variance := within
-	for q, w := range weights {
-		variance += w * (expected[q] - mean) * (expected[q] - mean)
-	}
-	if n := float64(len(b)); n > 1 {
-		return mean, math.Sqrt(variance), n / (n - 1) * (1 - itemVariances/variance)
-	}
-	return mean, math.Sqrt(variance), math.NaN()
 }

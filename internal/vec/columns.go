@@ -1,12 +1,25 @@
 package vec
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"unsafe"
+)
+
+// doubles is the number of float64 values in the widest register.
+const doubles = Lanes / 2
 
 // Difference sets diff = post − pre and se = √(preSE² + postSE²).
 func Difference(diff, se, pre, preSE, post, postSE []float64) {
+	n := len(diff) &^ (doubles - 1)
+	difference(diff[:n], se[:n], pre[:n], preSE[:n], post[:n], postSE[:n])
+	differenceGo(diff[n:], se[n:], pre[n:], preSE[n:], post[n:], postSE[n:])
+}
+
+func differenceGo(diff, se, pre, preSE, post, postSE []float64) {
 	for i := range diff {
-		diff[i] = post[i] - pre[i]
-		se[i] = math.Sqrt(float64(preSE[i]*preSE[i]) + float64(postSE[i]*postSE[i]))
+		diff[i], se[i] = post[i]-pre[i], math.Sqrt(float64(preSE[i]*preSE[i])+float64(postSE[i]*postSE[i]))
 	}
 }
 
@@ -14,13 +27,19 @@ func Difference(diff, se, pre, preSE, post, postSE []float64) {
 // estimate − low < −below·se, to −128 where the estimate or se is not finite,
 // and otherwise to 0. An infinite below or above switches that side off.
 func Decide(decision []int8, estimate, se []float64, low, high, below, above float64) {
+	n := len(decision) &^ (doubles - 1)
+	decide(decision[:n], estimate[:n], se[:n], low, high, below, above)
+	decideGo(decision[n:], estimate[n:], se[n:], low, high, below, above)
+}
+
+func decideGo(decision []int8, estimate, se []float64, low, high, below, above float64) {
 	for i := range decision {
 		x, s := estimate[i], se[i]
-		d := int8(count(x-high > above*s)) - int8(count(x-low < -below*s))
-		if (x-x)+(s-s) != 0 {
-			d = math.MinInt8
+		up, down := count(x-high > above*s), count(x-low < -below*s)
+		decision[i] = int8(up - down&^up)
+		if math.IsNaN(0*x + 0*s) {
+			decision[i] = math.MinInt8
 		}
-		decision[i] = d
 	}
 }
 
@@ -35,40 +54,83 @@ type Sums struct {
 // Sum returns the totals. There is one truth for each estimate, or one for all.
 // A NaN spreads to the sums that it enters.
 func Sum(estimate, se, truth []float64, centre, critical float64) Sums {
-	var t Sums
+	var constant [doubles]float64
+	step := 1
+	if len(truth) == 1 {
+		for i := range constant {
+			constant[i] = truth[0]
+		}
+		truth, step = constant[:], 0
+	}
+	var lanes [9][doubles]float64
+	n := len(estimate) &^ (doubles - 1)
+	sum(&lanes, estimate[:n], se[:n], truth[:max(n*step, min(n, doubles))], step, centre, critical)
+	sumGo(&lanes, estimate[n:], se[n:], truth[n*step:], step, centre, critical)
+	var t [9]float64
+	for k := range t {
+		for _, x := range lanes[k] {
+			t[k] += x
+		}
+	}
+	return Sums{t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]}
+}
+
+// sumGo adds to the first lane of the totals. The assembly sets its lanes.
+func sumGo(totals *[9][doubles]float64, estimate, se, truth []float64, truthStep int, centre, critical float64) {
+	var d1, d2, e1, e2, absolute, s1, s2 float64
+	var below, above int
 	for i, x := range estimate {
-		d, e, s := x-centre, x-truth[min(i, len(truth)-1)], se[i]
-		t.Estimate += d
-		t.Estimate2 += d * d
-		t.Error += e
-		t.Error2 += e * e
-		t.AbsError += math.Abs(e)
-		t.SE += s
-		t.SE2 += s * s
-		t.Below += float64(count(e > critical*s))
-		t.Above += float64(count(e < -critical*s))
+		d, e, s := x-centre, x-truth[i*truthStep], se[i]
+		d1, d2, e1, e2, absolute, s1, s2 = d1+d, d2+d*d, e1+e, e2+e*e, absolute+math.Abs(e), s1+s, s2+s*s
+		below += int(count(e > critical*s))
+		above += int(count(e < -critical*s))
 	}
-	return t
+	for k, x := range [...]float64{d1, d2, e1, e2, absolute, s1, s2, float64(below), float64(above)} {
+		totals[k][0] += x
+	}
 }
 
-// CountDecisions counts the decisions that are −1, +1 and −128.
+// CountDecisions counts the decisions that are −1, +1 and −128. The rest are 0.
 func CountDecisions(decision []int8) (decrease, increase, missing int) {
-	for _, d := range decision {
-		decrease += int(count(d == -1))
-		increase += int(count(d == 1))
-		missing += int(count(d == math.MinInt8))
+	// Bit 0 is set in ±1, bit 1 in −1 alone, and bit 7 in −1 and −128.
+	const ones = 0x0101010101010101
+	var changed, negative int
+	rest := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(decision))), len(decision))
+	for ; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		changed += bits.OnesCount64(word & ones)
+		decrease += bits.OnesCount64(word & (ones << 1))
+		negative += bits.OnesCount64(word & (ones << 7))
 	}
-	return decrease, increase, missing
+	for _, d := range rest {
+		changed, decrease, negative = changed+int(d&1), decrease+int(d>>1&1), negative+int(d>>7)
+	}
+	return decrease, changed - decrease, negative - decrease
 }
 
-// SumColumns sets dst to the sum of the columns, or NaN where one holds 255.
+// SumColumns sets dst to the sum of the columns, or to NaN where one holds more
+// than 127. Sums are exact up to 2²⁴.
 func SumColumns(dst []float64, columns [][]uint8) {
-	clear(dst)
 	for _, column := range columns {
-		for i := range dst {
-			if dst[i] += float64(column[i]); column[i] == 255 {
-				dst[i] = math.NaN()
-			}
+		_ = column[:len(dst)]
+	}
+	n := len(dst) &^ (Block - 1)
+	sumColumns(dst[:n], columns, 0)
+	if n > 0 && n < len(dst) {
+		sumColumns(dst[len(dst)-Block:], columns, len(dst)-Block)
+	} else {
+		sumColumnsGo(dst[n:], columns, n)
+	}
+}
+
+func sumColumnsGo(dst []float64, columns [][]uint8, from int) {
+	for i := range dst {
+		total, marks := 0, uint8(0)
+		for _, column := range columns {
+			total, marks = total+int(column[from+i]), marks|column[from+i]
+		}
+		if dst[i] = float64(total); marks > 127 {
+			dst[i] = math.NaN()
 		}
 	}
 }

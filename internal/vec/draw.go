@@ -1,26 +1,34 @@
 package vec
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Stream is sixteen xoshiro128++ generators (Blackman and Vigna, 2021). Person
 // i takes the next number of generator i mod 16. Seed it before each draw.
-type Stream [4][Lanes]uint32
+type Stream struct {
+	state   state
+	scratch []float32
+}
+
+type state = [4][Lanes]uint32
 
 // Seed fills the state from SplitMix64.
 func (s *Stream) Seed(seed uint64) {
-	for i := range s {
+	for i := range s.state {
 		for lane := 0; lane < Lanes; lane += 2 {
 			seed += 0x9e3779b97f4a7c15
 			z := (seed ^ seed>>30) * 0xbf58476d1ce4e5b9
 			z = (z ^ z>>27) * 0x94d049bb133111eb
 			z ^= z >> 31
-			s[i][lane], s[i][lane+1] = uint32(z), uint32(z>>32)
+			s.state[i][lane], s.state[i][lane+1] = uint32(z), uint32(z>>32)
 		}
 	}
 }
 
 // next returns person i's number, uniform over the int32s.
-func (s *Stream) next(i int) int32 {
+func next(s *state, i int) int32 {
 	i &= Lanes - 1
 	a, b, c, d := s[0][i], s[1][i], s[2][i]^s[0][i], s[3][i]
 	u := bits.RotateLeft32(a+d, 7) + a
@@ -30,23 +38,21 @@ func (s *Stream) next(i int) int32 {
 }
 
 // uniform returns person i's number as u and 1 − u, both times 2³¹.
-func (s *Stream) uniform(i int) (u, rest float32) {
-	n := s.next(i)>>1 + 1<<30
+func uniform(s *state, i int) (u, rest float32) {
+	n := next(s, i)>>1 + 1<<30
 	return float32(n) + 0.5, float32(n^(1<<31-1)) + 0.5
-}
-
-// count returns 1 for true, without a branch.
-func count(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // Draw sets each answer to the number of cuts above a uniform int32.
 func (s *Stream) Draw(answers []uint8, cuts []int32) {
+	n := len(answers) &^ (Lanes - 1)
+	draw(&s.state, answers[:n], cuts)
+	drawGo(&s.state, answers[n:], cuts)
+}
+
+func drawGo(s *state, answers []uint8, cuts []int32) {
 	for i := range answers {
-		u, x := s.next(i), uint8(0)
+		u, x := next(s, i), uint8(0)
 		for _, cut := range cuts {
 			x += count(u < cut)
 		}
@@ -56,8 +62,14 @@ func (s *Stream) Draw(answers []uint8, cuts []int32) {
 
 // DrawCumulative draws from P(X ≥ k) = c + (1 − c) F(slope θ − steps[k−1]).
 func (s *Stream) DrawCumulative(answers []uint8, theta, steps []float32, slope, c float32) {
+	n := len(answers) &^ (Lanes - 1)
+	drawCumulative(&s.state, answers[:n], theta[:n], steps, slope, c)
+	drawCumulativeGo(&s.state, answers[n:], theta[n:], steps, slope, c)
+}
+
+func drawCumulativeGo(s *state, answers []uint8, theta, steps []float32, slope, c float32) {
 	for i := range answers {
-		u, rest := s.uniform(i)
+		u, rest := uniform(s, i)
 		u -= float32(c * (1 << 31))
 		if !(u > 1e-25) {
 			u = 1e-25
@@ -72,7 +84,13 @@ func (s *Stream) DrawCumulative(answers []uint8, theta, steps []float32, slope, 
 
 // DrawAdjacent draws from P(X = k)/P(X = k−1) = exp(slope θ − steps[k−1]).
 func (s *Stream) DrawAdjacent(answers []uint8, theta, steps []float32, slope float32) {
-	var below [128]float32
+	s.scratch = slices.Grow(s.scratch, Lanes*len(steps))
+	below, n := s.scratch[:Lanes*len(steps)], len(answers)&^(Lanes-1)
+	drawAdjacent(&s.state, answers[:n], theta[:n], steps, below, slope)
+	drawAdjacentGo(&s.state, answers[n:], theta[n:], steps, below, slope)
+}
+
+func drawAdjacentGo(s *state, answers []uint8, theta, steps, below []float32, slope float32) {
 	for i := range answers {
 		t := float32(slope * theta[i])
 		var z, top float32
@@ -87,7 +105,7 @@ func (s *Stream) DrawAdjacent(answers []uint8, theta, steps []float32, slope flo
 			z += t - step
 			total += exp(z)
 		}
-		_, rest := s.uniform(i)
+		_, rest := uniform(s, i)
 		cut, x := float32(rest*(1.0/(1<<31)))*total, uint8(0)
 		for _, b := range below[:len(steps)] {
 			x += count(b < cut)

@@ -2,14 +2,83 @@ package vec
 
 import "math"
 
-// The conversions to float32 in this file forbid fused multiply-adds, so that
+// These functions work on each element of dst, whose length is a multiple of
+// Lanes. An input may be dst itself.
+
+// Mix sets dst = a·x + b·y + c.
+func Mix(dst []float32, a float32, x []float32, b float32, y []float32, c float32) {
+	mix(dst, a, like(dst, x), b, like(dst, y), c)
+}
+
+// Add sets dst = x + y.
+func Add(dst, x, y []float32) { Mix(dst, 1, x, 1, y, 0) }
+
+// Scale sets dst = a·x + c, for finite x.
+func Scale(dst []float32, a float32, x []float32, c float32) { Mix(dst, a, x, 0, x, c) }
+
+// Multiply sets dst = x·y.
+func Multiply(dst, x, y []float32) { multiply(dst, like(dst, x), like(dst, y)) }
+
+// Exp sets dst = eˣ, for x up to 80. It never goes below e⁻⁴⁰, so that the
+// product of two results is not a denormal.
+func Exp(dst, x []float32) { exps(dst, like(dst, x)) }
+
+// Log sets dst = log x, for x > 0. The logarithm of 0 is about −88.
+func Log(dst, x []float32) { logs(dst, like(dst, x)) }
+
+// Softplus sets dst = log(1 + eˣ), keeping its relative precision down to e⁻⁴⁰.
+func Softplus(dst, x []float32) { softplus(dst, like(dst, x)) }
+
+// like returns x with the length of dst, having checked both.
+func like(dst, x []float32) []float32 {
+	if len(dst)%Lanes != 0 {
+		panic("vec: length is not a multiple of Lanes")
+	}
+	return x[:len(dst)]
+}
+
+func mixGo(dst []float32, a float32, x []float32, b float32, y []float32, c float32) {
+	for i := range dst {
+		dst[i] = a*x[i] + (b*y[i] + c)
+	}
+}
+
+func multiplyGo(dst, x, y []float32) {
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+func expsGo(dst, x []float32) {
+	for i := range dst {
+		dst[i] = exp(x[i])
+	}
+}
+
+func logsGo(dst, x []float32) {
+	for i := range dst {
+		dst[i] = log(x[i])
+	}
+}
+
+func softplusGo(dst, x []float32) {
+	for i := range dst {
+		e := exp(-abs(x[i]))
+		z := e / (e + 2) // log(1 + e) = 2 artanh z
+		y := z * z
+		dst[i] = max(x[i], 0) + z*(2+y*(0.6666631+y*(0.4002491+y*(0.2796061+y*0.2817831))))
+	}
+}
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+// The conversions to float32 in exp and log forbid fused multiply-adds, so that
 // draws are the same on every CPU.
 
-// exp returns eˣ for x ≤ 0, to a relative 3·10⁻⁷ near 0. It never goes below
-// e⁻⁶⁰, so that its products stay clear of denormals.
+// exp returns 2ⁿ·2ᶠ, with n the integer nearest to x log₂e.
 func exp(x float32) float32 {
-	if !(x > -60) {
-		x = -60
+	if !(x > -40) {
+		x = -40
 	}
 	const round = 3 << 22 // adding it leaves an integer in the low bits
 	x = float32(x * math.Log2E)

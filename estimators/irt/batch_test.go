@@ -1,0 +1,155 @@
+package irt
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+var rounds = flag.Int("rounds", 1, "multiplies the number of random banks in the property tests")
+
+// checkKernel holds the kernel, on every path, to within 0.001 of float64.
+func checkKernel(t *testing.T, what string, b Bank, r Responses, scorers []Scorer) {
+	t.Helper()
+	want := scoreAll(b, r, true, scorers...)
+	near := func(x, y float64) bool { return x == y || math.Abs(x-y) <= 1e-3 || math.IsNaN(x) && math.IsNaN(y) }
+	for path := range vec.EachPath {
+		for k, got := range scoreAll(b, r, false, scorers...) {
+			for i := range got.Theta {
+				if !near(got.Theta[i], want[k].Theta[i]) || !near(got.SE[i], want[k].SE[i]) {
+					t.Errorf("%s, %d items, %s, %v, person %d: %.5f ± %.5f, want %.5f ± %.5f",
+						what, len(b), path, scorers[k], i, got.Theta[i], got.SE[i], want[k].Theta[i], want[k].SE[i])
+					break
+				}
+			}
+		}
+	}
+}
+
+var testModels = []Model{TwoPL, ThreePL, Graded, GPCM, ""}
+
+func TestKernelOnRandomBanks(t *testing.T) {
+	for seed := range 40 * *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 1))
+		model, n := testModels[seed%len(testModels)], []int{1, 2, 3, 5, 8, 12, 20, 45}[rng.IntN(8)]
+		b := randomBank(rng, n, model, []float64{0.6, 1.5, 2.5, 7}[rng.IntN(4)], between(rng, 0, 3))
+		scorers := everyScorer(densities[seed%len(densities)], densities[rng.IntN(len(densities))], histogram)
+		checkKernel(t, fmt.Sprint("seed ", seed, " ", model), b, hardPatterns(rng, b, 150, 0, 1), scorers)
+	}
+}
+
+func TestKernelOnEveryPattern(t *testing.T) {
+	for seed := range 5 * *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 2))
+		b := studyBank(nil, rng, 5, seed%5 == 0)
+		checkKernel(t, fmt.Sprint("study seed ", seed), b, allPatterns(b, false), studyScorers)
+		b = randomBank(rng, []int{6, 6, 3, 3, 3}[seed%5], testModels[seed%5], 2.5, 2)
+		checkKernel(t, fmt.Sprint("seed ", seed), b, allPatterns(b, true), everyScorer(normal(0, 1)))
+	}
+}
+
+func TestKernelOnShiftedScales(t *testing.T) {
+	for seed := range 10 * *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 3))
+		scale := [][2]float64{{50, 10}, {500, 100}, {1000, 1}, {-3, 0.05}}[seed%4]
+		b := rescaled(randomBank(rng, 3+rng.IntN(25), testModels[seed%5], 2.5, 2), scale[0], scale[1])
+		checkKernel(t, fmt.Sprint("seed ", seed), b, hardPatterns(rng, b, 100, scale[0], scale[1]), everyScorer(normal(scale[0], scale[1])))
+	}
+}
+
+// Identical items add their interpolation errors, where others cancel them.
+func TestKernelOnIdenticalItems(t *testing.T) {
+	for seed := range 10 * *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 4))
+		b := slices.Repeat(randomBank(rng, 1, testModels[seed%5], between(rng, 1, 4), 1), 2+rng.IntN(60))
+		checkKernel(t, fmt.Sprint("seed ", seed), b, hardPatterns(rng, b, 100, 0, 1), everyScorer(normal(0, 1), uniform))
+	}
+}
+
+func TestKernelOnLongTests(t *testing.T) {
+	for seed := range *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 5))
+		b := randomBank(rng, 1400, testModels[seed%5], 2, 2.5)
+		checkKernel(t, fmt.Sprint("seed ", seed), b, hardPatterns(rng, b, 30, 0, 1), []Scorer{{Estimator: WML}, eap(nil), eap(uniform)})
+	}
+}
+
+func TestKernelOnPublishedBanks(t *testing.T) {
+	for _, name := range []string{"promis-pediatric-strength", "promis-depression", "promis-anxiety", "tcals", "cat-pav"} {
+		b := readBank(t, reference.Shared(t, "reference/banks/"+name+".csv"))
+		checkKernel(t, name, b, hardPatterns(rand.New(rand.NewPCG(6, 6)), b, 150**rounds, 0, 1), everyScorer(normal(0, 1)))
+	}
+}
+
+func TestScoreDependsOnlyOnItemsScorerAndPattern(t *testing.T) {
+	same := func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
+	scorers := append(everyScorer(normal(0, 1), normal(-0.5, 1), student), Scorer{Estimator: EAPSum})
+	for path := range vec.EachPath {
+		var used Batch
+		out := make([]Scores, len(scorers))
+		for seed, n := range []int{40, 2, 11} {
+			rng := rand.New(rand.NewPCG(uint64(seed), 7))
+			b := randomBank(rng, n, []Model{TwoPL, "", Graded}[seed], 2.5, 2)
+			few := hardPatterns(rng, b, 70, 0, 1)
+			r := few
+			if n == 2 { // fill more than one chunk
+				r = slices.Clone(few)
+				for j := range r {
+					r[j] = slices.Repeat(few[j], 130)
+				}
+			}
+			used.SetItems(b)
+			used.Score(out, r, scorers)
+			for k, scorer := range scorers {
+				alone, got := Batch{}, make([]Scores, 1)
+				alone.SetItems(b)
+				for i := r.people() - 1; i >= r.people()-70; i -= 3 {
+					one := make(Responses, n)
+					for j := range one {
+						one[j] = r[j][i : i+1]
+					}
+					alone.Score(got, one, []Scorer{scorer})
+					if !same(got[0].Theta[0], out[k].Theta[i]) || !same(got[0].SE[0], out[k].SE[i]) {
+						t.Fatalf("%s, %d items, %v, person %d: %v alone, but %v ± %v with others", path, n, scorer, i, got[0], out[k].Theta[i], out[k].SE[i])
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestSetItemsCopies(t *testing.T) {
+	b := Bank{{Model: TwoPL, Slope: 1, Thresholds: []float64{0}}}
+	var batch Batch
+	out := make([]Scores, 1)
+	for _, threshold := range []float64{0, 2} {
+		b[0].Thresholds[0] = threshold
+		batch.SetItems(b)
+		b[0].Thresholds[0] = 99
+		batch.Score(out, Responses{{1}}, []Scorer{{Estimator: WML}})
+		reference.Near(t, "WML of one right answer", out[0].Theta[0], threshold+math.Log(3), 1e-3)
+	}
+}
+
+func TestFreshItemsDoNotAllocate(t *testing.T) {
+	var batch Batch
+	var b Bank
+	rng, r, out := rand.New(rand.NewPCG(8, 8)), newResponses(10, 500), make([]Scores, len(studyScorers))
+	var sampler Sampler
+	population, theta := normal(0.5, 1), []float64{0.5}
+	if n := testing.AllocsPerRun(50, func() {
+		b = studyBank(b, rng, 10, true)
+		sampler.Draw(r, b, theta, rng)
+		batch.SetItems(b)
+		batch.Score(out, r, studyScorers)
+		batch.SumScoreMoments(population)
+	}); n > 0 {
+		t.Errorf("%g allocations in a replication", n)
+	}
+}

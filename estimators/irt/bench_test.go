@@ -1,0 +1,68 @@
+package irt
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// studyBank draws graded items as Chalmers and Campbell (2025) do, reusing b.
+func studyBank(b Bank, rng *rand.Rand, n int, homogeneous bool) Bank {
+	b = resize(b, n)
+	for j := range b {
+		slope, location, offsets := between(rng, 1, 2.5), between(rng, -1.5, 2.5), []float64{-0.5, -0.2, 0.2, 0.5}
+		if homogeneous {
+			slope, location, offsets = between(rng, 1.5, 2.5), between(rng, 0, 1.25), []float64{-1, -0.5, 0.5, 1}
+		}
+		b[j] = Item{Model: Graded, Slope: slope, Thresholds: b[j].Thresholds[:0]}
+		for _, offset := range offsets {
+			b[j].Thresholds = append(b[j].Thresholds, location+offset)
+		}
+	}
+	return b
+}
+
+func between(rng *rand.Rand, low, high float64) float64 { return low + (high-low)*rng.Float64() }
+
+func normal(mean, sd float64) Prior { return distuv.Normal{Mu: mean, Sigma: sd} }
+
+func eap(p Prior) Scorer { return Scorer{Estimator: EAP, Prior: p} }
+
+var studyScorers = []Scorer{{Estimator: WML}, eap(normal(0, 1)), eap(normal(-0.2, 1)), eap(normal(-0.5, 1)), eap(normal(-0.8, 1))}
+
+func newResponses(items, people int) Responses {
+	r := make(Responses, items)
+	for j := range r {
+		r[j] = make([]uint8, people)
+	}
+	return r
+}
+
+// BenchmarkStudy runs replications from all over that study's design: fresh
+// items, then 5,000 people drawn and scored at two occasions.
+func BenchmarkStudy(b *testing.B) {
+	const people = 5000
+	for _, n := range []int{5, 10, 20} {
+		b.Run(fmt.Sprint(n, " items"), func(b *testing.B) {
+			var (
+				rng     = rand.New(rand.NewPCG(1, 2))
+				r, out  = newResponses(n, people), make([]Scores, len(studyScorers))
+				bank    Bank
+				sampler Sampler
+				batch   Batch
+			)
+			for b.Loop() {
+				bank = studyBank(bank, rng, n, rng.IntN(2) == 0)
+				batch.SetItems(bank)
+				theta := between(rng, -2.5, 3.5)
+				sampler.Draw(r, bank, []float64{theta}, rng)
+				batch.Score(out, r, studyScorers[:2])
+				sampler.Draw(r, bank, []float64{theta - 0.5*float64(rng.IntN(4))}, rng)
+				batch.Score(out, r, studyScorers)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*2*people), "ns/vector")
+		})
+	}
+}

@@ -1,0 +1,196 @@
+package irt
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// A modePlan holds what the kernel needs for ML, MAP or WML. Its rows have a
+// value for each node, and room for a window to overhang.
+type modePlan struct {
+	penalty   []float32 // added to the log-likelihood of a complete pattern
+	precision []float32 // the prior's, added to the information
+	logRoot   []float32 // ½ log(I + precision), for a complete pattern
+	kinks     []int32   // the nodes just above where the precision turns 0
+	rivalry   float32   // a peak whose best node is this close to the top may be higher
+	noise     float32   // the relative rounding error of a sum of rows
+}
+
+// A modeSpace is the scratch of the search for modes.
+type modeSpace struct {
+	starts                    [vec.Block]int32
+	windows, taylor           []vec.Values
+	logRoots, objective, zero []float32
+	nodes, values             []float64
+}
+
+func (s *Batch) prepareMode(p *plan) {
+	l, _ := s.shape.home()
+	d, m := p.density, &p.mode
+	if p.Warm || d != nil && !d.resolvedBy(l.step) {
+		return
+	}
+	if inner := l.inner(); d != nil && (d.body[0] < l.first || d.body[1] > l.last() || d.median < inner.first || d.median > inner.last()) {
+		l = newLattice(min(l.first, d.body[0]-margin*l.step), max(l.last(), d.body[1]+margin*l.step), l.step)
+	}
+	t := s.table(l, nil)
+	if t == nil {
+		return
+	}
+	size := t.stride + vec.Lanes
+	m.penalty, m.precision, m.logRoot = zeros(m.penalty, size), zeros(m.precision, size), zeros(m.logRoot, size)
+	m.kinks = m.kinks[:0]
+	curvature := s.shape.sharpness * s.shape.sharpness // allows for that of ½ log I
+	for q, convex := 0, false; d != nil && q < l.n; q++ {
+		_, d2 := d.derivatives(l.node(q))
+		m.penalty[q], m.precision[q] = float32(max(d.LogProb(l.node(q))-d.top, -1e18)), float32(max(0, -d2))
+		if q > 0 && convex != (d2 > 1e-6) && p.SE == Expected {
+			m.kinks = append(m.kinks, int32(q))
+		}
+		curvature, convex = max(curvature, -d2), d2 > 1e-6
+	}
+	copy(m.logRoot, t.testInfo)
+	m.toLogRoots(m.logRoot[:t.stride], t.stride)
+	m.noise = float32(1.5e-7 * (1 + math.Sqrt(float64(len(s.coding.groups)))/4))
+	m.rivalry = float32((s.shape.curvature+curvature)*l.step*l.step/8 + 0.01)
+	switch {
+	case p.Estimator == WML:
+		copy(m.penalty, m.logRoot)
+	case p.Estimator == ML && s.bank.guessing():
+		// The ends stand for the limits, to which l may still rise.
+		m.penalty[0], m.penalty[l.n-1] = zoneRise, zoneRise
+	case d != nil && (d.support[0] > l.first || d.support[1] < l.last()):
+		m.rivalry = 1e9 // a peak at the end of the support can be far above its node
+	}
+	p.table = t
+}
+
+// toLogRoots turns rows of information into ½ log(I + precision).
+func (m *modePlan) toLogRoots(rows []float32, stride int) {
+	for from := 0; from < len(rows); from += stride {
+		row := rows[from:][:stride]
+		vec.Add(row, row, m.precision)
+	}
+	vec.Log(rows, rows)
+	vec.Scale(rows, 0.5, rows, 0)
+}
+
+// A function of θ has a row for each pattern, or with stride 0 one for all.
+type function struct {
+	rows   []float32
+	stride int
+}
+
+// scoreModes finds each pattern's best node, fits a polynomial to the objective
+// around it, and climbs that.
+func (s *Batch) scoreModes(p *plan) {
+	b, t, m := &s.block, p.table, &p.mode
+	logL, penalty, logRoot := function{b.rows, t.stride}, function{m.penalty, 0}, function{m.logRoot, 0}
+	if s.patterns.missing && (p.Estimator == WML || p.SE == Expected) {
+		t.buildInfo(s.bank, &s.coding)
+		b.logRoots = s.sumRows(b.logRoots, t, t.info)
+		m.toLogRoots(b.logRoots[:vec.Block*t.stride], t.stride)
+		logRoot = function{b.logRoots, t.stride}
+	}
+	theta, se := &b.estimate[0], &b.estimate[1]
+	if s.patterns.missing && p.Estimator == WML {
+		penalty, b.objective, b.zero = logRoot, resize(b.objective, vec.Block*t.stride), zeros(b.zero, t.n)
+		vec.Add(b.objective, b.rows, penalty.rows)
+		b.scratch, b.sharing = transpose(b.scratch, b.objective, t), false
+		vec.Peak(&b.starts, theta, b.scratch, b.zero, m.rivalry)
+	} else {
+		vec.Peak(&b.starts, theta, b.byNode, m.penalty, m.rivalry)
+	}
+	for _, kink := range m.kinks {
+		for lane, start := range b.starts {
+			if start < kink && kink < start+vec.Taps {
+				theta[lane] = float32(math.NaN()) // no polynomial fits
+			}
+		}
+	}
+
+	b.windows, b.taylor = resize(b.windows, 3*windowSize), resize(b.taylor, 2*vec.Taps)
+	own, added := b.window(0, logL), b.window(1, penalty)
+	objective := b.windows[2*windowSize:][:vec.Taps]
+	vec.Add(vec.Flat(objective), vec.Flat(own), vec.Flat(added))
+	f := b.polynomial(0, objective)
+	spread := f
+	switch {
+	case p.Estimator == WML && p.SE == Expected:
+		spread = b.polynomial(1, added)
+	case p.Estimator == WML && p.SE == Observed:
+		spread = b.polynomial(1, own)
+	case p.SE == Expected:
+		spread = b.polynomial(1, b.window(1, logRoot))
+	}
+	vec.Climb(theta, se, theta, f, spread, float32(t.step), m.noise, p.SE != Expected)
+	b.keep(p, t.node(margin), func(lane int) (float64, float64) {
+		b.nodes, b.values = resize(b.nodes, t.n), resize(b.values, t.n)
+		for q := range t.n {
+			b.nodes[q] = t.node(q)
+			b.values[q] = float64(logL.rows[lane*logL.stride+q] + penalty.rows[lane*penalty.stride+q])
+		}
+		pattern := s.patterns.get(b.from + lane)
+		if m.brackets(b.values) {
+			return p.maximise(pattern, b.nodes, b.values, float64(m.rivalry))
+		}
+		return p.score(pattern)
+	})
+}
+
+const windowSize = (vec.Taps + 3) &^ 3
+
+// window returns f at the nodes around each pattern's best, in the i'th buffer.
+func (b *block) window(i int, f function) []vec.Values {
+	w := b.windows[i*windowSize:][:windowSize]
+	vec.Window(w, f.rows, f.stride, &b.starts)
+	return w[:vec.Taps]
+}
+
+// polynomial returns the coefficients that fit a window, in the i'th buffer.
+func (b *block) polynomial(i int, window []vec.Values) *[vec.Taps]vec.Values {
+	c := b.taylor[i*vec.Taps:][:vec.Taps]
+	vec.Combine(c, window, noStarts[:], lagrangeStencils[:])
+	return (*[vec.Taps]vec.Values)(c)
+}
+
+// brackets reports whether the objective's values show all its contending peaks
+// clearly, so that float64 need only climb them. A peak is unclear if it is near
+// an end, or its second difference is lost in noise or against its fourth.
+func (m *modePlan) brackets(values []float64) bool {
+	top := floats.Max(values)
+	noise := 100 * float64(m.noise) * (math.Abs(top) + 2)
+	for q, v := range values {
+		if v < top-float64(m.rivalry) || q > 0 && v < values[q-1] || q+1 < len(values) && v < values[q+1] {
+			continue
+		}
+		if q < 2 || q+2 >= len(values) {
+			return false
+		}
+		near, far := 2*v-values[q-1]-values[q+1], 2*v-values[q-2]-values[q+2]
+		if !(near > noise && near > 0.7*math.Abs(far-4*near)) {
+			return false
+		}
+	}
+	return !math.IsNaN(top)
+}
+
+// lagrange[k][i] is the coefficient of tᵏ in the polynomial that is 1 at node i
+// of the nodes −4 to 4, and 0 at the others.
+var lagrange, lagrangeStencils = func() (c [vec.Taps][vec.Taps]float64, stencils [vec.Taps]vec.Stencil) {
+	for i := range vec.Taps {
+		p := [vec.Taps + 1]float64{1: 1} // p[k+1] multiplies tᵏ
+		for root := range vec.Taps {
+			for k := vec.Taps; k > 0 && root != i; k-- {
+				p[k] = (p[k-1] - float64(root-margin)*p[k]) / float64(i-root)
+			}
+		}
+		for k := range c {
+			c[k][i], stencils[k][i] = p[k+1], float32(p[k+1])
+		}
+	}
+	return c, stencils
+}()

@@ -1,0 +1,211 @@
+package irt
+
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// A table holds a bank's log-likelihoods in float32, up to constants. It has a
+// row for each code of each group of items, and a column for each node: those
+// of the lattice, then any extra ones. A pattern's log-likelihood is the sum of
+// one row from each group, and so is its information.
+type table struct {
+	lattice
+	extra             []float64
+	stride, groupSize int
+
+	logP     []float32
+	info     []float32    // laid out as logP; empty until an answer is missing
+	itemInfo []float32    // a row for each item
+	testInfo []float32    // their sum
+	extremes [2][]float32 // the log-likelihoods of the lowest and highest patterns
+
+	centre float64   // subtracted from θ, to keep float32 precise on a shifted scale
+	theta  []float32 // at each node
+	work   [4][]float32
+}
+
+// maxTable is the most values in a table. Larger banks are scored in float64.
+const maxTable = 1 << 25
+
+// rows returns rows from to to−1 of a matrix with a column for each node.
+func (t *table) rows(m []float32, from, to int) []float32 { return m[from*t.stride : to*t.stride] }
+func (t *table) row(m []float32, i int) []float32         { return t.rows(m, i, i+1) }
+
+// zeros returns n zeros in the memory of s.
+func zeros(s []float32, n int) []float32 {
+	s = resize(s, n)
+	clear(s)
+	return s
+}
+
+func fill(s []float32, x float32) {
+	for i := range s {
+		s[i] = x
+	}
+}
+
+func (t *table) build(b Bank, c *coding, l lattice, extra []float64) {
+	t.lattice, t.extra, t.centre = l, append(t.extra[:0], extra...), l.node(l.n/2)
+	t.stride = vec.Padded(l.n + len(extra))
+	t.groupSize = c.maxCodes * t.stride
+	t.theta = zeros(t.theta, t.stride)
+	for q := range l.n {
+		t.theta[q] = float32(l.node(q) - t.centre)
+	}
+	for q, theta := range extra {
+		t.theta[l.n+q] = float32(theta - t.centre)
+	}
+	t.logP, t.info = resize(t.logP, len(c.groups)*t.groupSize), t.info[:0]
+	t.itemInfo, t.testInfo = resize(t.itemInfo, len(b)*t.stride), zeros(t.testInfo, t.stride)
+	t.extremes = [2][]float32{zeros(t.extremes[0], t.stride), zeros(t.extremes[1], t.stride)}
+	t.fillGroups(t.logP, c, func(j int) []float32 {
+		logP := t.tabulate(&b[j], t.row(t.itemInfo, j))
+		low, high := t.row(logP, 0), t.row(logP, len(b[j].Thresholds))
+		if b[j].Slope < 0 {
+			low, high = high, low
+		}
+		vec.Add(t.extremes[0], t.extremes[0], low)
+		vec.Add(t.extremes[1], t.extremes[1], high)
+		return logP
+	})
+	// Sum by groups, to get the very bits that a complete pattern gets from info.
+	for _, g := range c.groups {
+		sum := zeros(t.work[0], t.stride)
+		for j := g.from; j < g.to; j++ {
+			vec.Add(sum, sum, t.row(t.itemInfo, j))
+		}
+		vec.Add(t.testInfo, t.testInfo, sum)
+	}
+}
+
+// buildInfo fills info, if it is still empty.
+func (t *table) buildInfo(b Bank, c *coding) {
+	if len(t.info) > 0 {
+		return
+	}
+	t.info = resize(t.info, len(t.logP))
+	t.fillGroups(t.info, c, func(j int) []float32 {
+		t.work[0] = t.work[0][:0]
+		for range b[j].Categories() {
+			t.work[0] = append(t.work[0], t.row(t.itemInfo, j)...)
+		}
+		return t.work[0]
+	})
+}
+
+// fillGroups sets each code's row to the sum of its answers' rows. The function
+// item returns a row for each category; a missing answer adds nothing.
+func (t *table) fillGroups(dst []float32, c *coding, item func(j int) []float32) {
+	for i, g := range c.groups {
+		group, codes := dst[i*t.groupSize:], 1
+		clear(t.row(group, 0))
+		for j := g.from; j < g.to; j++ {
+			rows := item(j)
+			radix := len(rows)/t.stride + 1
+			// Going backwards overwrites a row only after its last use.
+			for code := codes - 1; code >= 0; code-- {
+				prefix := t.row(group, code)
+				copy(t.row(group, code*radix+radix-1), prefix)
+				for k := radix - 2; k >= 0; k-- {
+					vec.Add(t.row(group, code*radix+k), prefix, t.row(rows, k))
+				}
+			}
+			codes *= radix
+		}
+	}
+}
+
+// tabulate sets an item's information, and returns its log-probabilities in a
+// row for each category, valid until the next call.
+func (t *table) tabulate(it *Item, info []float32) []float32 {
+	n := len(it.Thresholds)
+	for i := range t.work {
+		t.work[i] = resize(t.work[i], (n+2)*t.stride)
+	}
+	z := t.rows(t.work[0], 0, n)
+	for k, b := range it.Thresholds {
+		vec.Scale(t.row(z, k), float32(it.Slope), t.theta, float32(it.Slope*(t.centre-b)))
+	}
+	logP := t.rows(t.work[1], 0, n+1)
+	var terms []float32
+	if it.partialCredit() {
+		terms = t.adjacent(logP, z, n)
+	} else {
+		terms = t.cumulative(logP, z, n, it.Guessing)
+	}
+	clear(info)
+	for k := range len(terms) / t.stride {
+		vec.Mix(info, float32(it.Slope*it.Slope), t.row(terms, k), 1, info, 0)
+	}
+	return logP
+}
+
+// cumulative sets log Pₖ = log Fₖ + log(1 − Fₖ₊₁), given a row of logits for each
+// of n thresholds. It returns rows that sum to I/a².
+func (t *table) cumulative(logP, z []float32, n int, guessing float64) []float32 {
+	// −log F and −log(1 − F), with rows of zeros for F₀ = 1 and Fₙ₊₁ = 0.
+	lower, upper := t.work[2], t.work[3]
+	clear(t.row(lower, 0))
+	clear(t.row(upper, n))
+	down, up := t.rows(lower, 1, n+1), t.rows(upper, 0, n)
+	vec.Softplus(up, z)
+	vec.Scale(z, -1, z, 0)
+	vec.Softplus(down, z)
+	vec.Mix(logP, -1, lower, -1, upper, 0)
+	if guessing > 0 {
+		// P₁ = F (1 + c exp(−z)), and I/a² = F² P₀/P₁.
+		vec.Scale(z, 1, z, float32(math.Log(guessing)))
+		vec.Softplus(z, z)
+		vec.Add(t.row(logP, 1), t.row(logP, 1), z)
+		vec.Add(z, z, down)
+		vec.Mix(z, -1, z, -1, up, float32(math.Log1p(-guessing)))
+		vec.Exp(z, z)
+		return z
+	}
+	// I/a² = Σ Fₖ (1 − Fₖ) (Fₖ₋₁ − Fₖ₊₁).
+	vec.Mix(z, -1, down, -1, up, 0)
+	vec.Exp(z, z)
+	f := t.rows(lower, 0, n+1)
+	vec.Scale(f, -1, f, 0)
+	vec.Exp(f, f)
+	clear(t.row(lower, n+1))
+	vec.Mix(up, 1, lower, -1, t.rows(lower, 2, n+2), 0)
+	vec.Multiply(z, z, up)
+	return z
+}
+
+// adjacent is cumulative for partial credit. Here 1/Pₖ is the sum of every
+// category's odds against k, gathered from below and from above.
+func (t *table) adjacent(logP, z []float32, n int) []float32 {
+	// log Σ Pₘ/Pₖ, over m ≤ k and over m > k.
+	below, above := t.rows(t.work[2], 0, n+1), t.rows(t.work[3], 0, n+1)
+	clear(t.row(below, 0))
+	fill(t.row(above, n), -100)
+	for k := range n {
+		next := t.row(below, k+1)
+		vec.Mix(next, 1, t.row(below, k), -1, t.row(z, k), 0)
+		vec.Softplus(next, next)
+		next = t.row(above, n-k-1)
+		vec.Softplus(next, t.row(above, n-k))
+		vec.Add(next, next, t.row(z, n-k-1))
+	}
+	vec.Mix(above, 1, above, -1, below, 0)
+	vec.Softplus(above, above)
+	vec.Mix(logP, -1, below, -1, above, 0)
+
+	// I/a² = Σ Pₖ (k − mean)².
+	p, mean, deviation := below, t.row(z, 0), above
+	vec.Exp(p, logP)
+	clear(mean)
+	for k := 1; k <= n; k++ {
+		vec.Mix(mean, float32(k), t.row(p, k), 1, mean, 0)
+	}
+	for k := range n + 1 {
+		vec.Scale(t.row(deviation, k), -1, mean, float32(k))
+	}
+	vec.Multiply(p, p, deviation)
+	vec.Multiply(p, p, deviation)
+	return p
+}

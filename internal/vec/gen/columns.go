@@ -1,0 +1,100 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var columnKernels = []kernel{
+	{"difference", "diff, se, pre, preSE, post, postSE []float64", func() {
+		m.double = true
+		diff, se := pointer("diff"), pointer("se")
+		pre, preSE, post, postSE := pointer("pre"), pointer("preSE"), pointer("post"), pointer("postSE")
+		loop(length("diff"), lanes(), func(i reg.Register) {
+			a, b := load(at(preSE, i, 8)), load(at(postSE, i, 8))
+			set(at(diff, i, 8), sub(at(post, i, 8), at(pre, i, 8)))
+			set(at(se, i, 8), sqrt(add(mul(a, a), mul(b, b))))
+		})
+	}},
+	{"decide", "decision []int8, estimate, se []float64, low, high, below, above float64", decide},
+	{"sum", "totals *[9][8]float64, estimate, se, truth []float64, truthStep int, centre, critical float64", sum},
+	{"sumColumns", "dst []float64, columns [][]uint8, from int", sumColumns},
+}
+
+func decide() {
+	m.double = true
+	keep(0, 1, -1, math.MinInt8)
+	decision, estimate, se := pointer("decision"), pointer("estimate"), pointer("se")
+	low, high, below, above := scalar("low"), scalar("high"), sub(number(0), scalar("below")), scalar("above")
+	loop(length("decision"), lanes(), func(i reg.Register) {
+		x, s := load(at(estimate, i, 8)), load(at(se, i, 8))
+		d := choose(less(sub(x, low), mul(below, s)), number(-1), number(0))
+		d = choose(less(mul(above, s), sub(x, high)), number(1), d)
+		d = choose(less(add(sub(x, x), sub(s, s)), number(1)), d, number(math.MinInt8))
+		if to := at(decision, i, 1); wide() {
+			VPMOVQB(unary(VCVTTPD2QQ, d), to)
+		} else {
+			r := XMM()
+			VCVTTPD2DQY(d, r)
+			VPACKSSDW(r, r, r)
+			VPACKSSWB(r, r, r)
+			VMOVD(r, to)
+		}
+	})
+}
+
+func sum() {
+	m.double = true
+	estimate, se, truth, truthStep := pointer("estimate"), pointer("se"), pointer("truth"), integer("truthStep")
+	IMUL3Q(U8(m.bytes), truthStep, truthStep)
+	t, centre, critical := zeros(9), scalar("centre"), scalar("critical")
+	keep(0, 1)
+	loop(length("estimate"), lanes(), func(i reg.Register) {
+		moments := func(k int, x Op) Op {
+			addTo(t[k], x)
+			addProductTo(t[k+1], x, x)
+			return x
+		}
+		moments(0, sub(at(estimate, i, 8), centre))
+		e := moments(2, sub(at(estimate, i, 8), Mem{Base: truth}))
+		addTo(t[4], abs(e))
+		limit := mul(moments(5, load(at(se, i, 8))), critical)
+		addTo(t[7], choose(less(limit, e), number(1), number(0)))
+		addTo(t[8], choose(less(e, sub(number(0), limit)), number(1), number(0)))
+		ADDQ(truthStep, truth)
+	})
+	totals := Mem{Base: integer("totals")}
+	for k := range t {
+		set(totals.Offset(64*k), t[k])
+	}
+}
+
+func sumColumns() {
+	const sliceSize = 24
+	dst, from, end := pointer("dst"), integer("from"), length("columns")
+	IMUL3Q(U8(sliceSize), end, end)
+	loop(length("dst"), block, func(i reg.Register) {
+		// Signed, a missing answer is −1 and sets the top bit of the OR.
+		for part := 0; part < block; part += 4 * lanes() {
+			sums, marks, columns, person := zeros(4), zeros(4), pointer("columns"), address(at(from, i, 1))
+			loop(end, sliceSize, func(j reg.Register) {
+				column := GP64()
+				MOVQ(at(columns, j, 1), column)
+				for v := range sums {
+					x := unary(VPMOVSXBD, at(column, person, 1).Offset(part+v*lanes()))
+					VPADDD(x, sums[v], sums[v])
+					VORPS(x, marks[v], marks[v])
+				}
+			})
+			for v := range sums {
+				total := choose(lessInt(marks[v], number(0)), number(math.NaN()), unary(VCVTDQ2PS, sums[v]))
+				for h := range 2 {
+					set(at(dst, i, 8).Offset(8*part+(2*v+h)*m.bytes), unary(VCVTPS2PD, half(total, h)))
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const stream = "state *[4][16]uint32, answers []uint8, "
+
+var drawKernels = []kernel{
+	{"draw", stream + "cuts []int32", func() {
+		cuts, n := pointer("cuts"), length("cuts")
+		eachDraw(func(u Op, _ Mem) Op {
+			x, count := counter()
+			loop(n, 1, func(k reg.Register) { count(lessInt(u, broadcast(at(cuts, k, 4)))) })
+			return x
+		})
+	}},
+	{"drawCumulative", stream + "theta, steps []float32, slope, c float32", func() {
+		m.unfused = true
+		steps, n := pointer("steps"), length("steps")
+		slope, guess := scalar("slope"), mul(scalar("c"), number(1<<31))
+		eachDraw(func(bits Op, theta Mem) Op {
+			u, rest := uniform(bits)
+			u = larger(sub(u, guess), number(1e-25))
+			z := sub(mul(slope, theta), logarithm(div(u, rest)))
+			x, count := counter()
+			loop(n, 1, func(k reg.Register) { count(less(broadcast(at(steps, k, 4)), z)) })
+			return x
+		}, "theta")
+	}},
+	{"drawAdjacent", stream + "theta, steps, scratch []float32, slope float32", func() {
+		m.unfused = true
+		steps, n, scratch := pointer("steps"), length("steps"), pointer("scratch")
+		eachStep := func(body func(step, below Mem)) {
+			below := address(Mem{Base: scratch})
+			loop(n, 1, func(k reg.Register) {
+				body(at(steps, k, 4), Mem{Base: below})
+				ADDQ(U8(m.bytes), below)
+			})
+		}
+		eachDraw(func(bits Op, theta Mem) Op {
+			_, rest := uniform(bits)
+			t := mul(scalar("slope"), theta)
+			z, top := number(0), number(0)
+			eachStep(func(step, _ Mem) {
+				addTo(z, sub(t, broadcast(step)))
+				set(top, larger(top, z))
+			})
+			z = sub(number(0), top)
+			total := exp(z)
+			eachStep(func(step, below Mem) {
+				set(below, total)
+				addTo(z, sub(t, broadcast(step)))
+				addTo(total, exp(z))
+			})
+			cut := mul(mul(rest, number(1.0/(1<<31))), total)
+			x, count := counter()
+			eachStep(func(_, below Mem) { count(less(below, cut)) })
+			return x
+		}, "theta")
+	}},
+}
+
+// eachDraw sets the answers from each person's random bits and, if its name is
+// given, the person's θ. AVX2 takes the sixteen generators in two passes.
+func eachDraw(answer func(bits Op, theta Mem) Op, theta ...string) {
+	for lane := 0; lane < 16; lane += lanes() {
+		state, answers := Mem{Base: integer("state"), Disp: 4 * lane}, pointer("answers")
+		thetas := answers
+		for _, name := range theta {
+			thetas = pointer(name)
+		}
+		var s [4]Op
+		for i := range s {
+			s[i] = load(state.Offset(64 * i))
+		}
+		loop(length("answers"), 16, func(i reg.Register) {
+			bits := binary(VPADDD, rotate(binary(VPADDD, s[0], s[3]), 7), s[0])
+			t := shift(VPSLLD, s[1], 9)
+			for _, pair := range [][2]int{{2, 0}, {3, 1}, {1, 2}, {0, 3}} {
+				VXORPS(s[pair[1]], s[pair[0]], s[pair[0]])
+			}
+			VXORPS(t, s[2], s[2])
+			set(s[3], rotate(s[3], 11))
+			storeBytes(at(answers, i, 1).Offset(lane), answer(bits, at(thetas, i, 4).Offset(4*lane)))
+		})
+		for i := range s {
+			set(state.Offset(64*i), s[i])
+		}
+	}
+}
+
+func uniform(bits Op) (u, rest Op) {
+	n := binary(VPADDD, shift(VPSRAD, bits, 1), pattern(1<<30))
+	return add(unary(VCVTDQ2PS, n), number(0.5)), add(unary(VCVTDQ2PS, xor(n, pattern(math.MaxInt32))), number(0.5))
+}

@@ -1,0 +1,300 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A machine is an instruction set, and the state of the kernel being written.
+// Operations return a new register unless their name says otherwise.
+type machine struct {
+	name    string
+	bytes   int           // in a register
+	double  bool          // lanes are float64, not float32
+	unfused bool          // round every product, as the Go twin does
+	kept    map[uint64]Op // constants held in registers
+	labels  int
+}
+
+var m machine
+
+func wide() bool { return m.bytes == 64 }
+
+// lanes returns the number of values in a register.
+func lanes() int {
+	if m.double {
+		return m.bytes / 8
+	}
+	return m.bytes / 4
+}
+
+func vector() reg.VecVirtual {
+	if wide() {
+		return ZMM()
+	}
+	return YMM()
+}
+
+// Parameters and control.
+
+func pointer(slice string) reg.Register { return Load(Param(slice).Base(), GP64()) }
+func length(slice string) reg.Register  { return Load(Param(slice).Len(), GP64()) }
+func integer(name string) reg.Register  { return Load(Param(name), GP64()) }
+
+// scalar returns a floating-point parameter in every lane.
+func scalar(name string) Op {
+	p, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return broadcast(p.Addr)
+}
+
+func at(base, index reg.Register, size int) Mem {
+	return Mem{Base: base, Index: index, Scale: uint8(size)}
+}
+
+func address(a Mem) reg.Register {
+	r := GP64()
+	LEAQ(a, r)
+	return r
+}
+
+func label() string {
+	m.labels++
+	return fmt.Sprint("l", m.labels)
+}
+
+// loop emits: for i := 0; i < n; i += step { body(i) }.
+func loop(n Op, step int, body func(i reg.Register)) {
+	i, top, test := GP64(), label(), label()
+	XORQ(i, i)
+	JMP(LabelRef(test))
+	Label(top)
+	body(i)
+	ADDQ(U32(step), i)
+	Label(test)
+	CMPQ(i, n)
+	JLT(LabelRef(top))
+}
+
+// when emits: if r == value { body() }.
+func when(r reg.Register, value int, body func()) {
+	skip := label()
+	CMPQ(r, U32(value))
+	JNE(LabelRef(skip))
+	body()
+	Label(skip)
+}
+
+// Moves and constants.
+
+func load(from Op) Op {
+	r := vector()
+	VMOVUPS(from, r)
+	return r
+}
+
+// set stores a value in memory or in a register that a loop carries.
+func set(to, value Op) { VMOVUPS(value, to) }
+
+func inRegister(a Op) Op {
+	if IsMem(a) {
+		return load(a)
+	}
+	return a
+}
+
+func broadcast(from Mem) Op {
+	r := vector()
+	pick(VBROADCASTSS, VBROADCASTSD)(from, r)
+	return r
+}
+
+var pool = map[uint64]Mem{}
+
+// pattern returns these bits in every lane.
+func pattern(bits uint64) Op {
+	if r, ok := m.kept[bits]; ok {
+		return r
+	}
+	if _, ok := pool[bits]; !ok {
+		pool[bits] = ConstData(fmt.Sprintf("c%x", bits), U64(bits))
+	}
+	return broadcast(pool[bits])
+}
+
+func bitsOf(x float64) uint64 {
+	if m.double {
+		return math.Float64bits(x)
+	}
+	return uint64(math.Float32bits(float32(x)))
+}
+
+func number(x float64) Op { return pattern(bitsOf(x)) }
+
+// keep holds numbers in registers for the rest of the kernel.
+func keep(numbers ...float64) {
+	m.kept = map[uint64]Op{}
+	for _, x := range numbers {
+		m.kept[bitsOf(x)] = number(x)
+	}
+}
+
+// Arithmetic.
+
+type instruction = func(...Op)
+
+func pick(single, double instruction) instruction {
+	if m.double {
+		return double
+	}
+	return single
+}
+
+func unary(op instruction, a Op) Op {
+	r := vector()
+	op(a, r)
+	return r
+}
+
+func binary(op instruction, a, b Op) Op {
+	r := vector()
+	op(b, inRegister(a), r)
+	return r
+}
+
+func add(a, b Op) Op { return binary(pick(VADDPS, VADDPD), a, b) }
+func sub(a, b Op) Op { return binary(pick(VSUBPS, VSUBPD), a, b) }
+func mul(a, b Op) Op { return binary(pick(VMULPS, VMULPD), a, b) }
+func div(a, b Op) Op { return binary(pick(VDIVPS, VDIVPD), a, b) }
+func sqrt(a Op) Op   { return unary(pick(VSQRTPS, VSQRTPD), a) }
+func xor(a, b Op) Op { return binary(VXORPS, a, b) }
+func abs(a Op) Op    { return binary(VANDNPS, number(math.Copysign(0, -1)), a) }
+
+// larger and smaller return b if either is NaN.
+func larger(a, b Op) Op  { return binary(VMAXPS, a, b) }
+func smaller(a, b Op) Op { return binary(VMINPS, a, b) }
+
+func shift(op instruction, a Op, bits int) Op { return binary(op, a, U8(bits)) }
+
+// madd returns a·b + c.
+func madd(a, b, c Op) Op {
+	if m.unfused {
+		return add(mul(a, b), c)
+	}
+	r := load(a)
+	pick(VFMADD213PS, VFMADD213PD)(c, inRegister(b), r)
+	return r
+}
+
+// addTo and addProductTo update sum in place.
+func addTo(sum, a Op)           { pick(VADDPS, VADDPD)(a, sum, sum) }
+func addProductTo(sum, a, b Op) { pick(VFMADD231PS, VFMADD231PD)(b, inRegister(a), sum) }
+
+// polynomial evaluates coefficients, the highest first.
+func polynomial(x Op, coefficients ...float64) Op {
+	p := number(coefficients[0])
+	for _, c := range coefficients[1:] {
+		p = madd(p, x, number(c))
+	}
+	return p
+}
+
+func rotate(a Op, bits int) Op {
+	if wide() {
+		return shift(VPROLD, a, bits)
+	}
+	return xor(shift(VPSLLD, a, bits), shift(VPSRLD, a, 32-bits))
+}
+
+// Conditions are mask registers in AVX-512, and lanes of ones in AVX2.
+
+func condition() Op {
+	if wide() {
+		return K()
+	}
+	return YMM()
+}
+
+// less is false if either is NaN.
+func less(a, b Op) Op {
+	const orderedLess = 0x11
+	c := condition()
+	pick(VCMPPS, VCMPPD)(U8(orderedLess), b, inRegister(a), c)
+	return c
+}
+
+func lessInt(a, b Op) Op {
+	c := condition()
+	VPCMPGTD(a, inRegister(b), c)
+	return c
+}
+
+// choose returns yes where c holds, and otherwise no.
+func choose(c, yes, no Op) Op {
+	r := vector()
+	if wide() {
+		pick(VBLENDMPS, VBLENDMPD)(yes, inRegister(no), c, r)
+	} else {
+		VBLENDVPS(c, yes, inRegister(no), r)
+	}
+	return r
+}
+
+// orNaN returns a where c holds.
+func orNaN(c, a Op) Op { return choose(c, a, number(math.NaN())) }
+
+// counter returns a register of zeros, and a function that adds 1 where c holds.
+func counter() (n Op, count func(c Op)) {
+	n = load(number(0))
+	if !wide() {
+		return n, func(c Op) { VPSUBD(c, n, n) }
+	}
+	one := pattern(1)
+	return n, func(c Op) { VPADDD(one, n, c, n) }
+}
+
+// Changes of width.
+
+// half returns the lower (0) or upper (1) half of a register.
+func half(a Op, which int) Op {
+	if wide() {
+		r := YMM()
+		VEXTRACTF64X4(U8(which), a, r)
+		return r
+	}
+	r := XMM()
+	VEXTRACTF128(U8(which), a, r)
+	return r
+}
+
+// storeBytes stores 32-bit lanes, which hold 0 to 127, as bytes.
+func storeBytes(to Mem, a Op) {
+	if wide() {
+		VPMOVDB(a, to)
+		return
+	}
+	r := half(a, 1)
+	VPACKSSDW(r, a.(reg.VecVirtual).AsX(), r)
+	VPACKSSWB(r, r, r)
+	VMOVQ(r, to)
+}
+
+// insert fills the i'th 16 bytes of r from memory. Fill them in order.
+func insert(r reg.VecVirtual, i int, from Mem) {
+	switch {
+	case i == 0 && wide():
+		VBROADCASTF32X4(from, r)
+	case i == 0:
+		VBROADCASTF128(from, r)
+	case wide():
+		VINSERTF32X4(U8(i), from, r, r)
+	default:
+		VINSERTF128(U8(i), from, r, r)
+	}
+}

@@ -1,0 +1,217 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	block    = 64        // people
+	nodeSize = 4 * block // bytes that hold a value for each
+	taps     = 9
+)
+
+var scoreKernels = []kernel{
+	{"window", "dst [][64]float32, rows []float32, stride int, starts *[64]int32", window},
+	{"combine", "dst, src [][64]float32, first []int32, weights [][10]float32", combine},
+	{"normalise", "dst, src [][64]float32", normalise},
+	{"moments", "mean, sd *[64]float32, mass [][64]float32, weights [][3]float32", moments},
+	{"peak", "starts *[64]int32, origin *[64]float32, values [][64]float32, penalty []float32, margin float32", peak},
+	{"climb", "theta, se, origin *[64]float32, f, s *[9][64]float32, step, noise float32, curved int", climb},
+}
+
+// eachNode runs body on each node of a [][block]float32, from person p on.
+func eachNode(slice string, p reg.Register, body func(q reg.Register, values Mem)) {
+	values := address(at(pointer(slice), p, 4))
+	loop(length(slice), 1, func(q reg.Register) {
+		body(q, Mem{Base: values})
+		ADDQ(U32(nodeSize), values)
+	})
+}
+
+// person returns the place of person p in a *[block]float32.
+func person(array string, p reg.Register) Mem { return at(integer(array), p, 4) }
+
+// window loads four nodes for each person, and transposes 4 × 4 squares.
+func window() {
+	stride, n, rows := integer("stride"), length("dst"), pointer("rows")
+	loop(U32(block), lanes(), func(p reg.Register) {
+		starts, dst, row := address(person("starts", p)), address(at(pointer("dst"), p, 4)), GP64()
+		loop(n, 4, func(q reg.Register) {
+			LEAQ(at(rows, q, 4), row)
+			v := [4]reg.VecVirtual{vector(), vector(), vector(), vector()}
+			for i := range lanes() {
+				start := GP64()
+				MOVLQSX(Mem{Base: starts, Disp: 4 * i}, start)
+				insert(v[i%4], i/4, at(row, start, 4))
+				LEAQ(at(row, stride, 4), row)
+			}
+			for i, unpack := range []instruction{VUNPCKLPS, VUNPCKHPS} {
+				a, b := binary(unpack, v[0], v[1]), binary(unpack, v[2], v[3])
+				set(Mem{Base: dst, Disp: 2 * i * nodeSize}, binary(VUNPCKLPD, a, b))
+				set(Mem{Base: dst, Disp: (2*i + 1) * nodeSize}, binary(VUNPCKHPD, a, b))
+			}
+			ADDQ(U32(4*nodeSize), dst)
+		})
+		for range lanes() / 2 {
+			LEAQ(at(rows, stride, 8), rows)
+		}
+	})
+}
+
+func combine() {
+	dst, src, first, weights := pointer("dst"), pointer("src"), pointer("first"), pointer("weights")
+	loop(length("dst"), 1, func(q reg.Register) {
+		from, sum := GP64(), make([]Op, block/lanes())
+		offset := broadcast(Mem{Base: weights, Disp: 4 * taps})
+		for v := range sum {
+			sum[v] = load(offset)
+		}
+		MOVLQSX(at(first, q, 4), from)
+		IMUL3Q(U32(nodeSize), from, from)
+		ADDQ(src, from)
+		for i := range taps {
+			w := broadcast(Mem{Base: weights, Disp: 4 * i})
+			for v := range sum {
+				addProductTo(sum[v], w, Mem{Base: from, Disp: i*nodeSize + v*m.bytes})
+			}
+		}
+		for v := range sum {
+			set(Mem{Base: dst, Disp: v * m.bytes}, sum[v])
+		}
+		ADDQ(U32(nodeSize), dst)
+		ADDQ(U8(4*(taps+1)), weights)
+	})
+}
+
+func normalise() {
+	keep(expConstants...)
+	top := make([]Op, m.bytes/16) // as many at once as there are registers for
+	loop(U32(block), len(top)*lanes(), func(p reg.Register) {
+		for v := range top {
+			top[v] = number(math.Inf(-1))
+		}
+		eachNode("src", p, func(_ reg.Register, values Mem) {
+			for v := range top {
+				VMAXPS(values.Offset(v*m.bytes), top[v], top[v])
+			}
+		})
+		dst := address(at(pointer("dst"), p, 4))
+		eachNode("src", p, func(_ reg.Register, values Mem) {
+			for v := range top {
+				set(Mem{Base: dst, Disp: v * m.bytes}, exp(sub(values.Offset(v*m.bytes), top[v])))
+			}
+			ADDQ(U32(nodeSize), dst)
+		})
+	})
+}
+
+func moments() {
+	const vectors = 4
+	loop(U32(block), vectors*lanes(), func(p reg.Register) {
+		sums, weights := zeros(3*vectors), pointer("weights")
+		eachNode("mass", p, func(_ reg.Register, values Mem) {
+			var w [3]Op
+			for i := range w {
+				w[i] = broadcast(Mem{Base: weights, Disp: 4 * i})
+			}
+			for v := range vectors {
+				mass := load(values.Offset(v * m.bytes))
+				for i := range w {
+					addProductTo(sums[3*v+i], mass, w[i])
+				}
+			}
+			ADDQ(U8(12), weights)
+		})
+		for v := range vectors {
+			total := orNaN(less(number(1e-11), sums[3*v]), sums[3*v])
+			mean, square := div(sums[3*v+1], total), div(sums[3*v+2], total)
+			set(person("mean", p).Offset(v*m.bytes), mean)
+			sd := sqrt(sub(square, mul(mean, mean)))
+			sound := less(mul(square, number(1e-3)), smaller(sd, number(20)))
+			set(person("sd", p).Offset(v*m.bytes), orNaN(sound, sd))
+		}
+	})
+}
+
+func peak() {
+	penalty := pointer("penalty")
+	loop(U32(block), lanes(), func(p reg.Register) {
+		lowest, one := number(math.Inf(-1)), number(1)
+		best, second, previous, pending := load(lowest), load(lowest), load(lowest), load(lowest)
+		where, node := number(0), number(0)
+		eachNode("values", p, func(q reg.Register, values Mem) {
+			v := add(broadcast(at(penalty, q, 4)), values)
+			up := less(previous, v)
+			// A rise that has just ended was a summit. The lower of it and the
+			// best before it is a rival.
+			summit := choose(up, lowest, pending)
+			VMAXPS(smaller(best, summit), second, second)
+			set(where, choose(less(best, summit), node, where))
+			VMAXPS(summit, best, best)
+			set(pending, choose(up, v, lowest))
+			set(previous, v)
+			addTo(node, one)
+		})
+		VMAXPS(pending, second, second)
+		// where counts from 1, and node is now the number of nodes.
+		start := sub(where, number(taps/2+1))
+		start = orNaN(less(number(-1), start), start)
+		start = orNaN(less(add(start, number(taps-1)), node), start)
+		start = orNaN(less(add(second, scalar("margin")), best), start)
+		set(person("origin", p), start)
+		set(person("starts", p), unary(VCVTTPS2DQ, larger(start, number(0))))
+	})
+}
+
+// horner returns a polynomial's value and its first two derivatives at t.
+func horner(coefficients Mem, t Op) (value, d1, d2 Op) {
+	value, d1, d2 = load(coefficients.Offset((taps-1)*nodeSize)), number(0), number(0)
+	for i := taps - 2; i >= 0; i-- {
+		d2, d1, value = madd(d2, t, d1), madd(d1, t, value), madd(value, t, coefficients.Offset(i*nodeSize))
+	}
+	return value, d1, add(d2, d2)
+}
+
+// roughness estimates the error of an interpolating polynomial's slope.
+func roughness(c Mem) Op {
+	rounding := mul(add(abs(c), number(2)), scalar("noise"))
+	return madd(abs(c.Offset(7*nodeSize)), number(12), madd(abs(c.Offset(8*nodeSize)), number(100), rounding))
+}
+
+func climb() {
+	curved := integer("curved")
+	loop(U32(block), lanes(), func(p reg.Register) {
+		f, s := person("f", p), person("s", p)
+		t := div(f.Offset(nodeSize), mul(f.Offset(2*nodeSize), number(-2)))
+		var move, bend Op
+		for range 2 {
+			_, d1, d2 := horner(f, t)
+			move, bend = div(d1, d2), sub(number(0), d2)
+			t = sub(t, move)
+		}
+		start := load(person("origin", p))
+		set(person("theta", p), mul(add(start, t), scalar("step")))
+
+		doubt := madd(move, move, div(roughness(f), bend))
+		doubt = orNaN(less(mul(abs(f.Offset(4*nodeSize)), number(24)), bend), doubt)
+		doubt = orNaN(less(abs(t), number(0.75)), doubt)
+		doubt = orNaN(less(number(-1), start), doubt)
+		value, d1, d2 := horner(s, t)
+		se, relative := number(0), roughness(s)
+		when(curved, 0, func() {
+			set(se, exp(smaller(sub(number(0), value), number(40))))
+			set(relative, madd(abs(d1), doubt, relative))
+		})
+		when(curved, 1, func() {
+			precision := sub(number(0), d2)
+			set(se, div(scalar("step"), sqrt(precision)))
+			set(relative, add(div(add(relative, relative), precision), doubt))
+		})
+		worst := larger(mul(doubt, scalar("step")), mul(relative, se))
+		set(person("se", p), orNaN(less(worst, number(4e-4)), se))
+	})
+}

@@ -1,0 +1,75 @@
+package vec
+
+// AppendDigit sets each code to code·radix + min(answer, radix − 1), which must
+// fit in a byte.
+func AppendDigit(codes, answers []uint8, radix int) {
+	n := len(codes) &^ (Block - 1)
+	appendDigit(codes[:n], answers[:n], radix)
+	appendDigitGo(codes[n:], answers[n:], radix)
+}
+
+func appendDigitGo(codes, answers []uint8, radix int) {
+	for i, x := range answers[:len(codes)] {
+		codes[i] = uint8(int(codes[i])*radix + min(int(x), radix-1))
+	}
+}
+
+// Pack sets key i to the number whose digit g is codes[g·stride + i], in these
+// radices. The number of keys is a multiple of Block.
+func Pack(keys []uint32, codes []uint8, stride int, radices []uint32) {
+	if len(keys)%Block != 0 || len(radices) > 0 && len(codes) < (len(radices)-1)*stride+len(keys) {
+		panic("vec: bad length")
+	}
+	pack(keys, codes, stride, radices)
+}
+
+func packGo(keys []uint32, codes []uint8, stride int, radices []uint32) {
+	clear(keys)
+	for g, radix := range radices {
+		for i, code := range codes[g*stride:][:len(keys)] {
+			keys[i] = keys[i]*radix + uint32(code)
+		}
+	}
+}
+
+// Expand sets first[i], second[i] to pairs[index[i]]. The caller vouches for
+// the indices.
+func Expand(first, second []float64, pairs [][2]float64, index []uint16) {
+	n := len(index) &^ (doubles - 1)
+	expand(first[:n], second[:n], pairs, index[:n])
+	expandGo(first[n:], second[n:], pairs, index[n:])
+}
+
+func expandGo(first, second []float64, pairs [][2]float64, index []uint16) {
+	for i, k := range index {
+		first[i], second[i] = pairs[k][0], pairs[k][1]
+	}
+}
+
+// SumRows sets row p of dst to the sum of one row from each group of the table.
+// Rows have stride values, a multiple of Lanes, and a group has groupSize. Group
+// g gives its row number codes[g·codeStride + who[p]], for which the caller vouches.
+func SumRows(dst, table []float32, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
+	if groups := len(codes) / codeStride; groups == 0 || len(codes)%codeStride != 0 || stride%Lanes != 0 ||
+		len(table) < groups*groupSize || len(dst) < Block*stride {
+		panic("vec: bad length")
+	}
+	const widest = 4 * Lanes // what the registers hold
+	for q := 0; q < stride; q += widest {
+		sumRows(dst[q:], table[q:], min(widest, stride-q), stride, groupSize, codes, codeStride, who)
+	}
+}
+
+func sumRowsGo(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
+	for p, person := range who {
+		for q := 0; q < width; q += 8 {
+			var s0, s1, s2, s3, s4, s5, s6, s7 float32
+			for code, group := int(person), q; code < len(codes); code, group = code+codeStride, group+groupSize {
+				r := (*[8]float32)(table[group+int(codes[code])*stride:])
+				s0, s1, s2, s3, s4, s5, s6, s7 = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
+			}
+			d := (*[8]float32)(dst[p*stride+q:])
+			d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
+		}
+	}
+}

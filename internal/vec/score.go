@@ -1,0 +1,172 @@
+package vec
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Values holds a number for each person of a block. A slice of them is a
+// function of θ, by node: with people in the lanes, nothing is summed across a
+// register, and no person's result depends on another's.
+type Values = [Block]float32
+
+// Flat returns the same memory as one slice.
+func Flat(v []Values) []float32 { return unsafe.Slice(&v[0][0], len(v)*Block) }
+
+// Taps is the number of nodes that an interpolating polynomial goes through.
+const Taps = 9
+
+// Window sets dst[q][p] = rows[p·stride + starts[p] + q]. The length of dst is a
+// multiple of 4, and the caller vouches for the starts.
+func Window(dst []Values, rows []float32, stride int, starts *[Block]int32) {
+	if len(dst)%4 != 0 || len(rows) < (Block-1)*stride+len(dst) {
+		panic("vec: bad length")
+	}
+	window(dst, rows, stride, starts)
+}
+
+func windowGo(dst []Values, rows []float32, stride int, starts *[Block]int32) {
+	for p, start := range starts {
+		for q, x := range rows[p*stride+int(start):][:len(dst)] {
+			dst[q][p] = x
+		}
+	}
+}
+
+// A Stencil is a weight for each of Taps nodes, and then a constant.
+type Stencil = [Taps + 1]float32
+
+// Combine sets dst[q] to stencil q of the nodes from src[first[q]] on. The
+// caller vouches for first.
+func Combine(dst, src []Values, first []int32, weights []Stencil) {
+	combine(dst, src, first[:len(dst)], weights[:len(dst)])
+}
+
+func combineGo(dst, src []Values, first []int32, weights []Stencil) {
+	for q := range dst {
+		w, x := weights[q], (*[Taps]Values)(src[first[q]:])
+		for p := range Block {
+			dst[q][p] = w[Taps] + w[0]*x[0][p] + w[1]*x[1][p] + w[2]*x[2][p] + w[3]*x[3][p] + w[4]*x[4][p] +
+				w[5]*x[5][p] + w[6]*x[6][p] + w[7]*x[7][p] + w[8]*x[8][p]
+		}
+	}
+}
+
+// Normalise sets dst = exp(src − each person's largest src), as Exp does.
+func Normalise(dst, src []Values) { normalise(dst[:len(src)], src) }
+
+func normaliseGo(dst, src []Values) {
+	for p := range Block {
+		top := src[0][p]
+		for q := range src {
+			if src[q][p] > top {
+				top = src[q][p]
+			}
+		}
+		for q := range src {
+			dst[q][p] = exp(src[q][p] - top)
+		}
+	}
+}
+
+// Moments returns each person's mean and standard deviation, where node q has
+// the weights w, wθ and wθ², and w is at most 1. The SD is NaN where float32
+// can't be trusted: the total is near Exp's floor, or the variance is lost
+// against the mean square.
+func Moments(mean, sd *Values, mass []Values, weights [][3]float32) {
+	moments(mean, sd, mass, weights[:len(mass)])
+}
+
+func momentsGo(mean, sd *Values, mass []Values, weights [][3]float32) {
+	for p := range Block {
+		var total, m1, m2 float32
+		for q := range weights {
+			x, w := mass[q][p], &weights[q]
+			total, m1, m2 = total+x*w[0], m1+x*w[1], m2+x*w[2]
+		}
+		total = orNaN(total > 1e-11, total)
+		m1, m2 = m1/total, m2/total
+		s := sqrt(m2 - m1*m1)
+		mean[p], sd[p] = m1, orNaN(m2*1e-3 < min(s, 20), s)
+	}
+}
+
+// Peak finds each person's highest node of values + penalty, and sets the start
+// of the Taps nodes around it, as an index and as a number. These are 0 and NaN
+// if the nodes don't all exist, or if another peak comes within margin.
+func Peak(starts *[Block]int32, origin *Values, values []Values, penalty []float32, margin float32) {
+	peak(starts, origin, values, penalty[:len(values)], margin)
+}
+
+func peakGo(starts *[Block]int32, origin *Values, values []Values, penalty []float32, margin float32) {
+	lowest := float32(math.Inf(-1))
+	for p := range Block {
+		best, second, previous := lowest, lowest, lowest
+		start, rising := -1, false
+		for q, extra := range penalty {
+			v := values[q][p] + extra
+			if rising && !(v > previous) {
+				if second = max(second, min(best, previous)); previous > best {
+					best, start = previous, q-1-Taps/2
+				}
+			}
+			rising, previous = v > previous, v
+		}
+		if rising {
+			second = max(second, previous)
+		}
+		sole := start >= 0 && start+Taps <= len(values) && second+margin < best
+		starts[p], origin[p] = int32(start)*int32(count(sole)), orNaN(sole, float32(start))
+	}
+}
+
+// Climb finds the peak t of each person's polynomial f, by Newton's method, and
+// sets theta = (origin + t)·step. The standard error is step/√−s″(t) if curved,
+// and otherwise exp(−s(t)). Coefficients come lowest first, and noise is the
+// relative rounding error of the values that gave them.
+//
+// The error is NaN where the origin is, the top is flat enough to hide two
+// peaks, or either result may be more than 0.0004 out.
+func Climb(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, curved bool) {
+	climb(theta, se, origin, f, s, step, noise, int(count(curved)))
+}
+
+func climbGo(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, curved int) {
+	// The error of a polynomial's slope is about 1/400 of the 7th and 8th differences.
+	roughness := func(c *[Taps]Values, p int) float32 {
+		return 12*abs(c[7][p]) + 100*abs(c[8][p]) + noise*(abs(c[0][p])+2)
+	}
+	for p, start := range origin {
+		t := f[1][p] / (-2 * f[2][p])
+		var move, bend float32
+		for range 2 {
+			_, d1, d2 := horner(f, p, t)
+			move, bend = d1/d2, -d2
+			t -= move
+		}
+		doubt := orNaN(24*abs(f[4][p]) < bend && abs(t) < 0.75 && start >= 0, move*move+roughness(f, p)/bend)
+		value, d1, d2 := horner(s, p, t)
+		result, relative := exp(min(-value, 40)), abs(d1)*doubt+roughness(s, p)
+		if curved == 1 {
+			result, relative = step/sqrt(-d2), doubt-2*roughness(s, p)/d2
+		}
+		theta[p], se[p] = (start+t)*step, orNaN(max(doubt*step, relative*result) < 4e-4, result)
+	}
+}
+
+// horner returns person p's polynomial and its first two derivatives at t.
+func horner(c *[Taps]Values, p int, t float32) (value, d1, d2 float32) {
+	for i := Taps - 1; i >= 0; i-- {
+		d2, d1, value = d2*t+d1, d1*t+value, value*t+c[i][p]
+	}
+	return value, d1, 2 * d2
+}
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+func orNaN(ok bool, x float32) float32 {
+	if ok {
+		return x
+	}
+	return float32(math.NaN())
+}
