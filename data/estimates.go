@@ -136,11 +136,21 @@ type Result struct {
 	Estimates []*Estimates
 	Warnings  []string
 
+	// Exhibits are for readers of a single data set, not for measures.
+	Exhibits []Exhibit
+
 	spare []*Estimates
 }
 
+// An Exhibit is a further table of a method's, such as its fit statistics or
+// an adaptive test's audit trail. Its name may become a file's.
+type Exhibit struct {
+	Name string
+	Table
+}
+
 // Reset empties the result.
-func (r *Result) Reset() { r.Estimates, r.Warnings = r.spare[:0], r.Warnings[:0] }
+func (r *Result) Reset() { r.Estimates, r.Warnings, r.Exhibits = r.spare[:0], r.Warnings[:0], nil }
 
 // Add returns room for an estimand's results. The caller fills every entry of
 // the columns that the estimand's Parts promise.

@@ -20,6 +20,12 @@ type Set struct {
 
 	// IDs names the rows of a real file. It is nil in a simulation.
 	IDs []string
+
+	// Sample overwrites a set with further people from the same population,
+	// who answer the same items, for norms or calibration. A generator that
+	// resamples a real file gives people that this data set left out: all of
+	// them, if rows is 0. It is nil unless the schema has Samples.
+	Sample func(streams Streams, rows int, into *Set) error
 }
 
 // A Schema describes the data sets of a condition before any exists, so that
@@ -30,8 +36,18 @@ type Schema struct {
 	Items      []Item // the columns of each response matrix
 	Occasions  int    // the number of response matrices
 	KnownItems bool   // whether Set.Known holds the items
+	Samples    bool   // whether Set.Sample gives further people
 	Truths     []string
+
+	// Scores names the columns that hold a test's total at each occasion,
+	// where a file has those instead of the answers.
+	Scores []string
+
+	Survey Survey
 }
+
+// A Survey names the columns of a complex sample's design. Any may be empty.
+type Survey struct{ Strata, Clusters, Weights string }
 
 // An Item is one column of a response matrix.
 type Item struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,9 +43,17 @@ func (b *Block) Uses(f *Factor) bool { return slices.Contains(b.uses, f) }
 
 // Resolved is a block's settings in one condition.
 type Resolved[S any] struct {
+	Kind     Kind[S]
 	Settings S
 	Identity Identity
 	Commands []Command // the programs that it would start
+	Versions []Version // of its kind, and of those within it
+}
+
+// A Version is a kind's name and version.
+type Version struct {
+	Kind   string
+	Number int
 }
 
 // An Identity is all that a block's results depend on: its kind and version,
@@ -90,9 +99,23 @@ func (id Identity) Changes(earlier Identity) []string {
 }
 
 // Resolve decodes a block, in one condition, into the settings of its kind.
+// A setting of type S within them is decoded likewise, with a kind of its own.
 func Resolve[S any](b *Block, kinds []Kind[S], c Condition) (Resolved[S], Mistakes) {
-	dec := decoder{design: b.design, condition: c}
-	var r Resolved[S]
+	dec := &decoder{design: b.design, condition: c}
+	dec.nested = func(v reflect.Value, n *node, name string) Identity {
+		r := resolve(dec, kinds, n, name, n.Position)
+		if r.Kind.New != nil {
+			v.Set(reflect.ValueOf(r.Settings))
+		}
+		return r.Identity
+	}
+	r := resolve(dec, kinds, dec.follow(b.node), b.Name, b.Position)
+	slices.SortFunc(r.Identity, func(a, b Setting) int { return cmp.Compare(a.Path, b.Path) })
+	r.Commands, r.Versions = dec.commands, dec.versions
+	return r, dec.mistakes
+}
+
+func resolve[S any](dec *decoder, kinds []Kind[S], n *node, what string, place Position) (r Resolved[S]) {
 	names := func() []string {
 		names := make([]string, len(kinds))
 		for i, k := range kinds {
@@ -100,26 +123,22 @@ func Resolve[S any](b *Block, kinds []Kind[S], c Condition) (Resolved[S], Mistak
 		}
 		return names
 	}
-	n := dec.follow(b.node)
-	at := n.get("kind")
+	at := dec.follow(n.get("kind"))
 	if at == nil {
-		dec.mistakes.Addf(b.Position, "%s needs a kind; add `kind:` with one of %s", b.Name, strings.Join(names(), ", "))
-		return r, dec.mistakes
+		dec.mistakes.Addf(place, "%s needs a kind; add `kind:` with one of %s", what, strings.Join(names(), ", "))
+		return r
 	}
-	at = dec.follow(at)
 	name := dec.text(at, "kind")
 	i := slices.IndexFunc(kinds, func(k Kind[S]) bool { return strings.EqualFold(k.Name, name) })
 	if i < 0 {
 		dec.mistakes.Merge(Mistakes{at.mistake(Unknown("kind", name, names()))})
-		return r, dec.mistakes
+		return r
 	}
-	kind := kinds[i]
-	r.Settings = kind.New()
-	r.Identity = append(dec.into(r.Settings, n, b.Position, kind.Name, []string{"kind"}),
-		Setting{"kind", kind.Name}, Setting{"the version of its kind", strconv.Itoa(kind.Version)})
-	slices.SortFunc(r.Identity, func(a, b Setting) int { return cmp.Compare(a.Path, b.Path) })
-	r.Commands = dec.commands
-	return r, dec.mistakes
+	r.Kind, r.Settings = kinds[i], kinds[i].New()
+	dec.versions = append(dec.versions, Version{r.Kind.Name, r.Kind.Version})
+	r.Identity = append(dec.into(r.Settings, n, place, r.Kind.Name, []string{"kind"}),
+		Setting{"kind", r.Kind.Name}, Setting{"the version of its kind", strconv.Itoa(r.Kind.Version)})
+	return r
 }
 
 // Decode fills a struct of settings from a block that has no kind and uses no factors.

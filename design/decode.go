@@ -19,6 +19,8 @@ type decoder struct {
 	condition Condition
 	mistakes  Mistakes
 	commands  []Command
+	versions  []Version
+	nested    func(v reflect.Value, n *node, name string) Identity // decodes a kind within a kind
 }
 
 // into decodes a mapping, or nil, into a pointer to a struct.
@@ -169,6 +171,8 @@ func (dec *decoder) value(v reflect.Value, n *node, f *Field) Identity {
 		return just("given")
 	case reflect.Struct:
 		return dec.fields(v, n, n.Position, f.Key, nil)
+	case reflect.Interface:
+		return dec.nested(v, n, f.Key)
 	case reflect.Slice:
 		return dec.slice(v, n, f)
 	}

@@ -22,8 +22,9 @@ import (
 //
 // A field may be a bool, int, float64, string, *expr.Expr, dist.Distribution,
 // *File, *Command, Or, Named, an encoding.TextUnmarshaler, `any` (a number,
-// string, bool, []any or map[string]any), or a struct, slice or pointer of
-// these. A pointer stays nil when its setting is left out.
+// string, bool, []any or map[string]any), the Settings interface of its own
+// stage (a method within a method), or a struct, slice or pointer of these.
+// A pointer stays nil when its setting is left out.
 type Field struct {
 	Key, Doc, Default, Range string
 	Required                 bool

@@ -104,6 +104,16 @@ func (f *Filter) Keeps(c Condition, method string) (bool, error) {
 	return f.design.anyLevels([]*Filter{f}, c, func(c Condition) (bool, error) { return f.holds(c, method) })
 }
 
+// MatchesNothing returns the mistake of a filter that keeps no condition.
+func (f *Filter) MatchesNothing() error {
+	var levels []string
+	for _, i := range slices.Compact(slices.Sorted(slices.Values(f.factors))) {
+		factor := f.design.Factors[i]
+		levels = append(levels, fmt.Sprintf("; %s has the levels %s", factor.Name, suggest.List(factor.Names(), "and")))
+	}
+	return Mistakes{{Position: f.source.Position, Message: "no condition matches" + strings.Join(levels, "")}}
+}
+
 // anyLevels reports whether a test passes for some choice of the levels that
 // the filters read and c leaves open.
 func (d *Design) anyLevels(filters []*Filter, c Condition, test func(Condition) (bool, error)) (bool, error) {

@@ -41,6 +41,7 @@ func (d *Design) Dimensions() []string {
 func (d *Design) Prepare(t *Table) error {
 	p := &parser{Design: d}
 	flag := func(name string) *node { return &node{Position: Position{File: "--" + name}} }
+	t.at = Position{File: "table"}
 	p.dimensions(t, flag)
 	if t.Where != "" {
 		var err error

@@ -7,11 +7,9 @@
 package folder
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -41,7 +39,8 @@ var (
 	ourName = regexp.MustCompile(`^(design\.yaml|files/[^/\\]+|(summary|replications|problems|units)\.(parquet|arrow|csv))$`)
 
 	// A new run folder may hold the shards and the Slurm files of its study.
-	allowedBeside = regexp.MustCompile(`^(\.work|shard-\d+-of-\d+|slurm|lost\+found|\.DS_Store)$`)
+	shardName     = regexp.MustCompile(`^shard-\d+-of-\d+$`)
+	allowedBeside = regexp.MustCompile(`^(\.work|slurm|lost\+found|\.DS_Store)$`)
 )
 
 // Options says what a run does with its folder. Formats and KeepUnits stay in
@@ -80,6 +79,11 @@ func (c *Conflict) Error() string { return c.Dir + " holds results of another de
 // Refusal or a *Conflict if the folder holds other files or other results.
 func Open(ctx context.Context, dir string, plan *results.Plan, o Options) (*Folder, error) {
 	f := &Folder{Dir: dir, plan: plan, options: o, opened: time.Now()}
+	for _, format := range o.Formats {
+		if formats := []string{"parquet", "arrow", "csv"}; !slices.Contains(formats, format) {
+			return nil, refusef("unknown format %q; %s", format, suggest.Instead(format, formats))
+		}
+	}
 	// Look before locking too, so that a stranger's folder is never touched.
 	if err := f.readManifest(); err != nil {
 		return nil, err
@@ -114,7 +118,7 @@ func (f *Folder) readManifest() error {
 			}
 			return err
 		}
-		if !allowedBeside.MatchString(entry.Name()) {
+		if !allowedBeside.MatchString(entry.Name()) && !shardName.MatchString(entry.Name()) {
 			others = append(others, entry.Name())
 		}
 	}
@@ -134,7 +138,7 @@ func (f *Folder) load(ctx context.Context) error {
 	if err := f.checkNames(); err != nil {
 		return err
 	}
-	if f.upToDate() {
+	if f.Current(f.Dir, f.plan) {
 		return nil
 	}
 	name := logFile
@@ -149,10 +153,10 @@ func (f *Folder) load(ctx context.Context) error {
 	if f.begun = err != nil || f.end > 0; err != nil || f.options.Replace {
 		return err
 	}
-	if err := f.readTables(ctx, f.Dir, &stored); err != nil {
+	if err := cmp.Or(f.readTables(ctx, f.Dir, &stored), f.Index()); err != nil {
 		return err
 	}
-	return f.conflict(f.Dir, &stored, f.plan)
+	return conflict(f.index, f.Dir, &stored, f.plan)
 }
 
 // checkNames refuses to overwrite a file that no run wrote.
@@ -179,37 +183,11 @@ func (f *Folder) checkNames() error {
 // UpToDate reports whether the folder already holds the plan's finished tables.
 func (f *Folder) UpToDate() bool { return f.Store == nil }
 
-func (f *Folder) upToDate() bool {
-	if !f.Complete || f.Fingerprint != f.fingerprint(f.plan.Design.Replications) || HasLog(f.Dir) ||
-		!maps.Equal(f.KindVersions, f.plan.Versions) {
-		return false
-	}
-	for name := range f.Files {
-		if !f.Intact(f.Dir, name) {
-			return false
-		}
-	}
-	return true
-}
-
-func (f *Folder) fingerprint(replications int) string {
-	sum := sha256.New()
-	snapshot, _ := f.plan.Design.Snapshot(replications) // checkNames has seen it succeed
-	fmt.Fprintln(sum, string(snapshot[DesignFile]), f.Formats, f.KeepUnits)
-	for _, m := range f.plan.Measures {
-		fmt.Fprintln(sum, m.Name)
-	}
-	_ = binary.Write(sum, little, f.plan.Keys) // a hash never fails
-	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
-}
-
 // Add takes in the results of another run folder, and leaves that unchanged.
+// They can be read after the next call of Index.
 func (f *Folder) Add(ctx context.Context, dir string) error {
-	m, err := ReadManifest(dir)
+	m, err := f.add(ctx, dir, f.plan)
 	if err != nil {
-		return err
-	}
-	if err := f.read(ctx, dir, m); err != nil {
 		return err
 	}
 	f.addCPUs(m.CPUPaths...)
@@ -218,7 +196,7 @@ func (f *Folder) Add(ctx context.Context, dir string) error {
 	if m.Started.Before(f.Started) {
 		f.Started = m.Started
 	}
-	return f.conflict(dir, m, f.plan)
+	return nil
 }
 
 // describe brings the manifest up to date with the plan. Asking for fewer
@@ -268,7 +246,7 @@ func (f *Folder) Finish(ctx context.Context, workers int) error {
 		return err
 	}
 	missing, _ := f.Missing(f.plan, f.Replications, f.KeepUnits)
-	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.Replications)
+	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.plan, f.Replications)
 	f.Finished = time.Now().UTC().Truncate(time.Second)
 	f.Seconds += time.Since(f.opened).Round(time.Millisecond).Seconds()
 
@@ -318,3 +296,18 @@ func HasLog(dir string) bool {
 func ShardDir(dir, shard string) string {
 	return filepath.Join(dir, "shard-"+strings.Replace(shard, "/", "-of-", 1))
 }
+
+// Shards returns the run folders of the shards within dir.
+func Shards(dir string) (shards []string) {
+	entries, _ := os.ReadDir(dir) // a folder that can't be read has none
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if _, err := os.Stat(filepath.Join(path, manifestFile)); err == nil && shardName.MatchString(entry.Name()) {
+			shards = append(shards, path)
+		}
+	}
+	return shards
+}
+
+// Usable returns a Refusal if dir holds other files and is not a run folder.
+func Usable(dir string) error { return (&Folder{Dir: dir}).readManifest() }

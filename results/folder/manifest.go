@@ -1,17 +1,23 @@
 package folder
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/deltasim/deltasim/results"
 )
 
 // FormatVersion is the version of the folder format that this release writes.
@@ -108,6 +114,44 @@ func union(a, b []string) []string {
 	both := slices.Concat([]string{}, a, b)
 	slices.Sort(both)
 	return slices.Compact(both)
+}
+
+// Current reports whether a folder holds a plan's finished tables, undamaged.
+func (m *Manifest) Current(dir string, plan *results.Plan) bool {
+	return m.Complete && m.Fingerprint == m.fingerprint(plan, plan.Design.Replications) && !HasLog(dir) &&
+		maps.Equal(m.KindVersions, plan.Versions) && m.allIntact(dir, m.Files)
+}
+
+func (m *Manifest) fingerprint(plan *results.Plan, replications int) string {
+	sum := sha256.New()
+	snapshot, _ := plan.Design.Snapshot(replications) // if it fails, so does writing it
+	fmt.Fprintln(sum, string(snapshot[DesignFile]), m.Formats, m.KeepUnits)
+	for _, measure := range plan.Measures {
+		fmt.Fprintln(sum, measure.Name)
+	}
+	_ = binary.Write(sum, little, plan.Keys) // a hash never fails
+	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
+}
+
+// Inputs returns the checksums of the design and of the files that it names.
+func (m *Manifest) Inputs() string { return fmt.Sprint(m.inputs()) }
+
+func (m *Manifest) inputs() map[string]string {
+	inputs := maps.Clone(m.Files)
+	maps.DeleteFunc(inputs, func(name, _ string) bool { return name != DesignFile && !strings.HasPrefix(name, "files/") })
+	return inputs
+}
+
+// InputsIntact reports whether the design and its files are as the run left them.
+func (m *Manifest) InputsIntact(dir string) bool { return m.allIntact(dir, m.inputs()) }
+
+func (m *Manifest) allIntact(dir string, files map[string]string) bool {
+	for name := range files {
+		if !m.Intact(dir, name) {
+			return false
+		}
+	}
+	return true
 }
 
 // Intact reports whether one of a folder's files is as the run left it.

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,32 +18,29 @@ import (
 	"github.com/deltasim/deltasim/results"
 )
 
-// A View is the results in a run folder, finished or not, for reading only.
+// A View is the results in run folders, finished or not, for reading only.
 type View struct {
-	*Manifest
 	*Store
+	KeepUnits bool // in any of them
 }
 
-// Read opens a folder's results without locking or changing it. The error is a
-// *Conflict if some of them are not the plan's.
-func Read(ctx context.Context, dir string, plan *results.Plan) (*View, error) {
-	m, err := ReadManifest(dir)
-	if err != nil {
-		return nil, err
-	}
+// Read opens the folders' results without locking or changing them. The error
+// is a *Conflict if some of the results are not the plan's.
+func Read(ctx context.Context, plan *results.Plan, dirs ...string) (*View, error) {
 	scratch, err := os.CreateTemp("", "deltasim-*.log")
 	if err != nil {
 		return nil, err
 	}
 	_ = os.Remove(scratch.Name()) // where an open file can be deleted, a kill leaves nothing behind
-	v := &View{Manifest: m}
-	if v.Store, err = newStore(scratch); err == nil {
-		err = v.read(ctx, dir, m)
+	v := new(View)
+	v.Store, err = newStore(scratch)
+	for i := 0; i < len(dirs) && err == nil; i++ {
+		var m *Manifest
+		if m, err = v.add(ctx, dirs[i], plan); err == nil {
+			v.KeepUnits = v.KeepUnits || m.KeepUnits
+		}
 	}
-	if err == nil {
-		err = v.conflict(dir, m, plan)
-	}
-	if err != nil {
+	if err = cmp.Or(err, v.Index()); err != nil {
 		v.Close()
 		return nil, err
 	}
@@ -56,28 +54,36 @@ func (v *View) Close() {
 	_ = os.Remove(scratch)
 }
 
-// read adds the results in another folder's log and tables.
-func (s *Store) read(ctx context.Context, dir string, m *Manifest) error {
+// add takes in the results in another folder's log and tables.
+func (s *Store) add(ctx context.Context, dir string, plan *results.Plan) (*Manifest, error) {
+	m, err := ReadManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	before := len(s.appended)
 	log, err := os.Open(filepath.Join(dir, workDir, logFile))
 	if err == nil {
 		err = s.scan(log)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return nil, err
 	}
-	return s.readTables(ctx, dir, m)
+	if err := s.readTables(ctx, dir, m); err != nil {
+		return nil, err
+	}
+	return m, conflict(s.appended[before:], dir, m, plan)
 }
 
-// conflict returns a *Conflict if the store has results that the plan lacks.
-func (s *Store) conflict(dir string, m *Manifest, plan *results.Plan) error {
-	c := &Conflict{Dir: dir, Lost: map[results.Key]bool{}, KindVersions: m.KindVersions}
-	if len(s.index) == 0 {
+// conflict returns a *Conflict if a folder has results that the plan lacks.
+func conflict(stored []extent, dir string, m *Manifest, plan *results.Plan) error {
+	if len(stored) == 0 {
 		return nil
 	}
+	c := &Conflict{Dir: dir, Lost: map[results.Key]bool{}, KindVersions: m.KindVersions}
 	keys := slices.Sorted(slices.Values(plan.Keys))
 	planned := func(key results.Key) bool { _, found := slices.BinarySearch(keys, key); return found }
-	for i, e := range s.index {
-		if (i == 0 || e.key != s.index[i-1].key) && !planned(e.key) && !planned(e.key.Units()) {
+	for i, e := range stored {
+		if (i == 0 || e.key != stored[i-1].key) && !planned(e.key) && !planned(e.key.Units()) {
 			c.Lost[e.key] = true
 		}
 	}
@@ -111,7 +117,7 @@ func (s *Store) readTables(ctx context.Context, dir string, m *Manifest) error {
 			return fmt.Errorf("reading %s: %w", filepath.Join(dir, name), err)
 		}
 	}
-	return s.Index()
+	return nil
 }
 
 // RecordSize is the number of rows at which a record is ended.

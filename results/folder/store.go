@@ -53,10 +53,10 @@ func newStore(log *os.File) (*Store, error) {
 	if err == nil {
 		s.end, err = log.Seek(0, io.SeekEnd)
 	}
-	return s, err
+	return s, cmp.Or(err, s.Index())
 }
 
-// scan indexes a log. Past a block that is damaged or cut short, it looks for
+// scan notes the blocks of a log. Past a block that is damaged or cut short, it looks for
 // the next marker.
 func (s *Store) scan(log *os.File) error {
 	s.logs = append(s.logs, log)
@@ -98,7 +98,7 @@ func (s *Store) scan(log *os.File) error {
 			break
 		}
 	}
-	return s.Index()
+	return nil
 }
 
 func (s *Store) damaged(name string) {

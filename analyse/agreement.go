@@ -1,0 +1,3 @@
+package analyse
+
+var agreementKind Kind

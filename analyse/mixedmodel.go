@@ -1,0 +1,3 @@
+package analyse
+
+var mixedModelKind Kind

@@ -1,0 +1,52 @@
+package analyse
+
+import "github.com/deltasim/deltasim/data"
+
+// A Need is work that methods share, such as a likelihood or a fitted model.
+// It is computed once for a data set, and so is its error.
+type Need[T Work] struct {
+	// Work is there from the time of binding, so that each method can tell it
+	// what it wants, and one pass can serve them all. What one method gets
+	// must not depend on what the others want.
+	Work T
+
+	serial int
+	err    error
+}
+
+// Work computes something from a data set. It may get other needs.
+type Work interface{ Compute(*Input) error }
+
+// Share returns the binding's need for a key. The first method to ask creates it.
+func Share[T Work](b *Binding, key any, create func() T) *Need[T] {
+	type typed struct {
+		key any
+		_   [0]*T
+	}
+	if need, ok := b.needs[typed{key: key}]; ok {
+		return need.(*Need[T])
+	}
+	need := &Need[T]{Work: create()}
+	if b.needs == nil {
+		b.needs = map[any]any{}
+	}
+	b.needs[typed{key: key}] = need
+	return need
+}
+
+// Get returns the work, done for this data set.
+func (n *Need[T]) Get(in *Input) (T, error) {
+	if n.serial != in.Serial {
+		n.err = n.Work.Compute(in)
+		n.serial = in.Serial
+	}
+	return n.Work, n.err
+}
+
+// Scratch returns a T of the caller's own, for large buffers. Its memory comes
+// from an earlier condition, and between data sets it may be lent to another.
+func Scratch[T any](b *Binding) *T {
+	type place int
+	b.scratches++
+	return data.Keep[T](b.Worker, place(b.scratches))
+}

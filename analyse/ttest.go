@@ -1,0 +1,3 @@
+package analyse
+
+var tTestKind Kind

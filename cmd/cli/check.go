@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/runner"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var flags designFlags
+	c := &cobra.Command{
+		Use:     "check DESIGN",
+		Short:   "Validate a design, and show its conditions, its work and its time",
+		Example: "  deltasim check chalmers-2025 --set replications=1000",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			s, err := flags.load(args[0], a.registry)
+			if err != nil {
+				return err
+			}
+			workers, err := s.Workers(runtime.GOMAXPROCS(0), false)
+			if err != nil {
+				return err
+			}
+			if _, err := fmt.Fprint(a.stdout, describe(s)); err != nil {
+				return err
+			}
+			estimate := "unknown until its programs may run; add --allow-commands"
+			if s.Permit(flags.allowCommands) == nil {
+				seconds, lowerBound := s.Estimate(c.Context(), 500*time.Millisecond)
+				estimate = fmt.Sprintf("%s %s on %s here", map[bool]string{false: "about", true: "over"}[lowerBound],
+					duration(seconds/float64(workers)), count(workers, "worker"))
+			}
+			fmt.Fprintln(a.stdout, "Time:", estimate)
+			return c.Context().Err()
+		},
+	}
+	flags.add(c)
+	return c
+}
+
+func describe(s *runner.Study) string {
+	var b strings.Builder
+	d := s.Design
+	fmt.Fprintf(&b, "%s is a valid design.\n\n", d.Name)
+	for _, f := range d.Factors {
+		fmt.Fprintf(&b, "Factor %s: %s (%s%s)\n", f.Name, abridge(f.Names()), count(len(f.Levels), "level"), role(f))
+	}
+	var labels, measures []string
+	for _, v := range s.Variants {
+		labels = append(labels, v.Label)
+	}
+	for _, m := range s.Measures {
+		if s.Gives(m) {
+			measures = append(measures, m.Name)
+		}
+	}
+	fmt.Fprintf(&b, "Methods: %s\nMeasures: %s\n", abridge(labels), strings.Join(measures, ", "))
+	for _, line := range s.Commands {
+		fmt.Fprintf(&b, "Starts: %s\n", line)
+	}
+
+	conditions, replications := s.Generated(), float64(d.Replications)
+	fmt.Fprintf(&b, "\nWork: %s", count(conditions, "condition"))
+	if excluded := s.Conditions.Len() - conditions; excluded > 0 {
+		fmt.Fprintf(&b, " (%d more are excluded)", excluded)
+	}
+	fmt.Fprintf(&b, " × %s = %s", count(replications, "replication"), count(float64(conditions)*replications, "data set"))
+	if s.Vectors > 0 {
+		fmt.Fprintf(&b, ", with %s", count(s.Vectors*replications, "response vector"))
+	} else if s.Units > 0 {
+		fmt.Fprintf(&b, ", with %s", count(s.Units*replications, "row"))
+	}
+	return b.String() + "\n"
+}
+
+func role(f *design.Factor) string {
+	switch {
+	case !f.Generates:
+		return ", analysis only"
+	case f.Common:
+		return ", common random numbers"
+	}
+	return ""
+}
+
+func abridge(names []string) string {
+	if n := len(names); n > 10 {
+		names = []string{names[0], names[1], names[2], "…", names[n-1]}
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,113 @@
+// Package cli is deltasim's command line. A program that adds its own
+// generators, methods or measures to a registry gets all of it from Main.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/folder"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// The exit statuses.
+const (
+	done        = 0
+	failed      = 1
+	wrongInput  = 2
+	interrupted = 130
+)
+
+// Main runs the command line and exits.
+func Main(registry runner.Registry) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	os.Exit(Run(ctx, registry, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// An app is what every command has.
+type app struct {
+	registry       runner.Registry
+	stdout, stderr io.Writer
+}
+
+// Run runs one command, and returns its exit status. Data goes to stdout, and
+// progress and messages to stderr.
+func Run(ctx context.Context, registry runner.Registry, args []string, stdout, stderr io.Writer) (status int) {
+	a := &app{registry, stdout, stderr}
+	defer func() {
+		if p := recover(); p != nil {
+			a.say("deltasim: internal error, please report it: %v", p)
+			status = failed
+		}
+	}()
+	started := false // until then, an error is in the command line itself
+	root := &cobra.Command{
+		Use:           "deltasim",
+		Short:         "Monte Carlo simulation studies, from a YAML design to Parquet",
+		Version:       folder.ProgramVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
+			err := c.ValidateRequiredFlags()
+			started = err == nil
+			return err
+		},
+	}
+	root.AddCommand(
+		a.runCommand(),
+		a.checkCommand(),
+		a.tableCommand(),
+		a.plotCommand(),
+		a.reportCommand(),
+		a.analyseCommand(),
+		a.scoreCommand(),
+		a.calibrateCommand(),
+		a.replayCommand(),
+		a.mergeCommand(),
+		a.submitCommand(),
+	)
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	_, refused := errors.AsType[folder.Refusal](err)
+	switch {
+	case err == nil:
+		return done
+	case ctx.Err() != nil:
+		a.say("deltasim: interrupted")
+		return interrupted
+	case design.AsMistakes(err) != nil:
+		a.say("%v", err)
+		return wrongInput
+	case !started:
+		a.say("deltasim: %v\nUsage: %s\nSee %s --help.", err, command.UseLine(), command.CommandPath())
+		return wrongInput
+	}
+	if a.say("deltasim: %v", err); refused {
+		return wrongInput
+	}
+	return failed
+}
+
+// say prints a line of progress or advice.
+func (a *app) say(format string, args ...any) { fmt.Fprintf(a.stderr, format+"\n", args...) }
+
+// refusef returns an error in the user's input.
+func refusef(format string, args ...any) error { return folder.Refusal(fmt.Sprintf(format, args...)) }
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

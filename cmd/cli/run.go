@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/folder"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// runFlags is the flags that say what a run writes, which submit passes on.
+type runFlags struct {
+	designFlags
+	runner.Options
+}
+
+func (f *runFlags) add(c *cobra.Command) {
+	f.designFlags.add(c)
+	c.Flags().StringVar(&f.Out, "out", "", "the run `folder` (default runs/<name>)")
+	addFormats(c, &f.Formats)
+	c.Flags().BoolVar(&f.KeepUnits, "keep-units", false, "store each method's results for each unit, in units.parquet")
+}
+
+func addFormats(c *cobra.Command, formats *[]string) {
+	c.Flags().StringSliceVar(formats, "format", nil, "write the tables in this `format` too: arrow or csv")
+}
+
+// study loads the design, and completes the options.
+func (f *runFlags) study(a *app, name string) (*runner.Study, error) {
+	f.AllowCommands, f.Notify = f.allowCommands, func(message string) { a.say("%s", message) }
+	return f.load(name, a.registry)
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	var where, shard string
+	c := &cobra.Command{
+		Use:   "run DESIGN",
+		Short: "Run, continue or extend a study",
+		Long: "Run computes the results that the run folder lacks, and writes its tables.\n" +
+			"DESIGN is a file, the name of a bundled study, or a run folder to continue.",
+		Example: "  deltasim run chalmers-2025\n  deltasim run chalmers-2025 --set replications=10 --set 'factors.theta=[0, 1]' --out runs/pilot",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			if c.Flags().Changed("workers") && (flags.Workers < 1 || flags.Workers > runner.MaxWorkers) {
+				return refusef("--workers must be from 1 to %d, not %d", runner.MaxWorkers, flags.Workers)
+			}
+			s, err := flags.study(a, args[0])
+			if err != nil {
+				return err
+			}
+			if flags.Where, err = filter(s.Design, where); err != nil {
+				return err
+			}
+			if c.Flags().Changed("shard") {
+				if flags.Shard, err = runner.ParseShard(shard); err != nil {
+					return refusef("--shard: %v", err)
+				}
+			}
+			if flags.Out == "" && isRunFolder(args[0]) {
+				if flags.Out = args[0]; shard != "" {
+					flags.Out = folder.ShardDir(args[0], flags.Shard.String())
+				}
+			}
+			return a.run(c.Context(), s, flags.Options)
+		},
+	}
+	flags.add(c)
+	c.Flags().IntVar(&flags.Workers, "workers", 0, "the `number` of workers (default one for each core)")
+	c.Flags().StringVar(&where, "where", "", "compute only the conditions and methods for which an `expression` holds")
+	c.Flags().StringVar(&shard, "shard", "", "compute only part `I/N` of the study, by default into a subfolder")
+	c.Flags().BoolVar(&flags.Replace, "replace", false, "start afresh, and delete the folder's results once the new ones are safe")
+	return c
+}
+
+func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error {
+	start, begun := time.Now(), false
+	show, end := a.progress()
+	o.Progress = func(done, total int64) {
+		if !begun {
+			a.say("%s: %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
+		}
+		begun = true
+		show(done, total)
+	}
+	outcome, err := s.Run(ctx, o)
+	if end(); err != nil {
+		if begun && (ctx.Err() != nil || !errors.Is(err, runner.ErrNeverWorks)) {
+			a.say("%s is incomplete. What was computed is kept, and the same command carries on.", s.Dir(o))
+		}
+		return err
+	}
+	if outcome.Computed == 0 {
+		a.say("Nothing to compute: %s has it all.", outcome.Dir)
+	} else {
+		a.say("Computed %s in %s.", count(outcome.Computed, "data set"), duration(time.Since(start).Seconds()))
+	}
+	return a.conclude(ctx, outcome)
+}
+
+// conclude prints a folder's report, its problems and its state.
+func (a *app) conclude(ctx context.Context, o *runner.Outcome) error {
+	if o.Shard == "" {
+		if err := a.printReport(ctx, o.Dir); err != nil {
+			return err
+		}
+	}
+	for _, p := range o.Problems {
+		words := []string{"deltasim", "replay", o.Dir, "--replication", strconv.Itoa(p.Replication)}
+		if p.Where != "" {
+			words = append(words, "--where", p.Where)
+		}
+		if o.Commands {
+			words = append(words, "--allow-commands")
+		}
+		kind := map[bool]string{true: "failure", false: "warning"}[p.Failed]
+		a.say("%s: %s: %s\n  %s", p.Method, count(p.Count, kind), strings.ReplaceAll(p.Message, "\n", "\n  | "), shellLine(words...))
+	}
+	if o.MixedCPU {
+		a.say("The results come from several kinds of CPU (%s), which agree to rounding.", strings.Join(o.CPUPaths, ", "))
+	}
+	switch {
+	case o.Complete:
+		a.say("The results are in %s.", o.Dir)
+	case o.Shard != "":
+		a.say("Shard %s is in %s. Join the shards with deltasim merge.", o.Shard, o.Dir)
+	default:
+		a.say("The results so far are in %s, which is incomplete.", o.Dir)
+	}
+	return nil
+}
+
+// printReport prints the tables of the design's report or, without one, those
+// of its main measures.
+func (a *app) printReport(ctx context.Context, dir string) error {
+	r, err := runner.Read(dir, a.registry)
+	if err != nil {
+		return err
+	}
+	specs := r.Design.Tables
+	if specs == nil {
+		for _, m := range r.Measures() {
+			if r.Design.Summarise != nil || slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m) {
+				specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
+			}
+		}
+	}
+	tables, err := r.Tables(ctx, specs...)
+	if err != nil {
+		return err
+	}
+	return a.writeTables(withRows(tables), "text")
+}

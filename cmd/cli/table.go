@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+func (a *app) tableCommand() *cobra.Command {
+	var spec design.Table
+	var measures []string
+	var format string
+	c := &cobra.Command{
+		Use:   "table DIR",
+		Short: "Print a table of a run's results",
+		Long: "Table averages a measure over the factors that it doesn't show, but never across methods.\n" +
+			"Rows and columns may show factors, method, label or estimand. It works on an unfinished run too.",
+		Example: "  deltasim table runs/chalmers-2025 --measure power --rows delta,test_length --where 'item_set == homogeneous'",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			if formats := []string{"text", "csv"}; !slices.Contains(formats, format) {
+				return refusef("--format: %v", design.Unknown("format", format, formats))
+			}
+			r, err := runner.Read(args[0], a.registry)
+			if err != nil {
+				return err
+			}
+			specs, err := tableSpecs(r, spec, measures)
+			if err != nil {
+				return err
+			}
+			tables, err := r.Tables(c.Context(), specs...)
+			if err != nil {
+				return err
+			}
+			if r.Incomplete != "" {
+				a.say("%s is incomplete. The tables show the replications that it has so far.", r.Dir)
+			}
+			if tables = withRows(tables); len(tables) == 0 && r.Incomplete == "" {
+				return refusef("no result matches: a measure has values only where it is defined, as power is only where there is an effect")
+			}
+			return a.writeTables(tables, format)
+		},
+	}
+	c.Flags().StringSliceVar(&measures, "measure", nil, "the `measures` to show (default the design's report, or all)")
+	c.Flags().StringSliceVar(&spec.Rows, "rows", nil, "the `factors` that the rows show")
+	c.Flags().StringSliceVar(&spec.Columns, "columns", nil, "the `factors` that the columns show, beside the methods")
+	c.Flags().StringVar(&spec.Where, "where", "", "include only the conditions and methods for which an `expression` holds")
+	c.Flags().StringVar(&spec.Estimand, "estimand", "", "include only the estimand with this `name`")
+	c.Flags().StringVar(&format, "format", "text", "text or csv")
+	return c
+}
+
+// tableSpecs returns the tables that the flags ask for: with none, the report's.
+func tableSpecs(r *runner.Reading, flags design.Table, measures []string) ([]*design.Table, error) {
+	if flags.Rows == nil && flags.Columns == nil {
+		if measures == nil && flags.Where == "" && flags.Estimand == "" && r.Design.Tables != nil {
+			return r.Design.Tables, nil
+		}
+		flags.Rows = table.DefaultRows(r.Design)
+	}
+	if err := r.Design.Prepare(&flags); err != nil {
+		return nil, err
+	}
+	if measures == nil {
+		measures = r.Measures()
+	}
+	var specs []*design.Table
+	for _, m := range measures {
+		spec := flags
+		spec.Measure, specs = m, append(specs, &spec)
+	}
+	return specs, nil
+}
+
+func withRows(tables []*table.Table) []*table.Table {
+	return slices.DeleteFunc(tables, func(t *table.Table) bool { return len(t.Rows) == 0 })
+}
+
+func (a *app) writeTables(tables []*table.Table, format string) error {
+	if format == "csv" && len(tables) > 0 {
+		return writeCSV(a.stdout, table.Stacked(tables))
+	}
+	for _, t := range tables {
+		if err := t.WriteText(a.stdout); err != nil {
+			return err
+		}
+		fmt.Fprintln(a.stdout)
+	}
+	return nil
+}
+
+func writeCSV(w io.Writer, t data.Table) error {
+	buffered := bufio.NewWriter(w)
+	out, err := columnar.NewWriter(buffered, columnar.CSV, t, nil)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(out.Write(t), out.Close(), buffered.Flush())
+}

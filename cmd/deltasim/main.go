@@ -1,0 +1,9 @@
+// Deltasim runs Monte Carlo simulation studies from YAML designs.
+package main
+
+import (
+	"github.com/deltasim/deltasim/cmd/cli"
+	"github.com/deltasim/deltasim/runner"
+)
+
+func main() { cli.Main(runner.Builtin()) }

@@ -1,0 +1,49 @@
+// Package generate turns settings and random streams into a data set and its
+// truth. Each kind of generator has a file of its own, and a line in Kinds.
+package generate
+
+import (
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+)
+
+// A Kind is a generator that a design can name.
+type Kind = design.Kind[Settings]
+
+// Kinds returns the built-in generators.
+func Kinds() []Kind {
+	return []Kind{
+		responsesKind,
+		variablesKind,
+		trajectoriesKind,
+		proxySurveyKind,
+		fileKind,
+		commandKind,
+	}
+}
+
+// Settings is a struct of a generator's settings in one condition; see
+// design.Field. Workers share it, so nothing may change it.
+type Settings interface {
+	// Bind checks the settings, with design.Invalid, and returns a generator
+	// for one worker. It runs for every condition before a study starts, so
+	// it must be quick: memory and programs wait for the first data set.
+	Bind(*data.Worker) (Generator, error)
+}
+
+// A Generator makes the data sets of one condition, on one goroutine.
+type Generator interface {
+	// Schema describes every data set. It is nil if only they can tell.
+	Schema() *data.Schema
+
+	// Generate overwrites a data set and its truth, drawing only from the
+	// streams. They arrive as this generator left them, or empty, and must
+	// not share memory that a later call will change.
+	Generate(streams data.Streams, set *data.Set, truth *data.Truth) error
+}
+
+// A Batcher is a Generator that is quicker on several data sets at once.
+type Batcher interface {
+	// Prefetch announces the streams of the next calls of Generate, in order.
+	Prefetch([]data.Streams)
+}

@@ -1,0 +1,150 @@
+package generate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/bankfile"
+)
+
+// Items says where a test's items come from: a bank file, or fresh draws in
+// each replication. Threshold k of an item is its location plus offset k.
+type Items struct {
+	Bank     *design.File `doc:"A file of fixed items, instead of the settings that draw them."`
+	Model    string       `oneof:"1pl 2pl 3pl graded gpcm pcm rsm" doc:"The item model. With a bank, only for a file that doesn't say."`
+	Count    int          `range:"[1, 10000]" doc:"The number of items to draw. They are named i01, i02, …"`
+	Slope    *expr.Expr   `doc:"Each item's slope a: a number, a distribution, a list, or an expression in item, its number. Left out: 1."`
+	Location *expr.Expr   `doc:"Each item's location, likewise. Left out: 0."`
+	Offsets  []float64    `doc:"What is added to the location to give each threshold; one fewer than the categories. Left out for binary items."`
+	Guessing *expr.Expr   `doc:"Each 3pl item's lower asymptote c, likewise."`
+}
+
+// An itemSource gives each replication's items.
+type itemSource struct {
+	worker  *data.Worker
+	schema  []data.Item
+	fixed   irt.Bank
+	model   irt.Model
+	offsets []float64
+
+	parameters [3]quantity // slope, location, guessing
+	values     [3][]float64
+}
+
+func (s *Items) bind(w *data.Worker) (*itemSource, error) {
+	if s.Bank != nil {
+		return s.bindBank()
+	}
+	src := &itemSource{worker: w, model: irt.Model(s.Model), offsets: s.Offsets}
+	if src.offsets == nil {
+		src.offsets = []float64{0}
+	}
+	errs := s.checkDrawn(src.offsets)
+	for i, p := range []struct {
+		path     string
+		given    *expr.Expr
+		fallback float64
+	}{{"items.slope", s.Slope, 1}, {"items.location", s.Location, 0}, {"items.guessing", s.Guessing, 0}} {
+		if p.given == nil {
+			p.given = expr.Number(p.fallback)
+		}
+		var err error
+		src.parameters[i], err = newQuantity(p.path, p.given, s.Count, "item")
+		errs = append(errs, err)
+	}
+	names := data.Keep[[]string](w, "item names")
+	for j := range s.Count {
+		if j == len(*names) {
+			*names = append(*names, fmt.Sprintf("i%02d", j+1))
+		}
+		src.schema = append(src.schema, data.Item{Name: (*names)[j], Categories: len(src.offsets) + 1})
+	}
+	return src, errors.Join(errs...)
+}
+
+// checkDrawn finds the settings that would give invalid items.
+func (s *Items) checkDrawn(offsets []float64) (errs []error) {
+	model := irt.Model(s.Model)
+	if model == "" || s.Count == 0 {
+		return []error{design.Invalid("items", "items needs a model and a count, or else a bank file")}
+	}
+	if binary := model == irt.OnePL || model == irt.TwoPL || model == irt.ThreePL; !binary && s.Offsets == nil {
+		return []error{design.Invalid("items", "%s items need offsets, such as [-1, 0, 1] for four categories", model)}
+	}
+	item := irt.Item{Model: model, Slope: 1, Thresholds: offsets}
+	if err := item.Validate(); err != nil {
+		return []error{design.Invalid("items.offsets", "%w", err)}
+	}
+	// The values just inside the ends of a distribution must be valid.
+	try := func(path string, e *expr.Expr, parameter *float64) {
+		if e == nil {
+			return
+		}
+		valid := *parameter
+		low, high := e.Support()
+		margin := 0.0
+		if _, fixed := e.Value(); !fixed {
+			margin = min(1e-3, (high-low)/4)
+		}
+		for _, *parameter = range []float64{low + margin, high - margin} {
+			if err := item.Validate(); err != nil && !math.IsInf(*parameter, 0) && !math.IsNaN(*parameter) {
+				errs = append(errs, design.Invalid(path, "%s can give an invalid item: %w", e, err))
+				break
+			}
+		}
+		*parameter = valid
+	}
+	try("items.slope", s.Slope, &item.Slope)
+	try("items.guessing", s.Guessing, &item.Guessing)
+	if model == irt.ThreePL && s.Guessing == nil {
+		errs = append(errs, design.Invalid("items", "3pl items need guessing, such as 0.2 or beta(5, 17)"))
+	}
+	return errs
+}
+
+func (s *Items) bindBank() (*itemSource, error) {
+	if s.Count != 0 || s.Slope != nil || s.Location != nil || s.Offsets != nil || s.Guessing != nil {
+		return nil, design.Invalid("items.bank", "a bank fixes the items, so count, slope, location, offsets and guessing can't go with it; keep one or the other")
+	}
+	bank, err := bankfile.Load(s.Bank, s.Model)
+	if err != nil {
+		return nil, design.Invalid("items.bank", "%w", err)
+	}
+	src := &itemSource{fixed: bank}
+	for _, item := range bank {
+		src.schema = append(src.schema, data.Item{Name: item.Name, Categories: item.Categories()})
+	}
+	return src, nil
+}
+
+// draw returns a replication's items. Drawn ones reuse the memory of the last.
+func (s *itemSource) draw(last irt.Bank, streams data.Streams) (irt.Bank, error) {
+	if s.fixed != nil {
+		return s.fixed, nil
+	}
+	n := len(s.schema)
+	for i := range s.parameters {
+		var err error
+		if s.values[i], err = s.parameters[i].draw(s.values[i], n, streams, counting(s.worker, n)); err != nil {
+			return last, err
+		}
+	}
+	bank := slices.Grow(last[:0], n)[:n]
+	for j := range bank {
+		thresholds := bank[j].Thresholds[:0]
+		for _, offset := range s.offsets {
+			thresholds = append(thresholds, at(s.values[1], j)+offset)
+		}
+		bank[j] = irt.Item{Name: s.schema[j].Name, Model: s.model, Slope: at(s.values[0], j), Thresholds: thresholds, Guessing: at(s.values[2], j)}
+		if err := bank[j].Validate(); err != nil {
+			return bank, fmt.Errorf("drawn item %d is invalid: %w", j+1, err)
+		}
+	}
+	return bank, nil
+}

@@ -1,0 +1,81 @@
+package generate
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/expr"
+)
+
+// A quantity is a setting that has a number for each person or item: a
+// constant, a list, or an expression that may draw. It has its own stream.
+type quantity struct {
+	path    string
+	fixed   []float64 // one value for all, or one for each
+	program *expr.Program
+}
+
+// newQuantity compiles a setting for n people or items, whose expression may
+// use the named columns.
+func newQuantity(path string, e *expr.Expr, n int, columns ...string) (quantity, error) {
+	q := quantity{path: path}
+	if value, ok := e.Value(); ok {
+		values, ok := value.([]any)
+		if !ok {
+			values = []any{value}
+		} else if len(values) != n {
+			return q, design.Invalid(path, "the list has %d values, and %d are needed; to try several values, make a factor", len(values), n)
+		}
+		for _, value := range values {
+			x, ok := value.(float64)
+			if !ok || math.IsNaN(x) || math.IsInf(x, 0) {
+				return q, design.Invalid(path, "expected a finite number or a distribution, not %s", e)
+			}
+			q.fixed = append(q.fixed, x)
+		}
+		return q, nil
+	}
+	variables := make([]expr.Variable, len(columns))
+	for i, name := range columns {
+		variables[i].Name = name
+	}
+	var err error
+	if q.program, err = e.Compile(variables); err != nil {
+		return q, design.Invalid(path, "%w", err)
+	}
+	if q.program.Levels() != nil || q.program.Width() != 1 {
+		return q, design.Invalid(path, "expected one number for each, not %s", e)
+	}
+	return q, nil
+}
+
+// draw returns the n values, or the one that holds for all, in dst's memory.
+func (q *quantity) draw(dst []float64, n int, streams data.Streams, columns ...[]float64) ([]float64, error) {
+	if q.program == nil {
+		return append(dst[:0], q.fixed...), nil
+	}
+	dst = data.Resize(dst, n)
+	if err := q.program.Eval(dst, columns, streams.Stream(q.path)); err != nil {
+		return dst, fmt.Errorf("%s: %w", q.path, err)
+	}
+	for _, x := range dst {
+		if x-x != 0 {
+			return dst, fmt.Errorf("%s: a value is %v, and all must be finite", q.path, x)
+		}
+	}
+	return dst, nil
+}
+
+// at returns the i-th value of a column that may hold one value for all.
+func at(values []float64, i int) float64 { return values[min(i, len(values)-1)] }
+
+// counting returns 1, 2, …, n, which the caller must not change.
+func counting(w *data.Worker, n int) []float64 {
+	numbers := data.Keep[[]float64](w, "counting")
+	for len(*numbers) < n {
+		*numbers = append(*numbers, float64(len(*numbers)+1))
+	}
+	return (*numbers)[:n]
+}

@@ -1,0 +1,292 @@
+// Package table averages a summary over the factors that a table doesn't show,
+// and prints the result.
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// An Entry is one row of a summary.
+type Entry struct {
+	Levels                           design.Condition
+	Method, Label, Estimand, Measure string
+	Value, MCSE                      float64
+	Replications, Failed             int
+
+	// Rank orders the labels as the design does.
+	Rank int
+
+	// Shares is needed only by a Builder that SharesDraws; see results.Cell.Shares.
+	Shares iter.Seq2[int, float64]
+}
+
+// A Table is one measure, laid out in rows and columns.
+type Table struct {
+	Title, Measure string
+	RowNames       []string   // what the rows show
+	Rows           [][]string // the levels of each row
+	Columns        []string   // the heading of each column
+	Cells          [][]Cell   // by row, then column
+	Source         string     // of the published values, if there are any
+	Notes          []string
+
+	// Counts says that each cell's number of replications must be shown.
+	Counts bool
+}
+
+// A Cell is the plain mean of some conditions' values.
+type Cell struct {
+	Value, MCSE                      float64 // NaN where there is none
+	Conditions, Replications, Failed int     // in all; no conditions make an empty cell
+	Published                        string
+}
+
+// A Builder collects the entries of one table.
+type Builder struct {
+	design *design.Design
+	spec   design.Table
+	shown  []int // factors
+	common bool
+	sums   map[string]*sum
+	seen   []map[int]bool // the levels met of each factor
+	err    error
+}
+
+// A sum is a cell in the making: one label and estimand, at the shown levels.
+type sum struct {
+	Entry      // the first, with the totals of all
+	conditions int
+	order      int
+	variance   float64
+	shares     map[string][]float64 // by random draws, then replication
+}
+
+// New returns a builder for a table that its design has checked.
+func New(d *design.Design, spec design.Table) *Builder {
+	b := &Builder{design: d, spec: spec, sums: map[string]*sum{}}
+	for i, f := range d.Factors {
+		if slices.Contains(spec.Rows, f.Name) || slices.Contains(spec.Columns, f.Name) {
+			b.shown = append(b.shown, i)
+		} else if f.Generates && f.Common && len(f.Levels) > 1 {
+			b.common = true
+		}
+		b.seen = append(b.seen, map[int]bool{})
+	}
+	return b
+}
+
+// SharesDraws reports whether the table averages conditions that have common
+// random numbers, so that its errors need each replication's share.
+func (b *Builder) SharesDraws() bool { return b.common }
+
+// Add takes an entry, if it belongs in the table.
+func (b *Builder) Add(e *Entry) {
+	if e.Measure != b.spec.Measure || b.spec.Estimand != "" && e.Estimand != b.spec.Estimand || b.err != nil {
+		return
+	}
+	var keep bool
+	if keep, b.err = b.spec.Filter().Keeps(e.Levels, e.Method); !keep {
+		return
+	}
+	key := fmt.Appendf(nil, "%d %s", e.Rank, e.Estimand)
+	for _, f := range b.shown {
+		key = strconv.AppendInt(append(key, 0), int64(e.Levels[f]), 10)
+	}
+	s := b.sums[string(key)]
+	if s == nil {
+		s = &sum{Entry: *e, order: len(b.sums), shares: map[string][]float64{}}
+		s.Levels, s.Value, s.Replications, s.Failed, s.Shares = slices.Clone(e.Levels), 0, 0, 0, nil
+		b.sums[string(key)] = s
+	}
+	for f, level := range e.Levels {
+		b.seen[f][level] = true
+	}
+	// A condition without a value leaves the mean without one, since the mean
+	// of the others would answer another question.
+	s.conditions, s.Value = s.conditions+1, s.Value+e.Value
+	s.Replications, s.Failed = s.Replications+e.Replications, s.Failed+e.Failed
+	if !b.common || math.IsNaN(e.MCSE) {
+		s.variance += e.MCSE * e.MCSE
+		return
+	}
+	draws := b.design.Draws(e.Levels)
+	shares := s.shares[draws]
+	for replication, share := range e.Shares {
+		shares = append(shares, make([]float64, max(0, replication-len(shares)))...)
+		shares[replication-1] += share
+	}
+	s.shares[draws] = shares
+}
+
+func (s *sum) cell() Cell {
+	variance, n := s.variance, float64(s.conditions)
+	for _, draws := range slices.Sorted(maps.Keys(s.shares)) {
+		for _, share := range s.shares[draws] {
+			variance += share * share
+		}
+	}
+	return Cell{Value: s.Value / n, MCSE: math.Sqrt(variance) / n, Conditions: s.conditions, Replications: s.Replications, Failed: s.Failed}
+}
+
+// Table lays out the entries. It has no rows if there were none.
+func (b *Builder) Table() (*Table, error) {
+	sums := slices.SortedFunc(maps.Values(b.sums), func(x, y *sum) int { return cmp.Compare(x.order, y.order) })
+	rowNames, columnNames := b.dimensions(sums)
+	t := &Table{Title: cmp.Or(b.spec.Title, b.spec.Measure), Measure: b.spec.Measure, RowNames: rowNames}
+	rows, rowOf := b.axis(sums, rowNames)
+	columns, columnOf := b.axis(sums, columnNames)
+	if len(rows)*len(columns) > maxCells {
+		return nil, design.Mistakes{{Position: b.spec.At(), Message: fmt.Sprintf("the table would have %d cells, and the limit is %d; show fewer factors, or read summary.parquet", len(rows)*len(columns), maxCells)}}
+	}
+	t.Rows = rows
+	for _, levels := range columns {
+		t.Columns = append(t.Columns, b.heading(columnNames, levels))
+	}
+	for range rows {
+		t.Cells = append(t.Cells, make([]Cell, len(columns)))
+	}
+	for i, s := range sums {
+		t.Cells[rowOf[i]][columnOf[i]] = s.cell()
+		t.Counts = t.Counts || s.Failed > 0
+	}
+	b.annotate(t)
+	return t, b.err
+}
+
+const maxCells = 5_000_000
+
+// dimensions adds what it takes to tell the labels and the estimands apart,
+// since a table never averages across either.
+func (b *Builder) dimensions(sums []*sum) (rows, columns []string) {
+	rows, columns = slices.Clone(b.spec.Rows), slices.Clone(b.spec.Columns)
+	shows := func(name string) bool { return slices.Contains(rows, name) || slices.Contains(columns, name) }
+	if !shows("estimand") && slices.ContainsFunc(sums, func(s *sum) bool { return s.Estimand != sums[0].Estimand }) {
+		rows = append(rows, "estimand")
+	}
+	if shows("label") {
+		return rows, columns
+	}
+	if !shows("method") {
+		columns = slices.Insert(columns, 0, "method")
+	}
+	for i, f := range b.design.Factors {
+		if !f.Generates && !shows(f.Name) && b.levelsSeen(i) > 0 {
+			for _, names := range [][]string{rows, columns} {
+				if at := slices.Index(names, "method"); at >= 0 {
+					names[at] = "label"
+				}
+			}
+		}
+	}
+	return rows, columns
+}
+
+func (b *Builder) levelsSeen(factor int) int {
+	if b.seen[factor][design.Unused] {
+		return len(b.seen[factor]) - 1
+	}
+	return len(b.seen[factor])
+}
+
+// axis returns the distinct combinations of some dimensions, in design order,
+// and the place of each sum among them.
+func (b *Builder) axis(sums []*sum, names []string) (levels [][]string, places []int) {
+	factors := b.design.FactorNames()
+	estimands, methods := map[string]int{}, map[string]int{}
+	for i, m := range b.design.Methods {
+		methods[m.Name] = i
+	}
+	ranks, texts := make([][]int, len(sums)), make([][]string, len(sums))
+	for i, s := range sums {
+		if _, met := estimands[s.Estimand]; !met {
+			estimands[s.Estimand] = len(estimands)
+		}
+		for _, name := range names {
+			rank, text := s.Rank, s.Label
+			switch f := slices.Index(factors, name); {
+			case name == "method":
+				rank, text = methods[s.Method], s.Method
+			case name == "estimand":
+				rank, text = estimands[s.Estimand], s.Estimand
+			case f >= 0 && s.Levels[f] == design.Unused:
+				rank, text = design.Unused, ""
+			case f >= 0:
+				rank, text = s.Levels[f], b.design.Factors[f].Levels[s.Levels[f]].Name
+			}
+			ranks[i], texts[i] = append(ranks[i], rank), append(texts[i], text)
+		}
+	}
+	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(ranks), slices.Compare), slices.Equal)
+	levels, places = make([][]string, len(distinct)), make([]int, len(sums))
+	for i := range sums {
+		places[i], _ = slices.BinarySearchFunc(distinct, ranks[i], slices.Compare)
+		levels[places[i]] = texts[i]
+	}
+	return levels, places
+}
+
+func (b *Builder) heading(names, levels []string) string {
+	var parts []string
+	for i, level := range levels {
+		if level != "" && slices.Contains(b.design.FactorNames(), names[i]) {
+			parts = append(parts, names[i]+"="+level)
+		} else if level != "" {
+			parts = append(parts, level)
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), b.spec.Measure)
+}
+
+// annotate adds the published values and the notes.
+func (b *Builder) annotate(t *Table) {
+	var averaged []string
+	for i, f := range b.design.Factors {
+		if n := b.levelsSeen(i); f.Generates && !slices.Contains(b.shown, i) && n > 1 {
+			averaged = append(averaged, fmt.Sprintf("%s (%d levels)", f.Name, n))
+		}
+	}
+	if averaged != nil {
+		t.Notes = append(t.Notes, "Means over "+suggest.List(averaged, "and")+".")
+	}
+	if b.spec.Where != "" {
+		t.Notes = append(t.Notes, "Where "+b.spec.Where+".")
+	}
+	if b.spec.Note != "" {
+		t.Notes = append(t.Notes, b.spec.Note)
+	}
+	published := b.spec.Published
+	if published == nil {
+		return
+	}
+	n := len(b.spec.Rows)
+	for _, row := range published.Rows {
+		i := slices.IndexFunc(t.Rows, func(levels []string) bool { return slices.Equal(levels[:n], row[:n]) })
+		for k, heading := range published.Columns {
+			if j := slices.Index(t.Columns, heading); i >= 0 && j >= 0 && row[n+k] != "NA" {
+				t.Cells[i][j].Published, t.Source = row[n+k], published.Source
+			}
+		}
+	}
+}
+
+// DefaultRows returns the factors that a table shows unless it is told: those
+// of the generator, in order, that fit in a screen's rows.
+func DefaultRows(d *design.Design) (names []string) {
+	rows := 1
+	for _, f := range d.Factors {
+		if f.Generates && rows*len(f.Levels) <= 60 {
+			rows, names = rows*len(f.Levels), append(names, f.Name)
+		}
+	}
+	return names
+}

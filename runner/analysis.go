@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results"
+)
+
+// An Analysis is one data set, and what each method made of it.
+type Analysis struct {
+	Design    *design.Design
+	Condition design.Condition
+	Set       *data.Set
+	Schema    *data.Schema // nil if the data set couldn't be generated
+	Truth     data.Truth
+	Methods   []MethodResult
+}
+
+// A MethodResult is one method variant's results, or its failure.
+type MethodResult struct {
+	results.Variant
+	data.Result
+	Err error
+}
+
+// analysis runs one replication in a bound lab, and keeps every result.
+func (l *lab) analysis(replication int) (*Analysis, error) {
+	a := &Analysis{Design: l.Design, Condition: l.condition}
+	l.replicate(results.Range{First: replication, Last: replication}, func(o outcome) {
+		if o.err == nil {
+			_, o.err = o.tally(new(results.Tally), nil)
+		}
+		if o.err != nil {
+			o.Reset()
+		}
+		a.Methods = append(a.Methods, MethodResult{l.Variants[l.methods[o.method].variant], *o.Result, o.err})
+		*o.Result = data.Result{}
+	})
+	if slot := l.slots[0]; slot.err == nil {
+		a.Set, a.Schema, a.Truth = &slot.set, l.schema, slot.truth
+	}
+	return a, errors.Join(l.worker.Close(), context.Cause(l.worker.Context))
+}
+
+// Table returns every method's results for each unit.
+func (a *Analysis) Table() data.Table {
+	var parts []data.Table
+	for _, m := range a.Methods {
+		for _, e := range m.Estimates {
+			parts = append(parts, a.Units(&m, e))
+		}
+	}
+	return data.Stack(parts...)
+}
+
+// Units returns one method's results for an estimand, in the columns method,
+// estimand, id, estimate, se, statistic and decision, then the factors and the
+// rest. A column of length 1 holds for every unit.
+func (a *Analysis) Units(m *MethodResult, e *data.Estimates) data.Table {
+	numbers := func(name string, values []float64) data.Column {
+		if len(values) == 0 {
+			values = []float64{math.NaN()}
+		}
+		return data.Column{Name: name, Values: values}
+	}
+	statistic, decision := e.Statistic, data.Word("decision", "")
+	if len(e.Decision) > 0 {
+		decision.Levels, decision.Values = e.Decisions(), nil
+		for i, d := range e.Decision {
+			if decision.Values = append(decision.Values, float64(d)+1); d == data.NoVerdict {
+				decision.Values[i] = math.NaN()
+			}
+			if len(e.Statistic) == 0 && len(e.SE) > 0 && e.Parts.Has(data.HasDirection) {
+				statistic = append(statistic, e.Estimate[i]/e.SE[i])
+			}
+		}
+	}
+	t := data.Table{
+		data.Word("method", a.Design.Methods[m.Method].Name), data.Word("estimand", e.Name), a.ids(e),
+		numbers("estimate", e.Estimate), numbers("se", e.SE), numbers("statistic", statistic), decision,
+	}
+	levels := a.Condition.With(m.Levels)
+	for i, f := range a.Design.Factors {
+		switch used := f.Generates || slices.ContainsFunc(a.Design.Methods, func(b *design.Block) bool { return b.Uses(f) }); {
+		case !used || t.Column(f.Name) != nil:
+		case levels[i] == design.Unused:
+			t = append(t, numbers(f.Name, nil))
+		case f.Numeric:
+			t = append(t, numbers(f.Name, []float64{f.Levels[levels[i]].Number}))
+		default:
+			t = append(t, data.Word(f.Name, f.Levels[levels[i]].Name))
+		}
+	}
+	rest := data.Table{data.Word("label", m.Label)}
+	if truth := a.trueValues(e); truth != nil {
+		rest = append(rest, numbers("truth", truth))
+	}
+	if e.Parts.Has(data.HasInterval) {
+		lower, upper := make([]float64, e.Units), make([]float64, e.Units)
+		for i := range e.Units {
+			lower[i], upper[i] = e.Interval(i)
+		}
+		rest = append(rest, numbers("ci_lower", lower), numbers("ci_upper", upper))
+	}
+	for _, c := range append(rest, e.Details...) {
+		for t.Column(c.Name) != nil { // a factor may have the same name
+			c.Name += "_"
+		}
+		t = append(t, c)
+	}
+	return t
+}
+
+func (a *Analysis) trueValues(e *data.Estimates) []float64 {
+	if len(a.Truth) == 0 {
+		return nil
+	}
+	return e.TrueValues(a.Truth)
+}
+
+// ids names the units: not at all if the only one is the whole data set.
+func (a *Analysis) ids(e *data.Estimates) data.Column {
+	switch {
+	case e.IDs != nil:
+		return data.Words("id", e.IDs)
+	case len(a.Set.IDs) == e.Units:
+		return data.Words("id", a.Set.IDs)
+	case e.Units == 1 && a.Schema.Rows > 1:
+		return data.Word("id", "")
+	}
+	ids := make([]string, e.Units)
+	for i := range ids {
+		ids[i] = strconv.Itoa(i + 1)
+	}
+	return data.Words("id", ids)
+}

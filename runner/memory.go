@@ -1,0 +1,69 @@
+package runner
+
+import (
+	"fmt"
+	"math"
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results"
+)
+
+// A footprint is about how much memory a worker needs for one condition.
+type footprint struct {
+	condition, rows, variants int
+	bytes                     float64
+}
+
+// measureFootprint allows, for each row, for the data set and its truth, for a
+// few columns of scratch, and for each method's scores at each occasion.
+func measureFootprint(condition int, s *data.Schema, variants int) footprint {
+	row := len(s.Items)*s.Occasions + 8*(2*len(s.Columns)+len(s.Truths)+12) + 16*max(1, s.Occasions)*variants
+	return footprint{condition, s.Rows, variants, float64(s.Rows) * float64(row)}
+}
+
+func (s *slot) bytes() int {
+	n := 1 + 8*len(s.set.Table)*s.set.Rows()
+	for _, matrix := range s.set.Responses {
+		for _, column := range matrix {
+			n += len(column) + 8
+		}
+	}
+	return n
+}
+
+// memoryLimit returns the least of the machine's memory, and the limits that a
+// container, a Slurm job, ulimit or GOMEMLIMIT sets.
+func memoryLimit() float64 {
+	limit := min(float64(debug.SetMemoryLimit(-1)), addressSpaceLimit())
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if bytes, err := provider(); err == nil {
+			limit = min(limit, float64(bytes))
+		}
+	}
+	return limit
+}
+
+// Workers returns how many of the wanted workers fit in memory. It is a mistake
+// for not even one to fit.
+func (s *Study) Workers(wanted int, keepUnits bool) (int, error) {
+	need := s.largest.bytes
+	if keepUnits {
+		need += float64(s.largest.rows) * float64(s.largest.variants+2) * float64(2*8*results.RowFields)
+	}
+	limit := memoryLimit()
+	if need <= limit {
+		return int(max(1, min(float64(wanted), math.Floor(0.8*limit/need)))), nil
+	}
+	return 0, design.Mistakes{{
+		Position: s.Design.At("generate"),
+		Message: fmt.Sprintf("one data set of %d rows needs about %s of memory, and there is %s; make the data sets smaller, and add replications instead",
+			s.largest.rows, gigabytes(need), gigabytes(limit)),
+		Condition: s.Design.Describe(s.Conditions.At(s.largest.condition)),
+	}}
+}
+
+func gigabytes(bytes float64) string { return fmt.Sprintf("%.1f GB", bytes/1e9) }

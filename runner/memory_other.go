@@ -1,0 +1,7 @@
+//go:build !unix
+
+package runner
+
+import "math"
+
+func addressSpaceLimit() float64 { return math.Inf(1) }

@@ -1,0 +1,180 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/results/folder"
+)
+
+// Merge pools the results of run folders into o.Out, and computes the tables
+// from the pooled replications. A folder that holds shards stands for them too.
+// Unless partial is set, it refuses to write a study that is incomplete.
+func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial bool) (_ *Outcome, err error) {
+	dirs, manifests, err := findRuns(dirs)
+	if err != nil {
+		return nil, err
+	}
+	shards := 0
+	for _, m := range manifests {
+		o.Formats, o.KeepUnits = append(o.Formats, m.Formats...), o.KeepUnits || m.KeepUnits
+		if shard, err := ParseShard(m.Shard); err == nil {
+			shards = max(shards, shard.Count)
+		}
+	}
+	f, err := folder.Open(ctx, o.Out, &s.Plan, folder.Options{Replace: o.Replace, Formats: o.Formats, KeepUnits: o.KeepUnits})
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer func() { err = cmp.Or(err, f.Close()) }()
+	if f.UpToDate() { // then the folders have nothing to add, but must still belong
+		v, err := folder.Read(ctx, &s.Plan, dirs...)
+		if err != nil {
+			return nil, s.stray(err)
+		}
+		v.Close()
+		return s.outcome(f, 0), nil
+	}
+	for _, dir := range dirs {
+		if same(dir, o.Out) && !o.Replace {
+			continue
+		}
+		if err := f.Add(ctx, dir); err != nil {
+			return nil, s.stray(err)
+		}
+	}
+	if err := f.Index(); err != nil {
+		return nil, err
+	}
+	o.notifyDamage(f.Store)
+	w := &work{Study: s, replications: s.Design.Replications, units: f.KeepUnits, stores: []*folder.Store{f.Store}}
+	if owed := w.size(); owed > 0 && !partial {
+		return nil, folder.Refusal(fmt.Sprintf("the folders lack %d data sets%s. Run what is missing and merge again, or add --partial to merge what there is.",
+			owed, nameShards(w.owedShards(shards), shards)))
+	}
+	if err := f.Finish(ctx, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))); err != nil {
+		return nil, err
+	}
+	return s.outcome(f, 0), nil
+}
+
+// stray turns a conflict into the refusal of a folder that is another study's.
+func (s *Study) stray(err error) error {
+	if c, ok := errors.AsType[*folder.Conflict](err); ok {
+		return folder.Refusal(fmt.Sprintf("%s doesn't belong with the other folders. From its design to theirs:\n  %s", c.Dir, strings.Join(s.differences(c), "\n  ")))
+	}
+	return err
+}
+
+func same(a, b string) bool {
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
+}
+
+// findRuns returns the run folders among dirs and their shards, each once and
+// in one order.
+func findRuns(dirs []string) (runs []string, manifests []*folder.Manifest, err error) {
+	for _, dir := range dirs {
+		shards := folder.Shards(dir)
+		if _, err := folder.ReadManifest(dir); err == nil {
+			runs = append(runs, filepath.Clean(dir))
+		} else if len(shards) == 0 {
+			return nil, nil, err
+		}
+		runs = append(runs, shards...)
+	}
+	slices.Sort(runs)
+	runs = slices.CompactFunc(runs, same)
+	for _, dir := range runs {
+		m, err := folder.ReadManifest(dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		manifests = append(manifests, m)
+	}
+	return runs, manifests, nil
+}
+
+// Widest returns the largest of the folders' studies, which must include the
+// others. Between equals it takes the commonest design, so that a stray folder
+// is the one named.
+func Widest(dirs []string, registry Registry) (*Study, error) {
+	dirs, manifests, err := findRuns(dirs)
+	if err != nil {
+		return nil, err
+	}
+	var studies []*Study
+	votes, first := map[*Study]int{}, map[string]*Study{}
+	for i, dir := range dirs {
+		inputs := manifests[i].Inputs()
+		if first[inputs] == nil {
+			if first[inputs], err = LoadFolder(dir, registry); err != nil {
+				return nil, err
+			}
+			studies = append(studies, first[inputs])
+		}
+		votes[first[inputs]]++
+	}
+	return slices.MaxFunc(studies, func(a, b *Study) int {
+		return cmp.Or(cmp.Compare(a.Pairs(), b.Pairs()), cmp.Compare(a.Design.Replications, b.Design.Replications), cmp.Compare(votes[a], votes[b]))
+	}), nil
+}
+
+// owedShards returns the shards, out of count, whose work is not all stored.
+func (w work) owedShards(count int) (owed []int) {
+	for i := 1; i <= count; i++ {
+		w.shard = Shard{i, count}
+		for c := range w.Conditions.Len() {
+			if len(w.tasks(c)) > 0 {
+				owed = append(owed, i)
+				break
+			}
+		}
+	}
+	return owed
+}
+
+func nameShards(owed []int, count int) string {
+	if len(owed) == 0 {
+		return ""
+	}
+	var names []string
+	for _, i := range owed {
+		names = append(names, strconv.Itoa(i)+"/"+strconv.Itoa(count))
+	}
+	return "; missing or unfinished: shard " + suggest.List(names, "and")
+}
+
+// OwedShards returns the shards, out of count, that have work left, given what
+// the run folder and its shards hold, and whether the folder itself is finished.
+func (s *Study) OwedShards(ctx context.Context, o Options, count int) (owed []int, finished bool, err error) {
+	dir, keepUnits := s.Dir(o), o.KeepUnits
+	if err := folder.Usable(dir); err != nil {
+		return nil, false, err
+	}
+	w := work{Study: s, replications: s.Design.Replications, units: keepUnits}
+	dirs := folder.Shards(dir)
+	if m, err := folder.ReadManifest(dir); err == nil {
+		dirs, finished = append(dirs, dir), m.Current(dir, &s.Plan) && (m.KeepUnits || !keepUnits) &&
+			!slices.ContainsFunc(o.Formats, func(format string) bool { return !slices.Contains(m.Formats, format) })
+	}
+	if finished {
+		return nil, true, nil
+	}
+	v, err := folder.Read(ctx, &s.Plan, dirs...)
+	if err != nil {
+		return nil, false, s.explain(err)
+	}
+	defer v.Close()
+	w.stores, w.units = []*folder.Store{v.Store}, keepUnits || v.KeepUnits
+	return w.owedShards(count), false, nil
+}

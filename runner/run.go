@@ -1,0 +1,204 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/folder"
+)
+
+// MaxWorkers is the most workers that a run may have.
+const MaxWorkers = 4096
+
+// Options says where and how to run a study. None of them changes a result.
+type Options struct {
+	Out     string // the run folder; by default runs/<name>, or a shard's subfolder of it
+	Workers int    // by default, one for each core
+
+	// Where and Shard select work. They never drop results.
+	Where *design.Filter
+	Shard Shard
+
+	Replace       bool     // start afresh, and delete the stored results once the new ones are safe
+	Formats       []string // "arrow" and "csv", besides Parquet
+	KeepUnits     bool     // store each unit's results too
+	AllowCommands bool     // let the design start programs
+
+	// Progress, if not nil, is told now and then how many data sets are done.
+	Progress func(done, total int64)
+
+	// Notify, if not nil, is told what the user should know.
+	Notify func(message string)
+}
+
+// An Outcome describes a run that ended in order.
+type Outcome struct {
+	Dir      string
+	Computed int64 // data sets
+	Commands bool  // the design starts programs
+	folder.Manifest
+}
+
+func (s *Study) outcome(f *folder.Folder, computed int64) *Outcome {
+	return &Outcome{f.Dir, computed, len(s.Commands) > 0, f.Manifest}
+}
+
+// Dir returns the folder that a run with these options writes to.
+func (s *Study) Dir(o Options) string {
+	switch dir := filepath.Join("runs", s.Design.Name); {
+	case o.Out != "":
+		return o.Out
+	case o.Shard.Count > 0:
+		return folder.ShardDir(dir, o.Shard.String())
+	default:
+		return dir
+	}
+}
+
+// Permit refuses a design that would start programs, unless they are allowed.
+// People send designs to each other.
+func (s *Study) Permit(allowCommands bool) error {
+	if len(s.Commands) == 0 || allowCommands {
+		return nil
+	}
+	return folder.Refusal(fmt.Sprintf("this design starts programs, which can do anything that you can:\n  %s\nIf you trust it, add --allow-commands.",
+		strings.Join(s.Commands, "\n  ")))
+}
+
+// Run computes the results that the run folder lacks, and writes its tables.
+// If it is interrupted, or fails, the same call later carries on.
+//
+// The error is design.Mistakes or a folder.Refusal if the run never began.
+func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
+	if o.Replace && (o.Where != nil || o.Shard.Count > 0) {
+		return nil, folder.Refusal("--replace starts the whole study afresh, so it can't go with --where or --shard")
+	}
+	if err := s.Permit(o.AllowCommands); err != nil {
+		return nil, err
+	}
+	w := &work{Study: s, shard: o.Shard, replications: s.Design.Replications}
+	if w.selected, err = s.Select(o.Where); err != nil {
+		return nil, err
+	}
+	if _, err := s.Workers(1, o.KeepUnits); err != nil {
+		return nil, err
+	}
+	// A shard in its study's folder leaves out what has been merged there.
+	dir := s.Dir(o)
+	if parent := filepath.Dir(dir); filepath.Clean(dir) == folder.ShardDir(parent, o.Shard.String()) {
+		if _, err := folder.ReadManifest(parent); err == nil {
+			merged, err := folder.Read(ctx, &s.Plan, parent)
+			if err != nil {
+				return nil, s.explain(err)
+			}
+			defer merged.Close()
+			w.stores, o.KeepUnits = append(w.stores, merged.Store), o.KeepUnits || merged.KeepUnits
+		}
+	}
+
+	f, err := folder.Open(ctx, dir, &s.Plan, folder.Options{Replace: o.Replace, Formats: o.Formats, KeepUnits: o.KeepUnits, Shard: o.Shard.String()})
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer func() { err = cmp.Or(err, f.Close()) }()
+	if f.UpToDate() {
+		return s.outcome(f, 0), nil
+	}
+	o.notifyDamage(f.Store)
+	w.stores, w.units = append(w.stores, f.Store), f.KeepUnits
+
+	wanted := cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	workers, err := s.Workers(wanted, f.KeepUnits)
+	if err != nil {
+		return nil, err
+	} else if workers < wanted {
+		o.notify("Memory allows only %d of %d workers.", workers, wanted)
+	}
+	total := w.size()
+	if total > 0 {
+		if err := f.Begin(); err != nil {
+			return nil, err
+		}
+		if err := w.run(ctx, f.Store, int(min(int64(workers), total)), total, o.Progress); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.Finish(ctx, workers); err != nil {
+		return nil, err
+	}
+	return s.outcome(f, total), nil
+}
+
+func (o *Options) notify(format string, args ...any) {
+	if o.Notify != nil {
+		o.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+func (o *Options) notifyDamage(store *folder.Store) {
+	for _, name := range store.Damaged {
+		o.notify("%s is damaged or cut short. What it lost counts as not yet computed.", name)
+	}
+}
+
+// The log is flushed at every tick, so a kill loses about two ticks' work, and
+// synced at every few, so a power cut loses a few seconds.
+const (
+	tick         = 250 * time.Millisecond
+	ticksPerSync = 20
+)
+
+func (w *work) run(ctx context.Context, store *folder.Store, workers int, total int64, progress func(done, total int64)) error {
+	c := &crew{schedule: schedule{work: w, queues: make([]queue, workers)}, store: store, trials: make([]trial, len(w.Design.Methods))}
+	for i, key := range w.Keys {
+		// Only a method that has passed its trial has anything stored.
+		if slices.ContainsFunc(w.stores, func(s *folder.Store) bool { return s.Stored(key) != nil }) {
+			c.trials[w.Variants[i%len(w.Variants)].Method].passed.Store(true)
+		}
+	}
+	if progress == nil {
+		progress = func(int64, int64) {}
+	}
+	progress(0, total)
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var group sync.WaitGroup
+	for i := range c.queues {
+		group.Go(func() {
+			if err := c.run(ctx, &c.queues[i]); err != nil {
+				stop(err)
+			}
+		})
+	}
+	finished := make(chan struct{})
+	go func() { group.Wait(); close(finished) }()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-finished:
+			if ctx.Err() == nil {
+				progress(total, total)
+			}
+			return context.Cause(ctx)
+		case <-ticker.C:
+			save := store.Flush
+			if c.epoch.Add(1)%ticksPerSync == 0 {
+				save = store.Sync
+			}
+			if err := save(); err != nil {
+				stop(err)
+			}
+			progress(c.done(), total)
+		}
+	}
+}

@@ -1,0 +1,205 @@
+// Package runner drives a study: it finds which replications are still owed,
+// runs them on all cores, and has the run folder written.
+package runner
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results"
+	"github.com/deltasim/deltasim/results/folder"
+)
+
+// maxKeys is the most pairs of a generated condition and a method variant.
+const maxKeys = 20_000_000
+
+// A Study is a design that has been checked in every condition.
+type Study struct {
+	results.Plan
+	Registry Registry
+
+	// Commands lists the programs that the design would start, up to a few.
+	Commands []string
+
+	// Units is the number of people, or rows, in one replication of each
+	// condition, and Vectors the number of response vectors.
+	Units, Vectors float64
+
+	largest  footprint         // the condition that takes the most memory
+	crossing []design.Crossing // of the factors that each method uses
+}
+
+// Load parses a design and checks it in every condition. The error is
+// design.Mistakes, with all of them at once.
+func Load(source design.Source, registry Registry) (*Study, error) {
+	d, err := design.Parse(source)
+	if d == nil {
+		return nil, err
+	}
+	mistakes := append(design.AsMistakes(err), d.Runnable()...)
+	s := newStudy(d, registry, &mistakes)
+	for _, f := range d.Factors {
+		if slices.Contains(folder.ResultColumns(), strings.ToLower(f.Name)) {
+			mistakes.Addf(d.At("factors", f.Name), "%q names a column of the results; call the factor something else, such as %s_level", f.Name, f.Name)
+		}
+	}
+	if s == nil {
+		return nil, mistakes.Err()
+	}
+	s.survey(&mistakes)
+	s.chooseMeasures(&mistakes)
+	if len(mistakes) > 0 {
+		return nil, mistakes.Err()
+	}
+	return s, nil
+}
+
+// newStudy lays out the conditions and the methods' variants.
+func newStudy(d *design.Design, registry Registry, mistakes *design.Mistakes) *Study {
+	s := &Study{Registry: registry, Plan: results.Plan{Design: d, Versions: map[string]int{}}}
+	s.Conditions = d.Cross(func(f *design.Factor) bool { return f.Generates })
+	for m, method := range d.Methods {
+		s.crossing = append(s.crossing, d.Cross(method.Uses))
+		own := d.Cross(func(f *design.Factor) bool { return method.Uses(f) && !f.Generates })
+		if pairs := (len(s.Variants) + own.Len()) * s.Conditions.Len(); pairs > maxKeys {
+			mistakes.Addf(method.Position, "with %s, the conditions and methods make %d pairs, and a design may have %d", method.Name, pairs, maxKeys)
+			return nil
+		}
+		for i := range own.Len() {
+			v := results.Variant{Method: m, Label: method.Name, Levels: own.At(i)}
+			if levels := d.Describe(v.Levels); levels != "" {
+				v.Label += " (" + levels + ")"
+			}
+			s.Variants = append(s.Variants, v)
+		}
+	}
+	for _, method := range d.Methods {
+		if slices.ContainsFunc(s.Variants, func(v results.Variant) bool { return v.Label == method.Name && d.Methods[v.Method] != method }) {
+			mistakes.Addf(method.Position, "%q is also the label of another method's level; choose another name", method.Name)
+		}
+	}
+	return s
+}
+
+// Pairs returns the number of pairs of a condition and a method variant that
+// the design doesn't exclude.
+func (s *Study) Pairs() (n int) {
+	for _, key := range s.Keys {
+		if key != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// Generated returns the number of generated conditions that the design doesn't exclude.
+func (s *Study) Generated() (n int) {
+	for c := range s.Conditions.Len() {
+		if slices.Max(s.KeysOf(c)) != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// survey binds every condition, on all cores, to find its mistakes and keys.
+func (s *Study) survey(mistakes *design.Mistakes) {
+	n := s.Conditions.Len()
+	s.Keys = make([]results.Key, n*len(s.Variants))
+	parts := make([]findings, min(runtime.GOMAXPROCS(0), (n+surveyShare-1)/surveyShare))
+	var group sync.WaitGroup
+	for i := range parts {
+		group.Go(func() {
+			l := s.newLab(&data.Worker{Context: context.Background()})
+			defer l.worker.Close()
+			for c := i * n / len(parts); c < (i+1)*n/len(parts); c++ {
+				parts[i].examine(l, c)
+			}
+		})
+	}
+	group.Wait()
+	for i := range parts {
+		parts[i].report(s, mistakes)
+	}
+	if s.Pairs() == 0 && len(s.Variants) > 0 {
+		mistakes.Addf(s.Design.At("exclude"), "exclude leaves out every condition")
+	}
+}
+
+// surveyShare is the fewest conditions that are worth a goroutine.
+const surveyShare = 64
+
+func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
+	sound := len(*mistakes) == 0 // otherwise, what the methods give is unknown
+	find := func(m design.Mention) results.Measure {
+		measure, err := s.Registry.Measure(m.Name)
+		if err != nil {
+			mistakes.Addf(m.Position, "%v", err)
+		} else if lack := s.lacks(measure); lack != "" && (sound || s.allDeclared()) {
+			mistakes.Addf(m.Position, "no method can give %s, which needs %s; remove it", m.Name, lack)
+		}
+		return measure
+	}
+	for _, m := range s.Design.Summarise {
+		s.Measures = append(s.Measures, find(m))
+	}
+	if len(s.Measures) == 0 {
+		s.Measures = s.Registry.Measures
+	}
+	for _, t := range s.Design.Tables {
+		t.Measure = find(design.Mention{Name: t.Measure, Position: t.At()}).Name
+	}
+}
+
+func (s *Study) allDeclared() bool {
+	return !slices.ContainsFunc(s.Variants, func(v results.Variant) bool { return len(v.Estimands) == 0 })
+}
+
+// Gives reports whether any method may give a measure.
+func (s *Study) Gives(m results.Measure) bool { return s.lacks(m) == "" }
+
+// lacks words what the method that comes closest would need to give a measure.
+// It is empty if one may give it.
+func (s *Study) lacks(m results.Measure) string {
+	var fewest []string
+	for i, v := range s.Variants {
+		if len(v.Estimands) == 0 && s.runs(i) {
+			return ""
+		}
+		for _, e := range v.Estimands {
+			var wanted []string
+			for part, name := range partNames {
+				if part := data.Parts(1) << part; m.Needs.Has(part) && !e.Parts.Has(part) {
+					wanted = append(wanted, strings.Replace(name, "%s", e.Name, 1))
+				}
+			}
+			if len(wanted) == 0 {
+				return ""
+			} else if fewest == nil || len(wanted) < len(fewest) {
+				fewest = wanted
+			}
+		}
+	}
+	return strings.Join(fewest, " and ")
+}
+
+// runs reports whether any condition has a variant.
+func (s *Study) runs(variant int) bool {
+	for i := variant; i < len(s.Keys); i += len(s.Variants) {
+		if s.Keys[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// partNames follows the order of data.Parts.
+var partNames = []string{
+	"an estimate", "a standard error", "an interval", "a decision", "a decision with a direction",
+	"an estimate on the scale of the truth", "a true value of %s from the generator",
+}

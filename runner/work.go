@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"slices"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results"
+	"github.com/deltasim/deltasim/results/folder"
+)
+
+// A task is a range of a condition's replications, for a set of method
+// variants. Its size never affects a result.
+type task struct {
+	condition int
+	results.Range
+	variants []int
+}
+
+// work is what a run owes: the wanted results minus the stored ones.
+type work struct {
+	*Study
+	selected     []bool // parallel to Keys; nil for all
+	shard        Shard
+	replications int
+	units        bool
+	stores       []*folder.Store
+}
+
+// Select returns which of the study's keys a filter keeps: nil if there is no
+// filter. It is a mistake for it to keep none.
+func (s *Study) Select(where *design.Filter) ([]bool, error) {
+	if where == nil {
+		return nil, nil
+	}
+	selected := make([]bool, len(s.Keys))
+	for c := range s.Conditions.Len() {
+		condition := s.Conditions.At(c)
+		for v, key := range s.KeysOf(c) {
+			variant := &s.Variants[v]
+			keeps, err := where.Keeps(condition.With(variant.Levels), s.Design.Methods[variant.Method].Name)
+			if err != nil {
+				return nil, err
+			}
+			selected[c*len(s.Variants)+v] = keeps && key != 0
+		}
+	}
+	if !slices.Contains(selected, true) {
+		return nil, where.MatchesNothing()
+	}
+	return selected, nil
+}
+
+// missing returns the wanted replications that a key lacks.
+func (w *work) missing(key results.Key, wanted []results.Range) []results.Range {
+	for _, store := range w.stores {
+		stored := store.Stored(key)
+		if w.units { // what is stored in both forms
+			stored = results.Without(stored, results.Without(stored, store.Stored(key.Units())))
+		}
+		if len(stored) > 0 {
+			wanted = results.Without(wanted, stored)
+		}
+	}
+	return wanted
+}
+
+// tasks returns what is owed in a condition, in replication order.
+func (w *work) tasks(c int) []task {
+	wanted := w.shard.ranges(c, w.replications)
+	missing := make([][]results.Range, len(w.Variants))
+	var edges []int // where the set of variants may change
+	for v, key := range w.KeysOf(c) {
+		if key != 0 && (w.selected == nil || w.selected[c*len(w.Variants)+v]) {
+			missing[v] = w.missing(key, wanted)
+			for _, r := range missing[v] {
+				edges = append(edges, r.First, r.Last+1)
+			}
+		}
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	var tasks []task
+	for i := 1; i < len(edges); i++ {
+		t := task{condition: c, Range: results.Range{First: edges[i-1], Last: edges[i] - 1}}
+		for v := range missing {
+			if len(missing[v]) > 0 && missing[v][0].First <= t.First {
+				if t.variants = append(t.variants, v); missing[v][0].Last == t.Last {
+					missing[v] = missing[v][1:]
+				}
+			}
+		}
+		if t.variants != nil {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+// size returns the number of data sets that are owed.
+func (w *work) size() (n int64) {
+	for c := range w.Conditions.Len() {
+		for _, t := range w.tasks(c) {
+			n += int64(t.Len())
+		}
+	}
+	return n
+}

@@ -1,0 +1,201 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/results"
+	"github.com/deltasim/deltasim/results/folder"
+)
+
+// Limits on a batch, for the generators and methods that want one.
+const (
+	batchTime  = 250 * time.Millisecond
+	batchSets  = 512
+	batchBytes = 32 << 20
+)
+
+// A crew is what the workers of one run share.
+type crew struct {
+	schedule
+	store  *folder.Store
+	trials []trial      // by method
+	epoch  atomic.Int64 // when it changes, workers hand in their records
+}
+
+// A worker runs tasks and records their outcomes.
+type worker struct {
+	*crew
+	lab   *lab
+	tally results.Tally
+
+	task    task             // the last one
+	records []results.Record // for each of its variants
+	units   []results.Record // likewise, if they are kept
+	rows    []results.Row
+	epoch   int64
+	suspect []int // methods that have just failed, and may never have worked
+}
+
+func (c *crew) run(ctx context.Context, q *queue) (err error) {
+	w := &worker{crew: c, lab: c.work.newLab(&data.Worker{Context: ctx}), task: task{condition: -1}}
+	defer func() { err = errors.Join(err, w.lab.worker.Close()) }()
+	deliver, batch, done := w.record, 1, 0
+	for ctx.Err() == nil {
+		t, ok := q.claim(batch, done)
+		if done = t.Len(); !ok {
+			if batch, done = 1, 0; c.refill(q) {
+				continue
+			}
+			break
+		}
+		if err := w.take(t); err != nil {
+			return err
+		}
+		if w.lab.batches() {
+			start := time.Now()
+			w.lab.replicate(t.Range, deliver)
+			each := max(time.Since(start)/time.Duration(t.Len()), 1)
+			batch = max(1, min(int(batchTime/each), batchSets, batchBytes/w.lab.slots[0].bytes()))
+		} else {
+			w.lab.replicate(t.Range, deliver)
+		}
+		for _, m := range w.suspect {
+			if err := c.trials[m].hold(w.lab, m); err != nil {
+				return err // the failures go unrecorded, so that a mended method starts clean
+			}
+		}
+		w.suspect = w.suspect[:0]
+		// Before a replication that may be long, hand in what is finished.
+		if epoch := c.epoch.Load(); epoch != w.epoch || w.full() {
+			w.epoch = epoch
+			if err := w.flush(t.Last + 1); err != nil {
+				return err
+			}
+		}
+	}
+	return w.flush(0)
+}
+
+// take readies the lab and the records for a task.
+func (w *worker) take(t task) error {
+	same := t.condition == w.task.condition && slices.Equal(t.variants, w.task.variants)
+	if same && t.First == w.task.Last+1 {
+		w.task = t
+		return nil
+	}
+	if err := w.flush(t.First); err != nil {
+		return err
+	}
+	if w.task = t; same {
+		return nil
+	}
+	w.records, w.units = data.Resize(w.records, len(t.variants)), w.units[:0]
+	if w.work.units {
+		w.units = data.Resize(w.units, len(t.variants))
+	}
+	for i, v := range t.variants {
+		key := w.work.KeysOf(t.condition)[v]
+		if w.records[i].Reset(key, t.First); w.work.units {
+			w.units[i].Reset(key.Units(), t.First)
+		}
+	}
+	return w.lab.bind(t.condition, t.variants).Err()
+}
+
+func (w *worker) full() bool {
+	size := 0
+	for i := range w.records {
+		size += w.records[i].Size()
+	}
+	for i := range w.units {
+		size += w.units[i].Size()
+	}
+	return size >= folder.RecordSize*min(len(w.records), 16)
+}
+
+// flush hands in the records, and starts them again at the next replication.
+func (w *worker) flush(next int) error {
+	for _, records := range [][]results.Record{w.records, w.units} {
+		for i := range records {
+			r := &records[i]
+			if r.Len() > 0 {
+				if err := w.store.Append(r); err != nil {
+					return err
+				}
+			}
+			r.Reset(r.Key, next)
+		}
+	}
+	return nil
+}
+
+func (w *worker) record(o outcome) {
+	r := &w.records[o.method]
+	r.Last = o.replication
+	problems := len(r.Problems)
+	if o.err == nil {
+		w.rows, o.err = o.tally(&w.tally, w.rows[:0])
+	}
+	method := w.work.Variants[w.task.variants[o.method]].Method
+	if trial := &w.trials[method]; o.err != nil {
+		r.Problems = append(r.Problems, results.Problem{Replication: o.replication, Failed: true, Message: message(o.err.Error())})
+		if !trial.passed.Load() {
+			w.suspect = append(w.suspect, method)
+		}
+	} else {
+		for i, e := range o.Estimates {
+			rows := r.Rows(e.Name)
+			*rows = append(*rows, w.rows[i])
+		}
+		for _, warning := range o.Warnings {
+			r.Problems = append(r.Problems, results.Problem{Replication: o.replication, Message: message(strings.ReplaceAll(warning, "\n", " "))})
+		}
+		if !trial.passed.Load() {
+			trial.passed.Store(true)
+		}
+	}
+	if !w.work.units {
+		return
+	}
+	u := &w.units[o.method]
+	u.Last, u.Problems = o.replication, append(u.Problems, r.Problems[problems:]...)
+	for _, e := range o.Estimates {
+		if o.err == nil {
+			rows := u.Rows(e.Name)
+			*rows = results.AppendUnits(*rows, o.replication, e, e.TrueValues(o.truth))
+		}
+	}
+}
+
+// tally appends a row for each of the outcome's estimands.
+func (o *outcome) tally(t *results.Tally, rows []results.Row) ([]results.Row, error) {
+	err := safely(func() error {
+		for i, e := range o.Estimates {
+			if e.Name == "" || e.Units == 0 || slices.ContainsFunc(o.Estimates[:i], func(earlier *data.Estimates) bool { return earlier.Name == e.Name }) {
+				return fmt.Errorf("the method returned the estimand %q twice, unnamed or with no units", e.Name)
+			}
+			row, err := t.Row(e, e.TrueValues(o.truth))
+			if err != nil {
+				return err
+			}
+			row.Replication = float64(o.replication)
+			rows = append(rows, row)
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// message makes a program's own words fit to store: valid, and of bounded length.
+func message(text string) string {
+	const most = 2000
+	return cmp.Or(strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), most)]), "?"), "(no message)")
+}
