@@ -1,0 +1,186 @@
+package analyse
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/estimators/formula"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// A frame is a formula bound to a schema's columns: R's model frame. It serves
+// one goroutine. Random terms are handed on in Formula.Random.
+type frame struct {
+	*formula.Formula
+
+	// columns has one for each of Formula.Variables. Their Levels are known from
+	// the time of binding, and their Values are those of the last evaluation.
+	columns []formula.Column
+
+	setting string
+	sources []source
+	inputs  [][]float64
+}
+
+// A source gives one variable of a formula its values.
+type source struct {
+	column  int           // in the data, where the variable is just that
+	order   []float64     // for a column of text, each level's place in the alphabet
+	program *expr.Program // otherwise
+	uses    []int         // the columns of the data that the variable reads
+	values  []float64
+}
+
+// bindFormula reads the formula in a setting, which needs a response. A dot
+// stands for all other columns but id and those of the survey's design.
+func bindFormula(setting, text string, schema *data.Schema) (*frame, error) {
+	dot := slices.DeleteFunc(schema.Columns.Names(), func(name string) bool {
+		return name == "id" || name == schema.Survey.Strata || name == schema.Survey.Clusters || name == schema.Survey.Weights
+	})
+	parsed, err := formula.Parse(text, dot)
+	if err != nil {
+		return nil, design.Invalid(setting, "%w", err)
+	}
+	if !parsed.HasResponse {
+		return nil, design.Invalid(setting, "the formula needs a response before the ~, as in y ~ x")
+	}
+	f := &frame{Formula: parsed, setting: setting, inputs: make([][]float64, len(schema.Columns))}
+	for _, v := range parsed.Variables {
+		s, levels, err := bindVariable(v, schema.Columns)
+		if within := new(expr.Error); errors.As(err, &within) {
+			err = &formula.Error{Offset: v.Offset + within.Offset, Message: within.Message}
+		}
+		if err != nil {
+			return nil, design.Invalid(setting, "%w", err)
+		}
+		f.sources, f.columns = append(f.sources, s), append(f.columns, formula.Column{Levels: levels})
+	}
+	return f, nil
+}
+
+func bindVariable(v formula.Variable, columns data.Table) (s source, levels []string, err error) {
+	names := columns.Names()
+	if v.Column != "" {
+		if s.column = slices.Index(names, v.Column); s.column < 0 {
+			return s, nil, fmt.Errorf("the data have no column %q; %s", v.Column, suggest.Instead(v.Column, names))
+		}
+		switch c := columns[s.column]; c.Type {
+		case data.Logical:
+			levels = formula.Logical
+		case data.Category:
+			levels = c.Levels
+		case data.Text:
+			levels, s.order = alphabetical(c.Levels)
+		}
+		s.uses = []int{s.column}
+		return s, levels, nil
+	}
+
+	e, err := expr.Parse(v.Source)
+	if err != nil {
+		return s, nil, err
+	}
+	if e.Random() {
+		return s, nil, fmt.Errorf("%s draws random numbers, which a formula can't do; make it a generated variable", v.Name)
+	}
+	variables := make([]expr.Variable, len(columns))
+	for i, c := range columns {
+		variables[i] = expr.Variable{Name: c.Name, Levels: c.Levels}
+	}
+	if s.program, err = e.Compile(variables); err != nil {
+		return s, nil, err
+	}
+	for _, ref := range e.Refs() {
+		if i := slices.Index(names, ref.Name); i >= 0 {
+			s.uses = append(s.uses, i)
+		}
+	}
+	if s.program.Logical() {
+		return s, formula.Logical, nil
+	}
+	return s, s.program.Levels(), nil
+}
+
+// alphabetical sorts the levels of a column of text as R's factor does in most
+// locales, and returns the new place of each.
+func alphabetical(levels []string) (sorted []string, places []float64) {
+	sorted = slices.Clone(levels)
+	collate.New(language.Und, collate.Force).SortStrings(sorted)
+	place := make(map[string]float64, len(sorted))
+	for i, level := range sorted {
+		place[level] = float64(i)
+	}
+	for _, level := range levels {
+		places = append(places, place[level])
+	}
+	return sorted, places
+}
+
+// numericResponse rejects a response that is categorical. True and false count
+// as 1 and 0.
+func (f *frame) numericResponse() error {
+	levels := f.columns[0].Levels
+	if f.Variables[0].Factor || levels != nil && !slices.Equal(levels, formula.Logical) {
+		return design.Invalid(f.setting, "the response, %s, must be numeric, but it is categorical", f.Variables[0].Name)
+	}
+	return nil
+}
+
+// evaluate sets the columns' values, which may be the table's own memory. It
+// warns where arithmetic makes values missing, since their rows will be lost.
+func (f *frame) evaluate(t data.Table, out *data.Result) error {
+	for i := range f.inputs {
+		f.inputs[i] = t[i].Values
+	}
+	for v := range f.sources {
+		s := &f.sources[v]
+		switch {
+		case s.program != nil:
+			s.values = data.Resize(s.values, t.Rows())
+			if err := s.program.Eval(s.values, f.inputs, nil); err != nil {
+				return fmt.Errorf("%s: %w", f.Variables[v].Name, err)
+			}
+			if s.undefined(f.inputs) && !strings.Contains(f.Variables[v].Source, "NA") {
+				out.Warn(f.Variables[v].Name + " is undefined in some rows, which are left out")
+			}
+		case s.order != nil:
+			s.values = append(s.values[:0], f.inputs[s.column]...)
+			for i, code := range s.values {
+				if !math.IsNaN(code) {
+					s.values[i] = s.order[int(code)]
+				}
+			}
+		default:
+			s.values = f.inputs[s.column]
+		}
+		f.columns[v].Values = s.values
+	}
+	return nil
+}
+
+// undefined reports whether a row that has all its inputs has no value.
+func (s *source) undefined(inputs [][]float64) bool {
+	for i, x := range s.values {
+		if math.IsNaN(x) && !slices.ContainsFunc(s.uses, func(c int) bool { return math.IsNaN(inputs[c][i]) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// build evaluates the formula and fills m from the table's complete rows.
+func (f *frame) build(m *formula.Matrix, t data.Table, out *data.Result) error {
+	if err := f.evaluate(t, out); err != nil {
+		return err
+	}
+	return m.Build(f.Formula, f.columns, nil)
+}
