@@ -9,6 +9,7 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -20,6 +21,7 @@ type Analysis struct {
 	Schema    *data.Schema // nil if the data set couldn't be generated
 	Truth     data.Truth
 	Methods   []MethodResult
+	Reading   *generate.Reading // of a real file; nil in a replay
 }
 
 // A MethodResult is one method variant's results, or its failure.

@@ -16,6 +16,7 @@ import (
 
 func (a *app) analyseCommand() *cobra.Command {
 	var flags designFlags
+	var layout layoutFlags
 	var where, format string
 	c := &cobra.Command{
 		Use:     "analyse DESIGN DATA",
@@ -32,7 +33,7 @@ func (a *app) analyseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			analysis, err := runner.Analyse(c.Context(), source, a.registry, args[1], where, flags.allowCommands)
+			analysis, err := runner.Analyse(c.Context(), source, a.registry, args[1], where, flags.allowCommands, layout.amend)
 			if err != nil {
 				return err
 			}
@@ -46,6 +47,7 @@ func (a *app) analyseCommand() *cobra.Command {
 		},
 	}
 	flags.add(c)
+	layout.add(c)
 	c.Flags().StringVar(&where, "where", "", "apply only the methods and levels for which an `expression` holds")
 	c.Flags().StringVar(&format, "format", "", "text or csv (default text on a terminal)")
 	return c
@@ -92,6 +94,9 @@ func readable(t data.Table, d *design.Design) data.Table {
 
 // sayProblems prints each method's warnings and failure, and counts the failures.
 func (a *app) sayProblems(analysis *runner.Analysis) (failures int) {
+	if analysis.Reading != nil {
+		a.sayWarnings(analysis.Reading.Warnings)
+	}
 	for _, m := range analysis.Methods {
 		for _, warning := range m.Warnings {
 			a.say("%s: warning: %s", m.Label, warning)
@@ -102,4 +107,10 @@ func (a *app) sayProblems(analysis *runner.Analysis) (failures int) {
 		}
 	}
 	return failures
+}
+
+func (a *app) sayWarnings(warnings []string) {
+	for _, warning := range warnings {
+		a.say("warning: %s", warning)
+	}
 }

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/generate"
+	"github.com/deltasim/deltasim/internal/sheet"
+)
+
+// layoutFlags has a flag for each setting of a design's data block. A list is
+// typed as a,b and names with values as pre=a,post=b.
+type layoutFlags map[string]*[]string
+
+// add adds the flags, but for those named.
+func (f *layoutFlags) add(c *cobra.Command, except ...string) {
+	*f = layoutFlags{}
+	declare := func(name, kind, doc string) {
+		if !slices.Contains(except, name) {
+			(*f)[name] = new([]string)
+			c.Flags().Var(&repeated{(*f)[name], kind}, name, strings.ToLower(doc[:1])+strings.TrimSuffix(doc[1:], "."))
+		}
+	}
+	for _, field := range design.Fields(reflect.TypeFor[generate.Layout]()) {
+		switch field.Type {
+		case reflect.TypeFor[generate.FileItems]():
+			for _, inner := range design.Fields(field.Type) {
+				declare(itemsFlag(inner.Key), typedAs(inner.Type), inner.Doc)
+			}
+		default:
+			declare(field.Key, typedAs(field.Type), field.Doc)
+		}
+	}
+}
+
+func itemsFlag(key string) string {
+	if key == "bank" {
+		return "items"
+	}
+	return key
+}
+
+func typedAs(t reflect.Type) string {
+	switch t {
+	case reflect.TypeFor[string]():
+		return "name"
+	case reflect.TypeFor[*design.File]():
+		return "file"
+	case reflect.TypeFor[[]string](), reflect.TypeFor[[]float64]():
+		return "a,b"
+	}
+	return "key=a,key=b"
+}
+
+// repeated is a flag that keeps each of its values as typed.
+type repeated struct {
+	values *[]string
+	kind   string
+}
+
+func (r *repeated) String() string { return strings.Join(*r.values, ",") }
+func (r *repeated) Type() string   { return r.kind }
+
+func (r *repeated) Set(value string) error {
+	*r.values = append(*r.values, value)
+	return nil
+}
+
+// amend gives a data block the values of the flags that were typed.
+func (f *layoutFlags) amend(layout *generate.Layout) error {
+	return f.fill(reflect.ValueOf(layout).Elem())
+}
+
+func (f *layoutFlags) fill(settings reflect.Value) error {
+	for i, field := range design.Fields(settings.Type()) {
+		name, target := itemsFlag(field.Key), settings.Field(i)
+		if field.Type == reflect.TypeFor[generate.FileItems]() {
+			if err := f.fill(target); err != nil {
+				return err
+			}
+		} else if values := (*f)[name]; values != nil && len(*values) > 0 {
+			target.SetZero()
+			if err := setFlag(target, *values); err != nil {
+				return refusef("--%s: %v", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func setFlag(v reflect.Value, values []string) (err error) {
+	last, list := values[len(values)-1], splitList(values)
+	switch target := v.Addr().Interface().(type) {
+	case *string:
+		*target = last
+	case **design.File:
+		*target = &design.File{Name: last, Path: last}
+		(*target).Content, err = design.ReadFile(last, sheet.MaxBytes)
+	case *[]string:
+		*target = list
+	case *[]float64:
+		for _, text := range list {
+			x, err := strconv.ParseFloat(text, 64)
+			if err != nil || x != x {
+				return fmt.Errorf("%q is not a number", text)
+			}
+			*target = append(*target, x)
+		}
+	case *design.Named[string]:
+		*target, err = splitPairs(list)
+	case *any:
+		if len(list) == 1 && !strings.ContainsAny(list[0], "=:") {
+			*target = list[0]
+			return nil
+		}
+		pairs, err := splitPairs(list)
+		named := map[string]any{}
+		for _, pair := range pairs {
+			named[pair.Name] = pair.Value
+		}
+		*target = named
+		return err
+	default: // a struct of strings
+		var keys []string
+		for _, field := range design.Fields(v.Type()) {
+			keys = append(keys, field.Key)
+		}
+		pairs, err := splitPairs(list)
+		for _, pair := range pairs {
+			if !slices.Contains(keys, pair.Name) {
+				return design.Unknown("key", pair.Name, keys)
+			}
+			v.Field(slices.Index(keys, pair.Name)).SetString(pair.Value)
+		}
+		return err
+	}
+	return err
+}
+
+// splitList splits values at commas. It also takes a design's brackets and quotes.
+func splitList(values []string) (list []string) {
+	for _, value := range values {
+		if n := len(value); n > 1 && strings.Contains("[] {}", value[:1]+value[n-1:]) {
+			value = value[1 : n-1]
+		}
+		for element := range strings.SplitSeq(value, ",") {
+			if element = strings.Trim(element, ` "'`); element != "" {
+				list = append(list, element)
+			}
+		}
+	}
+	return list
+}
+
+func splitPairs(list []string) (pairs design.Named[string], err error) {
+	for _, text := range list {
+		i := strings.IndexAny(text, "=:")
+		if i < 1 {
+			return nil, fmt.Errorf("expected key=value, not %q", text)
+		}
+		pair := design.Entry[string]{Name: strings.TrimSpace(text[:i]), Value: strings.Trim(text[i+1:], ` "'`)}
+		if slices.ContainsFunc(pairs, func(e design.Entry[string]) bool { return e.Name == pair.Name }) {
+			return nil, fmt.Errorf("%q is given twice; keep one", pair.Name)
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs, nil
+}

@@ -1,0 +1,333 @@
+package generate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/sheet"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// A coding turns raw answers into categories, which count from 0.
+type coding struct {
+	low, high  float64   // the range of raw answers; high may be infinite
+	labels     []string  // or else the answers themselves, in order
+	cuts       []float64 // the lowest raw answer of each category after the first
+	categories int       // 0 if only the items can tell
+}
+
+var codeRange = regexp.MustCompile(`^(-?\d+) *\.\. *(-?\d+)?$`)
+
+func (l *Layout) coding() (*coding, error) {
+	c := &coding{high: math.Inf(1), cuts: l.Collapse}
+	switch {
+	case len(l.Codes) > 1:
+		c.labels, c.categories = l.Codes, len(l.Codes)
+		for i, label := range l.Codes {
+			if containsFold(l.Codes[:i], label) {
+				return nil, fmt.Errorf("`codes` lists %q twice; keep one", label)
+			}
+		}
+	case len(l.Codes) == 1:
+		m := codeRange.FindStringSubmatch(strings.ReplaceAll(l.Codes[0], "−", "-"))
+		if m == nil {
+			return nil, fmt.Errorf("`codes` is %q; write a range such as 1..5, or list every answer from lowest to highest", l.Codes[0])
+		}
+		if c.low, _ = strconv.ParseFloat(m[1], 64); m[2] != "" {
+			c.high, _ = strconv.ParseFloat(m[2], 64)
+			c.categories = int(min(c.high-c.low+1, math.MaxInt32))
+		}
+		if c.high <= c.low {
+			return nil, fmt.Errorf("`codes` is %s, and must go from low to high; items that count the other way go under `reverse`", l.Codes[0])
+		}
+	}
+	if len(c.cuts) > 0 {
+		if c.labels != nil {
+			return nil, errors.New("`collapse` needs numbers, so `codes` must be their range, such as 0..100")
+		}
+		for i, cut := range c.cuts {
+			if cut <= c.low || cut > c.high || i > 0 && cut <= c.cuts[i-1] {
+				return nil, fmt.Errorf("`collapse` has the cut point %v; each is the lowest answer of a category after the first, so they must increase, from above %v, within `codes`", cut, c.low)
+			}
+		}
+		c.categories = len(c.cuts) + 1
+	}
+	if c.categories > irt.MaxCategories {
+		return nil, fmt.Errorf("the codes make %d categories, and an item may have %d; join them with `collapse`", c.categories, irt.MaxCategories)
+	}
+	return c, nil
+}
+
+// category returns the category of a number, or -1.
+func (c *coding) category(v float64) int {
+	switch {
+	case v < c.low || v > c.high || math.IsInf(v, 0):
+		return -1
+	case len(c.cuts) > 0:
+		return sort.Search(len(c.cuts), func(i int) bool { return c.cuts[i] > v })
+	case v-c.low >= irt.MaxCategories || v != math.Trunc(v):
+		return -1
+	}
+	return int(v - c.low)
+}
+
+// allowed words the answers to an item with the given categories, which may be 0.
+func (c *coding) allowed(categories int) string {
+	switch {
+	case c.labels != nil:
+		return suggest.List(c.labels[:min(categories, len(c.labels))], "or")
+	case len(c.cuts) > 0 && categories < c.categories:
+		return fmt.Sprintf("below %v, since the bank gives it %d categories", c.cuts[categories-1], categories)
+	case len(c.cuts) > 0:
+		return fmt.Sprintf("from %v to %v", c.low, c.high)
+	case categories == 0:
+		return fmt.Sprintf("whole numbers from %v to at most %v", c.low, c.low+irt.MaxCategories-1)
+	}
+	return fmt.Sprintf("whole numbers from %v to %v", c.low, min(c.high, c.low+float64(categories-1)))
+}
+
+// decode fills in the responses, and each item's categories.
+func (r *reader) decode(items []*fileItem) error {
+	c, err := r.coding()
+	if err != nil {
+		return err
+	}
+	if len(r.Codes)+len(r.Collapse) == 0 {
+		if err := r.checkZero(items); err != nil {
+			return err
+		}
+	}
+	r.Set.Responses = make([][][]uint8, len(items[0].columns))
+	highest := make([]int, len(items))
+	for j, item := range items {
+		if item.known == nil {
+			item.Categories = c.categories
+		}
+		for t, column := range item.columns {
+			answers, top, err := r.answers(c, column, item.Categories, r.rows[min(t, len(r.rows)-1)])
+			if err != nil {
+				return err
+			}
+			r.Set.Responses[t], highest[j] = append(r.Set.Responses[t], answers), max(highest[j], top)
+		}
+	}
+	if c.categories == 0 {
+		if err := r.countCategories(items, highest, c); err != nil {
+			return err
+		}
+	}
+	return r.reverse(items, c)
+}
+
+// answers returns the categories of some rows of a column, and the highest.
+func (r *reader) answers(c *coding, column *data.Column, categories int, rows []int32) (answers []uint8, highest int, err error) {
+	values, category := column.Values, c.category
+	if c.labels != nil {
+		category = labelled(column, c.labels)
+	} else if values, err = r.Numbers(column.Name); err != nil {
+		return nil, 0, fmt.Errorf("%w; list answers that are words with `codes`, and a column that is no item under `covariates` or `ignore`", err)
+	}
+	answers = make([]uint8, len(rows))
+	for person, row := range rows {
+		if row < 0 || math.IsNaN(values[row]) {
+			answers[person] = irt.Missing
+			continue
+		}
+		k := category(values[row])
+		if k < 0 || categories > 0 && k >= categories {
+			return nil, 0, r.Errorf(int(row), column.Name, "%.60q is out of range: this item's answers are %s; correct it, or declare `codes`, `missing` or `ignore`", column.Cell(int(row)), c.allowed(categories))
+		}
+		answers[person], highest = uint8(k), max(highest, k)
+	}
+	return answers, highest, nil
+}
+
+// labelled returns the function that finds a column's value among the labels.
+func labelled(column *data.Column, labels []string) func(float64) int {
+	found := map[float64]int{}
+	return func(v float64) int {
+		k, ok := found[v]
+		if !ok {
+			one := *column
+			one.Values = []float64{v}
+			k = indexFold(labels, one.Cell(0))
+			found[v] = k
+		}
+		return k
+	}
+}
+
+// checkZero refuses answers that may count from 1. Without a bank, a column of
+// 0 and 1 among longer scales is no evidence, since it may not be an item.
+func (r *reader) checkZero(items []*fileItem) error {
+	var zero, zeroInScale bool
+	top, scales := 0.0, 0
+	for _, item := range items {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, column := range slices.Compact(slices.Clone(item.columns)) {
+			values, err := r.Numbers(column.Name)
+			if err != nil {
+				return nil // decoding has more to say of it
+			}
+			for _, v := range values {
+				if v < low && v >= 0 {
+					low = v
+				}
+				if v > high {
+					high = v
+				}
+			}
+		}
+		if zero = zero || low == 0; high > 1 {
+			scales++
+		}
+		if zeroInScale = zeroInScale || low == 0 && (high > 1 || item.known != nil); zeroInScale {
+			return nil
+		}
+		top = max(top, high, float64(item.Categories))
+	}
+	if zero && 2*scales <= len(items) || top == 0 {
+		return nil
+	}
+	return r.Errorf(sheet.Header, "", "nobody answered 0, so the answers may count from 1; declare `codes: 1..%v` if they do, and `codes: 0..` if they don't", max(top, 2))
+}
+
+// countCategories gives each item that no bank has as many categories as its
+// highest answer shows, and refuses a column that looks like no item at all.
+func (r *reader) countCategories(items []*fileItem, highest []int, c *coding) error {
+	usual := slices.Sorted(slices.Values(highest))[(len(highest)-1)/2]
+	for j, item := range items {
+		if item.known != nil {
+			continue
+		}
+		item.Categories = max(2, highest[j]+1)
+		if highest[j] <= max(2*usual, 7) {
+			continue
+		}
+		for t, column := range item.columns {
+			if person := slices.Index(r.Set.Responses[t][j], uint8(highest[j])); person >= 0 {
+				row := int(r.rows[min(t, len(r.rows)-1)][person])
+				return r.Errorf(row, column.Name, "%q is far above the other items' answers, which go up to about %v; declare it with `missing` or `codes`, or list a column that is no item under `covariates` or `ignore`", column.Cell(row), c.low+float64(usual))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) reverse(items []*fileItem, c *coding) error {
+	names := itemNames(items)
+	done := map[int]bool{}
+	for _, name := range r.Reverse {
+		j := indexFold(names, name)
+		switch {
+		case j < 0 && r.Items.Use != nil && (r.Find(name) != nil || len(r.Wide) > 0):
+			continue // outside the short form
+		case j < 0:
+			return r.Errorf(sheet.Header, "", "`reverse` lists an %w", design.Unknown("item", name, names))
+		case done[j]:
+			return fmt.Errorf("`reverse` lists %q twice; keep one", name)
+		case items[j].known == nil && c.categories == 0 && slices.ContainsFunc(items, func(other *fileItem) bool { return other.Categories != items[j].Categories }):
+			return r.Errorf(sheet.Header, items[j].column().Name, "`reverse` needs the highest possible answer, and the items differ in theirs; declare it, as in `codes: %v..%v`", c.low, c.low+float64(items[j].Categories-1))
+		}
+		done[j] = true
+		top := uint8(items[j].Categories - 1)
+		for _, matrix := range r.Set.Responses {
+			for person, answer := range matrix[j] {
+				if answer != irt.Missing {
+					matrix[j][person] = top - answer
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func itemNames(items []*fileItem) (names []string) {
+	for _, item := range items {
+		names = append(names, item.Name)
+	}
+	return names
+}
+
+// warnOfWording finds the items that correlate negatively with the sum of the
+// rest. Each is turned round in that sum before the next is looked at, since
+// in a scale that is half reversed the plain sum correlates with nothing. A
+// missing answer counts as the item's mean, and a known negative slope as reversed.
+func (r *reader) warnOfWording(items []*fileItem) {
+	const fewestAnswers, mostSweeps = 10, 10
+	scores := make([][irt.Missing + 1]float64, len(items)) // each category less the item's mean
+	totals := make([][]float64, len(r.Set.Responses))
+	for t := range totals {
+		totals[t] = make([]float64, r.Schema.Rows)
+	}
+	add := func(j int, times float64) {
+		for t, total := range totals {
+			for person, answer := range r.Set.Responses[t][j] {
+				total[person] += times * scores[j][answer]
+			}
+		}
+	}
+	for j, item := range items {
+		n, sum, sign := 0, 0, 1.0
+		for _, matrix := range r.Set.Responses {
+			for _, answer := range matrix[j] {
+				if answer != irt.Missing {
+					n, sum = n+1, sum+int(answer)
+				}
+			}
+		}
+		if item.known != nil && item.known.Slope < 0 {
+			sign = -1
+		}
+		for k := 0; k < item.Categories && n >= fewestAnswers; k++ {
+			scores[j][k] = sign * (float64(k) - float64(sum)/float64(n))
+		}
+		add(j, 1)
+	}
+	turned := make([]bool, len(items))
+	for sweep, changed := 0, true; changed && sweep < mostSweeps; sweep++ {
+		changed = false
+		for j := range items {
+			covariance := 0.0
+			for t, total := range totals {
+				for person, answer := range r.Set.Responses[t][j] {
+					covariance += scores[j][answer] * (total[person] - scores[j][answer])
+				}
+			}
+			if covariance < -1e-6 {
+				add(j, -2)
+				for k := range scores[j] {
+					scores[j][k] *= -1
+				}
+				turned[j], changed = !turned[j], true
+			}
+		}
+	}
+	var these, others []string
+	for j, item := range items {
+		if turned[j] {
+			these = append(these, item.Name)
+		} else {
+			others = append(others, item.Name)
+		}
+	}
+	if len(others) < len(these) || len(others) == len(these) && turned[0] {
+		these = others
+	}
+	if len(these) > 0 {
+		advice := "list those that are worded the other way round under `reverse`"
+		if slices.ContainsFunc(these, func(name string) bool { return containsFold(r.Reverse, name) }) {
+			advice = "`reverse` must list just those that the file has the other way round"
+		}
+		r.warn(fmt.Sprintf("the answers to %s correlate negatively with the rest; %s", suggest.List(these, "and"), advice))
+	}
+}

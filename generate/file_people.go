@@ -1,0 +1,244 @@
+package generate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/sheet"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// findPeople finds each person's row at each occasion. People keep the order
+// in which they first appear.
+func (r *reader) findPeople() error {
+	occasion, err := r.optional("occasion", r.Occasion)
+	if err != nil {
+		return err
+	}
+	if _, wideTotals := r.Scores.(map[string]any); occasion != nil && r.Occasion == "" && (r.taken[occasion.Name] || wideTotals || len(r.Wide) > 0) {
+		occasion = nil
+	}
+	times := make([]int, r.Rows())
+	if occasion != nil {
+		if r.id == nil {
+			return r.Errorf(sheet.Header, "", "the file has occasions but no column id to say whose rows belong together; name the people's column with `id`")
+		}
+		if err := r.readOccasions(occasion, times); err != nil {
+			return err
+		}
+		r.taken[occasion.Name] = true
+	}
+	if r.Set.IDs = r.RowNames; r.id != nil {
+		r.Set.IDs, r.taken[r.id.Name] = r.id.Levels, true
+	}
+	if r.Schema.Rows = r.Rows(); r.id != nil {
+		r.Schema.Rows = len(r.id.Levels)
+	}
+	for range max(1, len(r.Reading.Occasions)) {
+		r.rows = append(r.rows, slices.Repeat([]int32{-1}, r.Schema.Rows))
+	}
+	for row, t := range times {
+		person := row
+		if r.id != nil {
+			if math.IsNaN(r.id.Values[row]) {
+				return r.Errorf(row, r.id.Name, "the id is missing; give every row one")
+			}
+			person = int(r.id.Values[row])
+		}
+		switch {
+		case t < 0:
+		case r.rows[t][person] < 0:
+			r.rows[t][person] = int32(row)
+		case occasion != nil:
+			return r.Errorf(row, r.id.Name, "%q has a second row for the occasion %s; keep one", r.id.Cell(row), occasion.Cell(row))
+		default:
+			return r.Errorf(row, r.id.Name, "%q has a second row; keep one or, if the rows are occasions, name their column with `occasion`", r.id.Cell(row))
+		}
+	}
+	return nil
+}
+
+// readOccasions gives each row the number of its occasion, or -1 if that isn't used.
+func (r *reader) readOccasions(c *data.Column, times []int) (err error) {
+	var names []string
+	seen := map[float64]int{}
+	for row, v := range c.Values {
+		if math.IsNaN(v) {
+			return r.Errorf(row, c.Name, "the occasion is missing; give every row one")
+		}
+		i, ok := seen[v]
+		if !ok {
+			if i = indexFold(names, c.Cell(row)); i < 0 {
+				i, names = len(names), append(names, c.Cell(row))
+			}
+			if seen[v] = i; len(names) > maxOccasions {
+				return r.Errorf(row, c.Name, "there are more than %d occasions; number each person's visits instead", maxOccasions)
+			}
+		}
+		times[row] = i
+	}
+	if r.Reading.Occasions, err = r.order(names, false); err != nil {
+		return r.Errorf(sheet.Header, c.Name, "%w", err)
+	}
+	place := make([]int, len(names))
+	var unused []string
+	for i, name := range names {
+		if place[i] = slices.Index(r.Reading.Occasions, name); place[i] < 0 {
+			unused = append(unused, strconv.Quote(name))
+		}
+	}
+	for row, i := range times {
+		times[row] = place[i]
+	}
+	if unused != nil {
+		r.warn(fmt.Sprintf("the rows of occasion %s are left out, since `occasions` doesn't list them", suggest.List(unused, "and")))
+	}
+	return nil
+}
+
+const maxOccasions = 100
+
+// order returns the occasions to use, earliest first. Names that the user
+// listed keep that order, unless they show another.
+func (l *Layout) order(names []string, listed bool) ([]string, error) {
+	if len(l.Occasions) > 0 {
+		var chosen []string
+		for _, name := range l.Occasions {
+			i := indexFold(names, name)
+			if i < 0 {
+				return nil, fmt.Errorf("`occasions` lists an %w", design.Unknown("occasion", name, names))
+			} else if slices.Contains(chosen, names[i]) {
+				return nil, fmt.Errorf("`occasions` lists %q twice; keep one", name)
+			}
+			chosen = append(chosen, names[i])
+		}
+		return chosen, nil
+	}
+	sorted := slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(momentOf(a).time, momentOf(b).time) })
+	for i := 1; i < len(sorted); i++ {
+		if a, b := momentOf(sorted[i-1]), momentOf(sorted[i]); a.series == b.series && a.time < b.time {
+			continue
+		} else if listed {
+			return names, nil
+		}
+		return nil, fmt.Errorf("the names %s don't show the order of the occasions; list them, earliest first, with `occasions`", suggest.List(names, "and"))
+	}
+	return sorted, nil
+}
+
+// A moment is an occasion's place within a series of names that show their
+// order: numbers, numbers after the same word (t1, t2), or stages.
+type moment struct {
+	series string
+	time   float64 // NaN if the name doesn't show it
+}
+
+var (
+	stages = map[string]float64{
+		"pre": 0, "pretest": 0, "pretreatment": 0, "before": 0, "baseline": 0, "test": 0,
+		"mid": 1, "post": 2, "posttest": 2, "posttreatment": 2, "after": 2, "retest": 2, "followup": 3,
+	}
+	separators = strings.NewReplacer("-", "", "_", "", " ", "", ".", "")
+	numbered   = regexp.MustCompile(`^(\pL+)[ _]?(\d+)$`)
+)
+
+func momentOf(name string) moment {
+	name = strings.ToLower(name)
+	if time, ok := stages[separators.Replace(name)]; ok {
+		return moment{"a stage", time}
+	}
+	series := ""
+	// Before a treatment, pre2 may be earlier or later than pre1.
+	if m := numbered.FindStringSubmatch(name); m != nil && m[1] != "pre" && m[1] != "before" {
+		series, name = m[1], m[2]
+	}
+	time, err := strconv.ParseFloat(name, 64)
+	if err != nil {
+		time = math.NaN()
+	}
+	return moment{series, time}
+}
+
+// byPerson returns a column with each person's value at their first occasion that has one.
+func (r *reader) byPerson(c *data.Column) data.Column {
+	if r.Plain {
+		return *c
+	}
+	out := *c
+	out.Values = slices.Repeat([]float64{math.NaN()}, r.Schema.Rows)
+	varies := false
+	for _, rows := range r.rows {
+		for person, row := range rows {
+			switch {
+			case row < 0 || math.IsNaN(c.Values[row]):
+			case math.IsNaN(out.Values[person]):
+				out.Values[person] = c.Values[row]
+			case out.Values[person] != c.Values[row]:
+				varies = true
+			}
+		}
+	}
+	if varies && containsFold(r.wanted.Words, c.Name) {
+		r.warn(fmt.Sprintf("column %q differs between some people's occasions; each person's earliest value is used", c.Name))
+	}
+	return out
+}
+
+// readTotals returns a column of totals for each occasion.
+func (r *reader) readTotals() (totals data.Table, err error) {
+	add := func(column, suffix string, rows []int32) error {
+		c, err := r.column("scores", column)
+		if err != nil {
+			return err
+		}
+		values, err := r.Numbers(c.Name)
+		if err != nil {
+			return err
+		}
+		if row := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); row >= 0 {
+			return r.Errorf(row, c.Name, "a total must be finite")
+		}
+		if totals.Column(c.Name+suffix) != nil {
+			return fmt.Errorf("`scores` names the column %q twice; for a long file write `scores: %s`", column, column)
+		}
+		total := data.Column{Name: c.Name + suffix, Values: slices.Repeat([]float64{math.NaN()}, len(rows))}
+		for person, row := range rows {
+			if row >= 0 {
+				total.Values[person] = values[row]
+			}
+		}
+		totals, r.taken[c.Name] = append(totals, total), true
+		return nil
+	}
+	switch scores := r.Scores.(type) {
+	case nil:
+	case string:
+		if r.Reading.Occasions == nil {
+			return nil, r.Errorf(sheet.Header, "", "`scores` names one column, as for a long file, but no column is called occasion; name it with `occasion` or, for a wide file, write `scores: {pre: COLUMN, post: COLUMN}`")
+		}
+		for t, occasion := range r.Reading.Occasions {
+			err = cmp.Or(err, add(scores, "_"+occasion, r.rows[t]))
+		}
+	case map[string]any:
+		if r.Reading.Occasions != nil {
+			return nil, fmt.Errorf("`occasion` makes this a long file, whose totals are in one column; write `scores: COLUMN`")
+		}
+		if r.Reading.Occasions, err = r.order(slices.Sorted(maps.Keys(scores)), false); err != nil {
+			return nil, fmt.Errorf("`scores`: %w", err)
+		}
+		for _, occasion := range r.Reading.Occasions {
+			err = cmp.Or(err, add(fmt.Sprint(scores[occasion]), "", r.rows[0]))
+		}
+	default:
+		err = fmt.Errorf("`scores` must name each occasion's column, as in {pre: before, post: after}, or the one column of a long file")
+	}
+	return totals, err
+}
