@@ -47,6 +47,9 @@ func bindFormula(setting, text string, schema *data.Schema) (*frame, error) {
 		return name == "id" || name == schema.Survey.Strata || name == schema.Survey.Clusters || name == schema.Survey.Weights
 	})
 	parsed, err := formula.Parse(text, dot)
+	if err == nil && parsed.Idle != nil {
+		err = parsed.Idle[0]
+	}
 	if err != nil {
 		return nil, design.Invalid(setting, "%w", err)
 	}

@@ -1,3 +1,178 @@
 package analyse
 
-var regressionKind Kind
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/formula"
+	"github.com/deltasim/deltasim/estimators/glm"
+)
+
+var regressionKind = Kind{
+	Name: "regression", Version: 1, New: func() Settings { return new(Regression) },
+	Doc: "Linear or logistic regression, for a simple sample or a complex survey.",
+}
+
+// Regression is the settings of the method "regression". Each coefficient is
+// an estimand, under R's name for it.
+type Regression struct {
+	Formula         string  `required:"true" doc:"The model in R's notation, as in y ~ x * group."`
+	Family          string  `oneof:"linear logistic" default:"linear" doc:"Least squares, or logistic regression of a response with two values."`
+	StandardErrors  string  `oneof:"model linearised jackknife" doc:"Those of lm and glm, which ignore any survey design, or one of two that allow for it. Left out: linearised if the data have a survey design, and otherwise model."`
+	Weights         string  `doc:"A column of weights, in place of the survey's. With model standard errors they are precisions or, in a logistic model, frequencies."`
+	JackknifeCentre string  `oneof:"replicates estimate" default:"replicates" doc:"Whether the jackknife measures its replicates from their mean, as R's survey does, or from the estimate."`
+	Alpha           float64 `default:"0.05" range:"(0, 1)" doc:"The two-sided level of each test, and 1 − that of the intervals."`
+}
+
+type regression struct {
+	*frame
+	family   glm.Family
+	variance string // "model", "linearised" or "jackknife"
+	centre   glm.Centre
+	sampling samplingDesign
+	report   coefficientReporter
+	exact    bool
+	*regressionFit
+}
+
+// A regressionFit is a regression's last fit.
+type regressionFit struct {
+	matrix  formula.Matrix
+	model   glm.Model
+	survey  glm.Survey
+	weights []float64 // of the matrix's rows, or nil
+	ranking glm.Ranking
+}
+
+// Bind implements Settings.
+func (s *Regression) Bind(b *Binding) (Method, error) {
+	m, err := s.bind(b, b.Schema, "weights")
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// bind returns the regression for tables of the given schema. Mistakes in the
+// weights are reported at the named setting.
+func (s *Regression) bind(b *Binding, schema *data.Schema, weights string) (*regression, error) {
+	f, err := bindFormula("formula", s.Formula, schema)
+	if err != nil {
+		return nil, err
+	}
+	m := &regression{frame: f, variance: s.StandardErrors, exact: b.Exact, regressionFit: new(regressionFit)}
+	switch levels := f.columns[0].Levels; {
+	case len(f.Random) > 0:
+		err = design.Invalid("formula", "regression has no random terms; use mixed-model")
+	case len(f.Fixed.Terms) == 0 && !f.Fixed.Intercept:
+		err = design.Invalid("formula", "the model has no coefficients")
+	case s.Family == "linear":
+		err = f.numericResponse()
+	case len(levels) > 2:
+		err = design.Invalid("formula", "a logistic model needs a response with two values, but %s has %d; compare it with one, as in %[1]s == %[3]q", f.Variables[0].Name, len(levels), levels[1])
+	default:
+		m.family = glm.Logistic
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.JackknifeCentre == "estimate" {
+		m.centre = glm.FullSample
+	}
+	survey := schema.Survey
+	if m.variance == "model" || m.variance == "" && survey == (data.Survey{}) {
+		m.variance, survey = "model", data.Survey{}
+	}
+	survey.Weights = cmp.Or(s.Weights, survey.Weights)
+	if m.sampling, err = bindSampling(survey, schema.Columns, weights); err != nil {
+		return nil, err
+	}
+	m.report, err = newCoefficientReporter(f, schema.Truths, tReporter{alpha: s.Alpha, detailed: b.Detailed})
+	return m, err
+}
+
+func (m *regression) Estimands() []*data.Estimand { return m.report.declared }
+
+func (m *regression) Analyse(in *Input, out *data.Result) error {
+	if err := m.fit(in.Table, out); err != nil {
+		return err
+	}
+	m.describe(out)
+	return nil
+}
+
+// fit estimates the coefficients and their standard errors.
+func (m *regression) fit(t data.Table, out *data.Result) error {
+	if err := m.build(&m.matrix, t, out); err != nil {
+		return err
+	}
+	if err := m.checkReferences(); err != nil {
+		return err
+	}
+	x, rows := &m.matrix, m.matrix.Rows
+	var err error
+	if m.weights, err = m.sampling.weightsOf(m.weights, t, rows); err != nil {
+		return err
+	}
+	err = m.model.Fit(m.family, glm.Data{X: x.X, Names: x.Names, Y: x.Y, Weights: m.weights})
+	if value, ok := errors.AsType[*glm.ValueError](err); ok {
+		value.Row = rows[value.Row]
+	}
+	if err != nil || m.variance == "model" {
+		return err
+	}
+	if err := m.sampling.set(&m.survey, t); err != nil {
+		return err
+	}
+	if m.variance == "jackknife" {
+		return m.model.Jackknife(&m.survey, rows, m.centre)
+	}
+	return m.model.Linearise(&m.survey, rows)
+}
+
+// checkReferences refuses a simulated data set that lacks a factor's first
+// level, since coefficients would keep their names and change their meaning.
+func (m *regression) checkReferences() error {
+	for v, c := range m.columns {
+		levels, name := m.matrix.Levels(v), m.Variables[v].Name
+		if m.exact || len(levels) == 0 || !m.Fixed.Intercept {
+			continue
+		}
+		if c.Levels != nil && levels[0] != c.Levels[0] || c.Levels == nil && slices.Contains(m.report.truths, name+levels[0]) {
+			return fmt.Errorf("the first level of %s in this data set is %s, so the coefficients would not be contrasts with the usual one", name, levels[0])
+		}
+	}
+	return nil
+}
+
+// describe adds the coefficients and, for readers, the fit statistics.
+func (m *regression) describe(out *data.Result) {
+	for j, estimand := range m.report.estimands(&m.matrix.Block) {
+		m.report.add(out, estimand, m.model.T(j))
+	}
+	if !m.report.detailed {
+		return
+	}
+	y, fitted := m.matrix.Y, m.model.Fitted
+	var fit data.Table
+	add := func(name string, value float64) { fit = append(fit, data.Column{Name: name, Values: []float64{value}}) }
+	add("n", float64(len(y)))
+	add("left_out", float64(len(m.columns[0].Values)-len(y)))
+	fit[0].Type, fit[1].Type = data.Integer, data.Integer
+	if m.family == glm.Logistic {
+		sensitivity, specificity := glm.Classify(y, fitted, m.weights, 0.5)
+		add("c_statistic", m.ranking.Concordance(y, fitted, m.weights))
+		add("sensitivity", sensitivity)
+		add("specificity", specificity)
+	} else {
+		add("r_squared", glm.RSquared(y, fitted, m.weights))
+		if m.variance == "model" {
+			add("sigma", m.model.Sigma)
+		}
+	}
+	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: "fit", Table: fit})
+}

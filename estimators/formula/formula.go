@@ -22,6 +22,10 @@ type Formula struct {
 	HasResponse bool
 	Fixed       Effects
 	Random      []Random
+
+	// Idle lists the parts that R accepts and ignores, such as the ^2 in x^2.
+	// They are nearly always meant as arithmetic.
+	Idle []error
 }
 
 // A Variable is a column of the data, or a function of columns.

@@ -138,6 +138,24 @@ func (m *Matrix) BuildLike(fitted *Matrix, columns []Column) error {
 	return nil
 }
 
+// Layout returns the names and terms of the fixed effects for data that have
+// all the columns' levels; it reads no values. They are not known if a term
+// makes a factor of numbers.
+func (f *Formula) Layout(columns []Column) (b Block, known bool, err error) {
+	variables := make([]coding, len(f.Variables))
+	for _, term := range f.Fixed.Terms {
+		for _, v := range term.Variables {
+			levels := columns[v].Levels
+			if levels == nil && f.Variables[v].Factor {
+				return b, false, nil
+			}
+			variables[v] = coding{factor: levels != nil, levels: levels}
+		}
+	}
+	err = b.name(f, f.Fixed, variables)
+	return b, true, err
+}
+
 // Levels returns a predictor's levels among the rows used, the first being the
 // reference. It is empty for a numeric one.
 func (m *Matrix) Levels(variable int) []string {

@@ -98,6 +98,9 @@ func (e *expander) expand(n *node) ([]set, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(left) == 1 && len(right) == 1 && slices.Equal(left[0], right[0]) {
+		e.idle(n, "a term crossed with itself is just that term")
+	}
 	switch n.text {
 	case "*":
 		return e.cross(n, slices.Concat(left, right), left, right)
@@ -135,6 +138,11 @@ func (e *expander) sum(n *node) ([]set, error) {
 		return nil, err
 	}
 	if minus {
+		dot := slices.ContainsFunc(e.tokens, func(t token) bool { return t.text == "." })
+		present := func(s set) bool { return slices.ContainsFunc(left, func(l set) bool { return slices.Equal(l, s) }) }
+		if len(right) > 0 && !dot && !slices.ContainsFunc(right, present) {
+			e.idle(n, "- removes a term, and this one is not in the model")
+		}
 		return e.distinct(n, left, right)
 	}
 	return e.distinct(n, append(left, right...), nil)
@@ -154,6 +162,9 @@ func (e *expander) power(n *node, base []set) ([]set, error) {
 	exponent, err := strconv.Atoi(n.right.text)
 	if err != nil || exponent < 2 {
 		return nil, errorAt(n.right.from, "^ needs a whole number from 2 up, as in (a + b + c)^2; arithmetic goes inside I()")
+	}
+	if len(base) == 1 {
+		e.idle(n, "^ crosses terms, so x^2 is just x")
 	}
 	sets := base
 	for i := 1; i < exponent && err == nil; i++ {
@@ -194,6 +205,10 @@ func (e *expander) distinct(n *node, sets, removed []set) (kept []set, err error
 		return nil, tooLarge(n)
 	}
 	return kept, nil
+}
+
+func (e *expander) idle(n *node, why string) {
+	e.Idle = append(e.Idle, errorAt(n.from, "in a formula, %s; arithmetic goes inside I(), as in I(x^2)", why))
 }
 
 func tooLarge(n *node) error {

@@ -1,0 +1,116 @@
+package analyse
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/means"
+)
+
+// maxGroups bounds the values of a numeric grouping variable.
+const maxGroups = 5000
+
+// groupMeans is the work that tests of means share: y ~ group, or y ~ 1 for a
+// single group, reduced to a sample for each.
+type groupMeans struct {
+	*frame
+	samples []means.Sample // some may be empty
+	codes   []float64      // each row's group
+	notes   data.Result    // for its warnings
+
+	numbers, recoded []float64 // of a numeric grouping variable: its values in order
+}
+
+func bindGroupMeans(b *Binding, text string) (*Need[*groupMeans], error) {
+	f, err := bindFormula("formula", text, b.Schema)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.numericResponse(); err != nil {
+		return nil, err
+	}
+	if len(f.Variables) > 2 || len(f.Variables) != 1+len(f.Fixed.Terms) || len(f.Random) > 0 || !f.Fixed.Intercept {
+		return nil, design.Invalid("formula", "this test takes a response and one grouping variable, as in y ~ group; for more, use regression or mixed-model")
+	}
+	return Share(b, text, func() *groupMeans { return &groupMeans{frame: f} }), nil
+}
+
+func (g *groupMeans) grouped() bool { return len(g.Variables) == 2 }
+
+// Compute implements Work.
+func (g *groupMeans) Compute(in *Input) error {
+	g.notes.Reset()
+	if err := g.evaluate(in.Table, &g.notes); err != nil {
+		return err
+	}
+	y := g.columns[0].Values
+	if !g.grouped() {
+		g.samples = append(g.samples[:0], means.Describe(y))
+		return nil
+	}
+	groups := len(g.columns[1].Levels)
+	if g.codes = g.columns[1].Values; groups == 0 {
+		if err := g.recode(); err != nil {
+			return err
+		}
+		groups = len(g.numbers)
+	}
+	g.samples = data.Resize(g.samples, groups)
+	means.DescribeGroups(g.samples, y, g.codes)
+	return nil
+}
+
+// recode makes a group of each number, in increasing order.
+func (g *groupMeans) recode() error {
+	g.numbers, g.recoded = g.numbers[:0], data.Resize(g.recoded, len(g.codes))
+	last := math.NaN()
+	for _, x := range g.codes {
+		if x == last || math.IsNaN(x) {
+			continue
+		}
+		if i, found := slices.BinarySearch(g.numbers, x); !found {
+			if g.numbers = slices.Insert(g.numbers, i, x); len(g.numbers) > maxGroups {
+				return fmt.Errorf("%s has more than %d values, and each would be a group; for a slope, use regression", g.Variables[1].Name, maxGroups)
+			}
+		}
+		last = x
+	}
+	last, code := math.NaN(), 0.0
+	for row, x := range g.codes {
+		if x != last {
+			if last, code = x, x; !math.IsNaN(x) {
+				i, _ := slices.BinarySearch(g.numbers, x)
+				code = float64(i)
+			}
+		}
+		g.recoded[row] = code
+	}
+	g.codes = g.recoded
+	return nil
+}
+
+// label names a group.
+func (g *groupMeans) label(group int) string {
+	if levels := g.columns[1].Levels; levels != nil {
+		return levels[group]
+	}
+	return strconv.FormatFloat(g.numbers[group], 'g', -1, 64)
+}
+
+// exhibit describes the groups that have observations.
+func (g *groupMeans) exhibit() data.Exhibit {
+	var labels []string
+	var n, mean, sd []float64
+	for i, s := range g.samples {
+		if s.N > 0 {
+			labels, n, mean, sd = append(labels, g.label(i)), append(n, float64(s.N)), append(mean, s.Mean), append(sd, math.Sqrt(s.Variance()))
+		}
+	}
+	return data.Exhibit{Name: "groups", Table: data.Table{
+		data.Words("group", labels), {Name: "n", Type: data.Integer, Values: n}, {Name: "mean", Values: mean}, {Name: "sd", Values: sd},
+	}}
+}

@@ -1,0 +1,65 @@
+package analyse
+
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/estimators/means"
+)
+
+// A tReporter turns estimates that follow Student's t into results.
+type tReporter struct {
+	alpha, null float64
+	alternative means.Alternative
+	detailed    bool
+
+	df, critical float64 // the last ones, as degrees of freedom seldom change
+}
+
+// estimand returns a tested quantity. The null hypothesis of a one-sided test
+// includes the side that it doesn't look at.
+func (r *tReporter) estimand(name string) *data.Estimand {
+	e := &data.Estimand{Name: name, Parts: tested | data.OnScale, Null: data.Null{Low: r.null, High: r.null}}
+	switch r.alternative {
+	case means.Less:
+		e.Null.High = math.Inf(1)
+	case means.Greater:
+		e.Null.Low = math.Inf(-1)
+	}
+	return e
+}
+
+// add reports t with its interval and, if the estimand has one, its test.
+func (r *tReporter) add(out *data.Result, estimand *data.Estimand, t means.T) *data.Estimates {
+	if t.DF != r.df {
+		r.df, r.critical = t.DF, t.Critical(r.alpha, r.alternative)
+	}
+	e := out.Add(estimand, 1)
+	e.Estimate[0], e.SE[0], e.Critical = t.Estimate, t.SE, r.critical
+	if r.alternative != means.TwoSided {
+		e.SetIntervals()
+		e.Lower[0], e.Upper[0] = t.Interval(r.alpha, r.alternative)
+	}
+	if r.detailed && !math.IsInf(t.DF, 1) {
+		e.Detail("df", t.DF)
+	}
+	if !estimand.Parts.Has(data.HasDecision) {
+		return e
+	}
+	statistic := t.Statistic(r.null)
+	switch {
+	case math.IsNaN(statistic):
+		e.Decision[0] = data.NoVerdict
+	case statistic > r.critical && r.alternative != means.Less:
+		e.Decision[0] = data.Increase
+	case statistic < -r.critical && r.alternative != means.Greater:
+		e.Decision[0] = data.Decrease
+	default:
+		e.Decision[0] = data.None
+	}
+	if r.detailed {
+		e.Statistic = append(e.Statistic, statistic)
+		e.Detail("p", t.P(r.null, r.alternative))
+	}
+	return e
+}
