@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -146,7 +145,8 @@ func (p *parquetReader) openGroup() error {
 		if err != nil {
 			return err
 		}
-		l.chunk = file.NewColumnReader(p.file.MetaData().Schema.Column(l.position), dictionaryWatcher{pages, c}, bounded{}, p.file.BufferPool())
+		described := p.file.MetaData().Schema.Column(l.position)
+		l.chunk = file.NewColumnReader(described, checkedPages{pages, c, described.MaxDefinitionLevel() > 0}, bounded{}, p.file.BufferPool())
 	}
 	return nil
 }
@@ -162,31 +162,6 @@ func spread(values []float64, n int, defined []int16) bool {
 		}
 	}
 	return n == 0
-}
-
-// A dictionaryWatcher passes pages on. It takes a Category's levels, in order
-// and used or not, from the dictionary page, and checks that page's length.
-type dictionaryWatcher struct {
-	file.PageReader
-	column *column
-}
-
-func (w dictionaryWatcher) Next() bool {
-	if !w.PageReader.Next() {
-		return false
-	}
-	if page, ok := w.Page().(*file.DictionaryPage); ok {
-		b := page.Data()
-		if int(page.NumValues()) > len(b) {
-			panic("a dictionary of absurd length")
-		}
-		for i := int32(0); w.column.Type == data.Category && i < page.NumValues(); i++ {
-			end := 4 + binary.LittleEndian.Uint32(b)
-			level(w.column, b[4:end])
-			b = b[end:]
-		}
-	}
-	return true
 }
 
 // decoderFor sets the column's type and returns its decoder, or nil if there

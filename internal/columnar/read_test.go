@@ -120,6 +120,40 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+// Other programs' pages have no checksum, so their damage reaches the decoders.
+func TestDamageEnds(t *testing.T) {
+	for _, name := range []string{"types.parquet", "types-v2.parquet"} {
+		content, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		refused := 0
+		for i := 4; i < 120; i++ { // the first column's pages
+			old := content[i]
+			content[i] = 0
+			if _, err := Read(content); err != nil && strings.Contains(err.Error(), "a page lacks rows") {
+				refused++
+			}
+			content[i] = old
+		}
+		if refused == 0 {
+			t.Errorf("%s: no page was found to lack rows", name)
+		}
+	}
+}
+
+func TestAbsurdSnappyPage(t *testing.T) {
+	content, err := os.ReadFile("testdata/types.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := bytes.Index(content, []byte("\x08\x1c\x80\xff\xff\xff")) // 8 bytes, a literal: −128, …
+	copy(content[page:], "\xff\xff\xff\xff\x0f")
+	if _, err := Read(content); err == nil || !strings.Contains(err.Error(), "a page of absurd length") {
+		t.Errorf("error %v", err)
+	}
+}
+
 func TestStreamsFollowEachOther(t *testing.T) {
 	empty := data.Table{{Name: "x", Type: data.Category, Levels: []string{"b", "a"}}}
 	pipe := bytes.NewReader(slices.Concat(stream(t, small()), stream(t, empty), stream(t, nil), []byte("[1] 42\n")))
@@ -189,8 +223,8 @@ func TestRefusedColumns(t *testing.T) {
 }
 
 func TestTooManyCells(t *testing.T) {
-	batch := data.Table{{Name: "x", Values: make([]float64, MaxCells/100+1)}}
-	if _, err := Read(encode(t, Parquet, slices.Repeat([]data.Table{batch}, 100)...)); err == nil || !strings.Contains(err.Error(), "more than 50000000 cells") {
+	batch := data.Table{{Name: "x", Values: make([]float64, MaxCells/2000+1)}}
+	if _, err := Read(encode(t, Parquet, slices.Repeat([]data.Table{batch}, 2000)...)); err == nil || !strings.Contains(err.Error(), "more than 50000000 cells") {
 		t.Errorf("error %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/parquet/compress"
@@ -15,6 +16,8 @@ type zstdCodec struct{ compress.Codec }
 func init() {
 	standard, _ := compress.GetCodec(compress.Codecs.Zstd)
 	compress.RegisterCodec(compress.Codecs.Zstd, zstdCodec{standard})
+	standard, _ = compress.GetCodec(compress.Codecs.Snappy)
+	compress.RegisterCodec(compress.Codecs.Snappy, snappyCodec{standard})
 }
 
 var (
@@ -39,4 +42,15 @@ func (zstdCodec) Decode(dst, src []byte) []byte {
 		panic(err) // the interface has no error; readers recover
 	}
 	return dst
+}
+
+// snappyCodec reads the pages of R, pandas and DuckDB. It refuses one that
+// claims more bytes than its header made room for.
+type snappyCodec struct{ compress.Codec }
+
+func (c snappyCodec) Decode(dst, src []byte) []byte {
+	if size, _ := binary.Uvarint(src); size > uint64(len(dst)) {
+		panic("a page of absurd length")
+	}
+	return c.Codec.Decode(dst, src)
 }
