@@ -22,6 +22,7 @@ type Batch struct {
 	bank       Bank
 	thresholds []float64 // the memory of the bank's
 	shape      shape
+	home       grid
 	coding     coding
 
 	// What is known of these items. New items reuse the memory.
@@ -32,6 +33,7 @@ type Batch struct {
 	active   []*plan // the plan of each scorer in this call
 	distinct []*plan
 	patterns patterns
+	pass     pass
 	block    block
 	sums     momentSpace
 	extra    []float64
@@ -42,9 +44,10 @@ type plan struct {
 	exact
 	prepared bool
 	table    *table // nil if the kernel can't serve
+	local    bool   // whether a span of the table can settle a score
 	mode     modePlan
 	mean     meanPlan
-	results  [][2]float64 // θ and its error, for each distinct pattern
+	results  [][2]float64 // θ and its error, for each person in patterns.who; the last is spare
 }
 
 // maxPlans bounds memory when the items stay and the priors keep changing.
@@ -75,6 +78,7 @@ func (s *Batch) SetItems(b Bank) {
 		s.bank[j].Thresholds = s.thresholds[from:]
 	}
 	s.shape = newShape(b)
+	s.home = s.shape.home()
 	s.coding.set(b)
 	s.plans, s.tables = s.plans[:0], s.tables[:0]
 }
@@ -85,14 +89,19 @@ func (s *Batch) SumScoreMoments(population Prior) (mean, sd, alpha float64) {
 }
 
 func (s *Batch) density(p Prior) *density {
+	if d := s.priors[p]; d != nil && d.stale(p) {
+		delete(s.priors, p)
+	}
 	return remember(&s.priors, p, func() *density { return newDensity(p) })
 }
 
 // Score sets out[i] to everyone's scores by scorers[i], resizing its slices. The
 // responses have a column for each item.
 func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
-	s.choosePlans(scorers)
 	n := r.people()
+	if n > 0 {
+		s.choosePlans(scorers)
+	}
 	for i := range scorers {
 		out[i] = Scores{resize(out[i].Theta, n), resize(out[i].SE, n)}
 	}
@@ -124,7 +133,7 @@ func (s *Batch) choosePlans(scorers []Scorer) {
 
 func (s *Batch) plan(scorer Scorer) *plan {
 	for _, p := range s.plans {
-		if p.Scorer == scorer {
+		if p.Scorer == scorer && !p.density.stale(scorer.Prior) {
 			return p
 		}
 	}
@@ -146,12 +155,12 @@ func (s *Batch) prepare(p *plan) {
 }
 
 // table returns the table on these nodes, or nil if it would be too large.
-func (s *Batch) table(l lattice, extra []float64) *table {
+func (s *Batch) table(l grid, extra []float64) *table {
 	if n := l.n + len(extra); n > maxLattice || n*len(s.coding.groups)*s.coding.maxCodes > maxTable {
 		return nil
 	}
 	for _, t := range s.tables {
-		if t.lattice == l && slices.Equal(t.extra, extra) {
+		if t.grid == l && slices.Equal(t.extra, extra) {
 			return t
 		}
 	}
@@ -162,12 +171,11 @@ func (s *Batch) table(l lattice, extra []float64) *table {
 
 // scorePatterns fills each plan's results for the chunk in hand.
 func (s *Batch) scorePatterns() {
-	n := len(s.patterns.who)
 	for _, p := range s.distinct {
-		p.results = resize(p.results, n)
+		p.results = resize(p.results, len(s.patterns.index)+1)
 		if s.Exact || p.table == nil {
-			for i := range n {
-				p.results[i][0], p.results[i][1] = p.score(s.patterns.get(i))
+			for _, person := range s.patterns.who {
+				p.results[person][0], p.results[person][1] = p.score(s.patterns.get(person))
 			}
 		}
 	}
@@ -175,78 +183,16 @@ func (s *Batch) scorePatterns() {
 		return
 	}
 	for _, t := range s.tables {
-		if slices.ContainsFunc(s.distinct, func(p *plan) bool { return p.table == t }) {
-			for from := 0; from < n; from += vec.Block {
-				s.scoreBlock(t, from)
-			}
-		}
+		s.scoreTable(t)
 	}
-	for i := 0; s.patterns.missing && i < n; i++ {
-		if s.patterns.blank(i) {
+	if !s.patterns.missing {
+		return
+	}
+	for _, person := range s.patterns.who {
+		if s.patterns.blank(person) {
 			for _, p := range s.distinct {
-				p.results[i] = [2]float64{math.NaN(), math.NaN()}
+				p.results[person] = [2]float64{math.NaN(), math.NaN()}
 			}
-		}
-	}
-}
-
-// A block is the kernel's scratch, for vec.Block patterns.
-type block struct {
-	who      *[vec.Block]uint16
-	from, n  int          // its place among the distinct patterns
-	rows     []float32    // log-likelihoods, by pattern and then node
-	byNode   []vec.Values // the same, transposed
-	scratch  []vec.Values
-	sharing  bool // whether scratch holds the likelihoods that priors share
-	estimate *[2]vec.Values
-	modeSpace
-}
-
-// scoreBlock serves every plan that uses this table.
-func (s *Batch) scoreBlock(t *table, from int) {
-	b := &s.block
-	if b.estimate == nil {
-		b.estimate = new([2]vec.Values)
-	}
-	b.who, b.n = s.patterns.block(from)
-	b.from, b.sharing = from, false
-	b.rows = s.sumRows(b.rows, t, t.logP)
-	b.byNode = transpose(b.byNode, b.rows, t)
-	for _, p := range s.distinct {
-		switch {
-		case p.table != t:
-		case p.modal():
-			s.scoreModes(p)
-		default:
-			s.scoreMeans(p)
-		}
-	}
-}
-
-// sumRows returns a row for each pattern of the block, from t.logP or t.info.
-func (s *Batch) sumRows(dst []float32, t *table, groups []float32) []float32 {
-	dst = resize(dst, vec.Block*t.stride+vec.Lanes) // a window may overhang the last row
-	vec.SumRows(dst, groups, t.stride, t.groupSize, s.patterns.codes, s.patterns.stride, s.block.who)
-	return dst
-}
-
-func transpose(dst []vec.Values, rows []float32, t *table) []vec.Values {
-	n := t.n + len(t.extra)
-	dst = resize(dst, (n+3)&^3)
-	vec.Window(dst, rows, t.stride, &noStarts)
-	return dst[:n]
-}
-
-var noStarts [vec.Block]int32
-
-// keep stores the block's estimates, which are offsets from origin. Where the
-// kernel gave no error, it asks redo about that lane instead.
-func (b *block) keep(p *plan, origin float64, redo func(lane int) (theta, se float64)) {
-	results, theta, se := p.results[b.from:][:b.n], b.estimate[0][:b.n], b.estimate[1][:b.n]
-	for i := range results {
-		results[i] = [2]float64{origin + float64(theta[i]), float64(se[i])}
-		if math.IsNaN(results[i][1]) {
-			results[i][0], results[i][1] = redo(i)
 		}
 	}
 }

@@ -137,6 +137,34 @@ func TestSetItemsCopies(t *testing.T) {
 	}
 }
 
+func TestHistogramMayChangeBetweenCalls(t *testing.T) {
+	h := &Histogram{Nodes: []float64{-1, 1}, Weights: []float64{1, 1}}
+	var batch Batch
+	out := make([]Scores, 2)
+	batch.SetItems(Bank{{Model: TwoPL, Slope: math.Log(3), Thresholds: []float64{0}}})
+	for _, c := range [][2]float64{{1, 0.5}, {3, 0}, {1, 0.5}} {
+		h.Weights[0] = c[0]
+		batch.Score(out, Responses{{1}}, []Scorer{eap(h), {Estimator: EAPSum, Prior: h}})
+		reference.Near(t, "EAP", out[0].Theta[0], c[1], 1e-3)
+		reference.Near(t, "EAP from the sum", out[1].Theta[0], c[1], 1e-9)
+	}
+}
+
+func TestDegenerateInput(t *testing.T) {
+	b := Bank{{Model: TwoPL, Slope: 1, Thresholds: []float64{0}}}
+	for _, exact := range []bool{true, false} {
+		if got := scoreAll(b, Responses{{}}, exact, studyScorers...); len(got[0].Theta) != 0 {
+			t.Errorf("nobody has the scores %v", got)
+		}
+		if got := scoreAll(nil, nil, exact, studyScorers...); len(got[0].Theta) != 0 {
+			t.Errorf("no items give the scores %v", got)
+		}
+		got := scoreAll(b, Responses{{1}}, exact, eap(normal(2, 0)))[0]
+		reference.Near(t, "EAP under a point mass", got.Theta[0], 2, 0)
+		reference.Near(t, "its error", got.SE[0], 0, 0)
+	}
+}
+
 func TestFreshItemsDoNotAllocate(t *testing.T) {
 	var batch Batch
 	var b Bank

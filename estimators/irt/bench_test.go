@@ -66,3 +66,44 @@ func BenchmarkStudy(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkBatch scores people from N(0, 1), tables included.
+func BenchmarkBatch(b *testing.B) {
+	both := studyScorers[:2]
+	for _, c := range []struct {
+		name          string
+		items, people int
+		missing       float64
+		exact         bool
+		scorers       []Scorer
+	}{
+		{"3 items", 3, 5000, 0, false, both},
+		{"20 items", 20, 5000, 0, false, both},
+		{"200 items", 200, 5000, 0, false, both},
+		{"1400 items", 1400, 5000, 0, false, both},
+		{"missing", 20, 5000, 0.1, false, both},
+		{"uniform prior", 20, 5000, 0, false, []Scorer{eap(uniform)}},
+		{"t prior", 20, 5000, 0, false, []Scorer{eap(student)}},
+		{"exact EAP", 20, 100_000, 0, true, both[1:]},
+		{"exact WML", 20, 100_000, 0, true, both[:1]},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			rng := rand.New(rand.NewPCG(1, 2))
+			bank, r, theta := studyBank(nil, rng, c.items, false), newResponses(c.items, c.people), make([]float64, c.people)
+			for i := range theta {
+				theta[i] = rng.NormFloat64()
+			}
+			new(Sampler).Draw(r, bank, theta, rng)
+			for range int(c.missing * float64(c.items*c.people)) {
+				r[rng.IntN(c.items)][rng.IntN(c.people)] = Missing
+			}
+			batch, out := Batch{Exact: c.exact}, make([]Scores, len(c.scorers))
+			for b.Loop() {
+				bank[0].Slope = between(rng, 1, 2.5) // so that the tables are rebuilt
+				batch.SetItems(bank)
+				batch.Score(out, r, c.scorers)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.people), "ns/vector")
+		})
+	}
+}

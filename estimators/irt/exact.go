@@ -44,7 +44,7 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 	}
 	if e.Estimator == EAPSum {
 		if e.sums == nil {
-			e.sums = e.bank.SumScoreTable(e.Prior)
+			e.sums = e.bank.SumScoreTable(e.density.Prior)
 		}
 		return e.sums[sum].Theta, e.sums[sum].SE
 	}

@@ -11,7 +11,7 @@ import (
 
 // A meanPlan holds what the kernel needs for EAP: nodes, and their weights.
 //
-// Priors that suit the bank's home lattice share its likelihoods, and differ
+// Priors that suit a grid share its likelihoods, and differ
 // only in their weights. Any other prior has a rule of its own, and joins the
 // log-likelihood before the exponential, where no conflict between the two can
 // underflow.
@@ -32,17 +32,23 @@ const maxNodes = 1 << 13
 func (s *Batch) prepareMean(p *plan) {
 	m := &p.mean
 	m.weights, m.first, m.stencils = m.weights[:0], m.first[:0], m.stencils[:0]
-	home, sum := s.shape.home()
-	if m.shared = s.suits(p, home, sum); !m.shared {
-		s.prepareRule(p, home)
+	g, d := s.home, p.density
+	if m.shared = s.suits(p, g); !m.shared && d.scale > g.step && d.bulk[1]-d.bulk[0] < 14*d.scale {
+		// A prior with light tails may only need more room.
+		g = s.shape.grid(min(d.bulk[0], s.shape.zone[0])-d.scale, max(d.bulk[1], s.shape.zone[1])+d.scale, 2/(d.scale*d.scale))
+		m.shared = s.suits(p, g)
+	}
+	if !m.shared {
+		p.local = false
+		s.prepareRule(p)
 		return
 	}
-	p.table = s.table(home, nil)
-	d, w := p.density, m.logPrior
-	if sum != home {
+	p.table = s.table(g, nil)
+	w, sum := m.logPrior, g.sum
+	if g.interpolated() {
 		w = m.setLogPrior(d, sum)
 		for q := range sum.n {
-			m.interpolate(home, sum.node(q), 0)
+			m.interpolate(g.lattice, sum.node(q), 0)
 		}
 	}
 	vec.Exp(w, w)
@@ -57,47 +63,53 @@ func (m *meanPlan) setLogPrior(d *density, l lattice) []float32 {
 	m.logPrior = resize(m.logPrior, vec.Padded(l.n))
 	fill(m.logPrior, -1e9)
 	for q := range l.n {
-		m.logPrior[q] = float32(max(d.LogProb(l.node(q))-d.top, -1e9))
+		if y := d.LogProb(l.node(q)) - d.top; y > -1e9 {
+			m.logPrior[q] = float32(y)
+		}
 	}
-	vec.Scale(m.logPrior, 1, m.logPrior, -slices.Max(m.logPrior))
+	vec.Scale(m.logPrior, 1, m.logPrior, -largest(m.logPrior))
 	return m.logPrior
 }
 
-// suits reports whether trapezoids on the lattice sum integrate every posterior
-// under the plan's prior. It leaves the prior's values on home in logPrior.
-func (s *Batch) suits(p *plan, home, sum lattice) bool {
-	d := p.density
+// suits reports whether trapezoids on the grid integrate every posterior
+// under the plan's prior. It leaves the prior's values at the table's nodes in logPrior, and
+// makes the plan local if they are concave.
+func (s *Batch) suits(p *plan, g grid) bool {
+	d, home, sum := p.density, g.lattice, g.sum
 	if sum.n > maxNodes || d.support[0] > home.first || d.support[1] < home.last() ||
 		d.bulk[0]+d.scale/2 < sum.first || d.bulk[1]-d.scale/2 > sum.last() || !d.resolvedBy(home.step) {
 		return false
 	}
-	t := s.table(home, nil)
+	t := s.table(g, nil)
 	if t == nil {
 		return false
 	}
 	logPrior := p.mean.setLogPrior(d, home)[:home.n]
 	var bend float32
+	p.local = true
 	for q := 1; q+1 < home.n; q++ {
 		if logPrior[q] > -30 {
-			bend = max(bend, 2*logPrior[q]-logPrior[q-1]-logPrior[q+1])
+			if here := 2*logPrior[q] - logPrior[q-1] - logPrior[q+1]; here > bend {
+				bend = here
+			} else if here < -1e-5 {
+				p.local = false
+			}
 		}
 	}
-	if bend == 0 || sum.step > s.shape.posteriorStep(float64(bend)/(home.step*home.step)) {
+	if bend == 0 || sum.step > 1.04*s.shape.posteriorStep(float64(bend)/(home.step*home.step)) {
 		return false
 	}
 	// Every model has a monotone likelihood ratio, so no posterior has more mass
 	// beyond an end than the extreme pattern's.
 	ends := [2]int{0, home.n - 1}
-	if sum != home {
+	if g.interpolated() {
 		ends = [2]int{margin, home.n - 1 - margin}
 	}
 	for side, logL := range t.extremes {
-		top := float32(math.Inf(-1))
-		for q, w := range logPrior {
-			top = max(top, w+logL[q])
-		}
-		end := ends[side]
-		if top < -20 || float64(top-logPrior[end]-logL[end]) < 9+math.Log(max(1, d.scale)) {
+		posterior := t.row(t.work[0], 0)
+		vec.Add(posterior, logL, p.mean.logPrior)
+		top, end := largest(posterior[:home.n]), ends[side]
+		if top < -24 || float64(top-posterior[end]) < 9+math.Log(max(1, d.scale)) {
 			return false
 		}
 	}
@@ -106,9 +118,13 @@ func (s *Batch) suits(p *plan, home, sum lattice) bool {
 
 // prepareRule gives the prior a rule of its own. Nodes within the home lattice
 // are interpolated, and those beyond it are tabulated.
-func (s *Batch) prepareRule(p *plan, home lattice) {
-	d, m := p.density, &p.mean
-	r := d.rule(s.shape.envelope(4*min(s.shape.smoothStep(), s.shape.posteriorStep(0)), s.shape.rise))
+func (s *Batch) prepareRule(p *plan) {
+	d, m, home := p.density, &p.mean, s.home.lattice
+	e := s.shape.envelope(4*min(s.shape.smoothStep(), s.shape.posteriorStep(0)), s.shape.rise)
+	if e.panels() > maxNodes {
+		return
+	}
+	r := d.rule(e)
 	if len(r.nodes) > maxNodes {
 		return
 	}
@@ -148,7 +164,7 @@ func (s *Batch) prepareRule(p *plan, home lattice) {
 		add(r.nodes[q], q, q+1)
 	}
 	add(r.nodes[min(to, len(r.nodes)-1)], to, len(r.nodes))
-	p.table = s.table(home, s.extra)
+	p.table = s.table(s.home, s.extra)
 }
 
 // interpolate adds a node at θ, whose value is the lattice's plus a constant.
@@ -160,7 +176,7 @@ func (m *meanPlan) interpolate(l lattice, theta, constant float64) {
 	for i := range vec.Taps {
 		w := 0.0
 		for k := vec.Taps - 1; k >= 0; k-- {
-			w = w*t + lagrange[k][i]
+			w = w*t + vec.Lagrange[k][i]
 		}
 		stencil[i] = float32(w)
 	}
@@ -169,15 +185,34 @@ func (m *meanPlan) interpolate(l lattice, theta, constant float64) {
 
 func (s *Batch) scoreMeans(p *plan) {
 	b, m := &s.block, &p.mean
+	from, to := b.from, b.to
+	if len(m.stencils) > 0 {
+		from, to = 0, len(m.stencils)
+		if !b.whole {
+			from, _ = slices.BinarySearch(m.first, int32(b.from))
+			to, _ = slices.BinarySearch(m.first, int32(b.to-vec.Taps+1))
+		}
+	}
 	if !m.shared || !b.sharing {
-		b.scratch, b.sharing = resize(b.scratch, len(m.weights)), m.shared
-		logMass := b.byNode
+		b.scratch, b.sharing = resize(b.scratch, to-from), m.shared
+		logMass := b.scratch
 		if len(m.stencils) > 0 {
-			vec.Combine(b.scratch, b.byNode, m.first, m.stencils)
-			logMass = b.scratch
+			vec.Combine(logMass, b.byNode, m.first[from:to], m.stencils[from:to])
+		} else {
+			logMass = b.byNode[from:to]
 		}
 		vec.Normalise(b.scratch, logMass)
 	}
-	vec.Moments(&b.estimate[0], &b.estimate[1], b.scratch, m.weights)
-	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.score(s.patterns.get(b.from + lane)) })
+	// If a log-concave posterior has a share s at the end of n nodes that cover a
+	// width w, then the tail beyond moves its mean and SD by less than s·n·w/2.
+	var low, high float32
+	harm := float32(float64((to-from)*(to-from)) * p.table.sum.step / 1e-3)
+	if from > 0 {
+		low = harm * m.weights[from][0]
+	}
+	if to < len(m.weights) {
+		high = harm * m.weights[to-1][0]
+	}
+	vec.Moments(&b.estimate[0], &b.estimate[1], b.scratch, m.weights[from:to], low, high)
+	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.score(s.patterns.get(b.who[lane])) })
 }

@@ -11,32 +11,34 @@ import (
 // A modePlan holds what the kernel needs for ML, MAP or WML. Its rows have a
 // value for each node, and room for a window to overhang.
 type modePlan struct {
-	penalty   []float32 // added to the log-likelihood of a complete pattern
-	precision []float32 // the prior's, added to the information
-	logRoot   []float32 // ½ log(I + precision), for a complete pattern
-	kinks     []int32   // the nodes just above where the precision turns 0
-	rivalry   float32   // a peak whose best node is this close to the top may be higher
-	noise     float32   // the relative rounding error of a sum of rows
+	penalty    []float32 // added to the log-likelihood of a complete pattern
+	precision  []float32 // the prior's, added to the information
+	logRoot    []float32 // ½ log(I + precision), for a complete pattern
+	kinks      []int32   // the nodes just above where the precision turns 0
+	topPenalty float32
+	rivalry    float32 // a peak whose best node is this close to the top may be higher
+	noise      float32 // the relative rounding error of a sum of rows
 }
 
 // A modeSpace is the scratch of the search for modes.
 type modeSpace struct {
-	starts                    [vec.Block]int32
-	windows, taylor           []vec.Values
-	logRoots, objective, zero []float32
-	nodes, values             []float64
+	starts                       [vec.Block]int32
+	windows                      []vec.Values
+	logRoots, objective, penalty []float32
+	nodes, values                []float64
 }
 
 func (s *Batch) prepareMode(p *plan) {
-	l, _ := s.shape.home()
-	d, m := p.density, &p.mode
+	g, d, m := s.home, p.density, &p.mode
+	l := g.lattice
 	if p.Warm || d != nil && !d.resolvedBy(l.step) {
 		return
 	}
 	if inner := l.inner(); d != nil && (d.body[0] < l.first || d.body[1] > l.last() || d.median < inner.first || d.median > inner.last()) {
 		l = newLattice(min(l.first, d.body[0]-margin*l.step), max(l.last(), d.body[1]+margin*l.step), l.step)
+		g = grid{l, l}
 	}
-	t := s.table(l, nil)
+	t := s.table(g, nil)
 	if t == nil {
 		return
 	}
@@ -65,7 +67,7 @@ func (s *Batch) prepareMode(p *plan) {
 	case d != nil && (d.support[0] > l.first || d.support[1] < l.last()):
 		m.rivalry = 1e9 // a peak at the end of the support can be far above its node
 	}
-	p.table = t
+	p.table, p.local, m.topPenalty = t, len(m.kinks) == 0, largest(m.penalty[:l.n])
 }
 
 // toLogRoots turns rows of information into ½ log(I + precision).
@@ -88,22 +90,32 @@ type function struct {
 // around it, and climbs that.
 func (s *Batch) scoreModes(p *plan) {
 	b, t, m := &s.block, p.table, &p.mode
-	logL, penalty, logRoot := function{b.rows, t.stride}, function{m.penalty, 0}, function{m.logRoot, 0}
-	if s.patterns.missing && (p.Estimator == WML || p.SE == Expected) {
+	logL, penalty, logRoot := function{b.rows[b.from%vec.Lanes:], b.width}, function{m.penalty[b.from:], 0}, function{m.logRoot[b.from:], 0}
+	missing := s.patterns.missing && b.whole // only complete patterns are tried on less
+	if missing && (p.Estimator == WML || p.SE == Expected) {
 		t.buildInfo(s.bank, &s.coding)
 		b.logRoots = s.sumRows(b.logRoots, t, t.info)
 		m.toLogRoots(b.logRoots[:vec.Block*t.stride], t.stride)
 		logRoot = function{b.logRoots, t.stride}
 	}
 	theta, se := &b.estimate[0], &b.estimate[1]
-	if s.patterns.missing && p.Estimator == WML {
-		penalty, b.objective, b.zero = logRoot, resize(b.objective, vec.Block*t.stride), zeros(b.zero, t.n)
+	values := b.byNode[b.from:b.to]
+	b.penalty = append(b.penalty[:0], m.penalty[b.from:b.to]...)
+	if missing && p.Estimator == WML {
+		penalty, b.objective = logRoot, resize(b.objective, vec.Block*t.stride)
 		vec.Add(b.objective, b.rows, penalty.rows)
-		b.scratch, b.sharing = transpose(b.scratch, b.objective, t), false
-		vec.Peak(&b.starts, theta, b.scratch, b.zero, m.rivalry)
-	} else {
-		vec.Peak(&b.starts, theta, b.byNode, m.penalty, m.rivalry)
+		b.scratch, b.sharing = resize(b.scratch, t.stride), false
+		values = b.transpose(b.scratch, b.objective)
+		clear(b.penalty)
 	}
+	// Beyond an end of the span, a concave l that has begun to fall is lower still.
+	if b.from > 0 {
+		b.penalty[0] = m.topPenalty
+	}
+	if b.to < t.n {
+		b.penalty[len(b.penalty)-1] = m.topPenalty
+	}
+	vec.Peak(&b.starts, theta, values, b.penalty, m.rivalry)
 	for _, kink := range m.kinks {
 		for lane, start := range b.starts {
 			if start < kink && kink < start+vec.Taps {
@@ -112,28 +124,28 @@ func (s *Batch) scoreModes(p *plan) {
 		}
 	}
 
-	b.windows, b.taylor = resize(b.windows, 3*windowSize), resize(b.taylor, 2*vec.Taps)
-	own, added := b.window(0, logL), b.window(1, penalty)
-	objective := b.windows[2*windowSize:][:vec.Taps]
-	vec.Add(vec.Flat(objective), vec.Flat(own), vec.Flat(added))
-	f := b.polynomial(0, objective)
+	b.windows = resize(b.windows, 5*windowSize)
+	own, added, f := b.window(0, logL), b.window(1, penalty), b.buffer(2)
+	vec.Fit(f, own, added)
 	spread := f
-	switch {
-	case p.Estimator == WML && p.SE == Expected:
-		spread = b.polynomial(1, added)
-	case p.Estimator == WML && p.SE == Observed:
-		spread = b.polynomial(1, own)
-	case p.SE == Expected:
-		spread = b.polynomial(1, b.window(1, logRoot))
+	if p.SE == Expected || p.SE == Observed && p.Estimator == WML {
+		source := added
+		if p.SE == Observed {
+			source = own
+		} else if p.Estimator != WML {
+			source = b.window(1, logRoot)
+		}
+		spread = b.buffer(3)
+		vec.Fit(spread, source, b.buffer(4)) // which stays zero
 	}
 	vec.Climb(theta, se, theta, f, spread, float32(t.step), m.noise, p.SE != Expected)
-	b.keep(p, t.node(margin), func(lane int) (float64, float64) {
+	b.keep(p, t.node(b.from+margin), func(lane int) (float64, float64) {
 		b.nodes, b.values = resize(b.nodes, t.n), resize(b.values, t.n)
 		for q := range t.n {
 			b.nodes[q] = t.node(q)
 			b.values[q] = float64(logL.rows[lane*logL.stride+q] + penalty.rows[lane*penalty.stride+q])
 		}
-		pattern := s.patterns.get(b.from + lane)
+		pattern := s.patterns.get(b.who[lane])
 		if m.brackets(b.values) {
 			return p.maximise(pattern, b.nodes, b.values, float64(m.rivalry))
 		}
@@ -143,18 +155,14 @@ func (s *Batch) scoreModes(p *plan) {
 
 const windowSize = (vec.Taps + 3) &^ 3
 
-// window returns f at the nodes around each pattern's best, in the i'th buffer.
-func (b *block) window(i int, f function) []vec.Values {
-	w := b.windows[i*windowSize:][:windowSize]
-	vec.Window(w, f.rows, f.stride, &b.starts)
-	return w[:vec.Taps]
+func (b *block) buffer(i int) *[vec.Taps]vec.Values {
+	return (*[vec.Taps]vec.Values)(b.windows[i*windowSize:])
 }
 
-// polynomial returns the coefficients that fit a window, in the i'th buffer.
-func (b *block) polynomial(i int, window []vec.Values) *[vec.Taps]vec.Values {
-	c := b.taylor[i*vec.Taps:][:vec.Taps]
-	vec.Combine(c, window, noStarts[:], lagrangeStencils[:])
-	return (*[vec.Taps]vec.Values)(c)
+// window returns f at the nodes around each pattern's best, in the i'th buffer.
+func (b *block) window(i int, f function) *[vec.Taps]vec.Values {
+	vec.Window(b.windows[i*windowSize:][:windowSize], f.rows, f.stride, &b.starts)
+	return b.buffer(i)
 }
 
 // brackets reports whether the objective's values show all its contending peaks
@@ -177,20 +185,3 @@ func (m *modePlan) brackets(values []float64) bool {
 	}
 	return !math.IsNaN(top)
 }
-
-// lagrange[k][i] is the coefficient of tᵏ in the polynomial that is 1 at node i
-// of the nodes −4 to 4, and 0 at the others.
-var lagrange, lagrangeStencils = func() (c [vec.Taps][vec.Taps]float64, stencils [vec.Taps]vec.Stencil) {
-	for i := range vec.Taps {
-		p := [vec.Taps + 1]float64{1: 1} // p[k+1] multiplies tᵏ
-		for root := range vec.Taps {
-			for k := vec.Taps; k > 0 && root != i; k-- {
-				p[k] = (p[k-1] - float64(root-margin)*p[k]) / float64(i-root)
-			}
-		}
-		for k := range c {
-			c[k][i], stencils[k][i] = p[k+1], float32(p[k+1])
-		}
-	}
-	return c, stencils
-}()

@@ -25,7 +25,7 @@ type momentSpace struct {
 }
 
 func (w *momentSpace) moments(b Bank, s shape, population *density) (mean, sd, alpha float64) {
-	w.setRule(s, population)
+	w.setRule(b, s, population)
 	n := len(w.nodes)
 	w.odds, w.first, w.second, w.expected = resize(w.odds, n), resize(w.first, n), resize(w.second, n), resize(w.expected, n)
 	clear(w.expected)
@@ -53,9 +53,14 @@ func (w *momentSpace) moments(b Bank, s shape, population *density) (mean, sd, a
 }
 
 // setRule uses trapezoids for a normal population, where they converge fastest.
-func (w *momentSpace) setRule(s shape, d *density) {
-	if !d.normal {
-		r := d.rule(s.envelope(panelSDs/s.sharpness, 0))
+func (w *momentSpace) setRule(b Bank, s shape, d *density) {
+	if !d.normal || d.scale*s.sharpness > 100 {
+		var r rule
+		if e := s.envelope(panelSDs/s.sharpness, 0); e.panels() < 1000 {
+			r = d.rule(e)
+		} else {
+			r = newRule(b, d)
+		}
 		w.nodes, w.weights, w.step = append(w.nodes[:0], r.nodes...), r.weights(), 0
 		return
 	}

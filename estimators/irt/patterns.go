@@ -2,7 +2,7 @@ package irt
 
 import (
 	"bytes"
-	"math"
+	"math/bits"
 
 	"github.com/deltasim/deltasim/internal/vec"
 )
@@ -11,9 +11,9 @@ import (
 // items. An answer is a digit of its group's code, and Missing is the top digit.
 type coding struct {
 	groups   []group
-	radices  []uint32 // the number of codes in each group
 	maxCodes int
-	split    int // the groups before and after it each fit in 32 bits; −1 if there is no such place
+	bits     []uint64 // in each group's code
+	keyBits  uint64   // in all
 }
 
 type group struct{ from, to int }
@@ -23,31 +23,21 @@ type group struct{ from, to int }
 const groupCodes = 81
 
 func (c *coding) set(b Bank) {
-	c.groups, c.radices, c.maxCodes = c.groups[:0], c.radices[:0], 0
-	for j := range b {
-		radix := uint32(b[j].Categories() + 1)
-		if j == 0 || c.radices[len(c.radices)-1]*radix > groupCodes {
-			c.groups, c.radices = append(c.groups, group{from: j}), append(c.radices, 1)
+	*c = coding{groups: c.groups[:0], bits: c.bits[:0]}
+	for from := 0; from < len(b); {
+		to, codes := from+1, b[from].Categories()+1
+		for ; to < len(b) && codes*(b[to].Categories()+1) <= groupCodes; to++ {
+			codes *= b[to].Categories() + 1
 		}
-		g := len(c.groups) - 1
-		c.groups[g].to, c.radices[g] = j+1, c.radices[g]*radix
-		c.maxCodes = max(c.maxCodes, int(c.radices[g]))
-	}
-	fitting := func(from int) (to int) {
-		size := uint64(1)
-		for to = from; to < len(c.radices) && size*uint64(c.radices[to]) <= math.MaxUint32; to++ {
-			size *= uint64(c.radices[to])
-		}
-		return to
-	}
-	if c.split = fitting(0); fitting(c.split) < len(c.radices) {
-		c.split = -1
+		width := uint64(bits.Len(uint(codes - 1)))
+		c.groups, c.bits = append(c.groups, group{from, to}), append(c.bits, width)
+		c.maxCodes, c.keyBits, from = max(c.maxCodes, codes), c.keyBits+width, to
 	}
 }
 
 const (
 	chunk    = 1 << 13 // the most people in hand at once
-	hashBits = 14
+	hashBits = 13
 )
 
 // patterns holds the distinct patterns among a chunk of people.
@@ -58,10 +48,9 @@ type patterns struct {
 	codes  []uint8 // by group, then person
 	stride int
 	who    []uint16 // a person with each distinct pattern
-	index  []uint16 // each person's place in who
+	index  []uint16 // for each person, the one in who with the same pattern
 
-	keys    [2][]uint32
-	hashes  []uint16
+	keys    []uint64
 	slots   []uint16
 	pattern []uint8
 }
@@ -82,8 +71,10 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 		}
 	}
 	p.who, p.index = resize(p.who, chunk)[:n], resize(p.index, chunk)[:n]
-	if c.split >= 0 {
-		p.deduplicate(c)
+	if c.keyBits <= 64 {
+		p.keys, p.slots = resize(p.keys, chunk+vec.Block), resize(p.slots, 1<<hashBits)
+		vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
+		p.who = p.who[:deduplicate(n, (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk]))]
 		return
 	}
 	// The patterns of so long a test seldom repeat.
@@ -92,57 +83,41 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 	}
 }
 
-// deduplicate gives each slot of a hash table to the first person who wants it.
-// Others share that person's pattern or stand alone: a few repeats are missed,
-// but nothing branches, and the table needs no clearing.
-func (p *patterns) deduplicate(c *coding) {
-	p.keys = [2][]uint32{resize(p.keys[0], chunk+vec.Block), resize(p.keys[1], chunk+vec.Block)}
-	p.hashes, p.slots = resize(p.hashes, chunk), resize(p.slots, 1<<hashBits)
-	vec.Pack(p.keys[0][:p.stride], p.codes, p.stride, c.radices[:c.split])
-	vec.Pack(p.keys[1][:p.stride], p.codes[c.split*p.stride:], p.stride, c.radices[c.split:])
-
-	// Arrays, and masks on their indices, spare the bounds checks.
-	low, high, slots := (*[chunk]uint32)(p.keys[0]), (*[chunk]uint32)(p.keys[1]), (*[1 << hashBits]uint16)(p.slots)
-	hashes, who, index := (*[chunk]uint16)(p.hashes), (*[chunk]uint16)(p.who[:chunk]), (*[chunk]uint16)(p.index[:chunk])
-	n := min(len(p.index), chunk)
+// deduplicate sets index and who, and returns the length of who. Each slot of a
+// hash table goes to the first person who wants it, and others share that
+// person's pattern or stand alone. A few repeats are missed, but nothing
+// branches, and the table needs no clearing.
+func deduplicate(n int, keys *[chunk]uint64, slots *[1 << hashBits]uint16, index, who *[chunk]uint16) (distinct int) {
+	const golden = 0x9e3779b97f4a7c15
+	n = min(n, chunk)
+	_, _, _, _ = keys[0], slots[0], index[0], who[0] // with the masks below, this spares all checks
 	for i := n - 1; i >= 0; i-- {
-		h := (low[i]*0x9e3779b1 + high[i]*0x85ebca6b) >> (32 - hashBits)
-		hashes[i], slots[h] = uint16(h), uint16(i)
+		slots[keys[i]*golden>>(64-hashBits)] = uint16(i)
 	}
-	distinct := 0
-	for i := range n {
-		first := int(slots[hashes[i]%(1<<hashBits)]) % chunk
-		if low[first]^low[i]|(high[first]^high[i]) != 0 {
+	for i, key := range keys[:n] {
+		first := int(slots[key*golden>>(64-hashBits)])
+		if keys[first&(chunk-1)] != key {
 			first = i
 		}
-		who[distinct&(chunk-1)], index[i] = uint16(i), uint16(distinct)
-		index[i] = index[first]
+		index[i], who[distinct&(chunk-1)] = uint16(first), uint16(i)
 		distinct += 1 + (first-i)>>63
 	}
-	p.who = p.who[:distinct]
+	return distinct
 }
 
-// block returns a block of people from who[from] on, made up with person 0, and
-// how many of them count.
-func (p *patterns) block(from int) (*[vec.Block]uint16, int) {
-	n, who := min(vec.Block, len(p.who)-from), p.who[from:from+vec.Block]
-	clear(who[n:])
-	return (*[vec.Block]uint16)(who), n
-}
-
-// get returns the i'th distinct pattern, valid until the next call.
-func (p *patterns) get(i int) []uint8 {
+// get returns a person's pattern, valid until the next call.
+func (p *patterns) get(person uint16) []uint8 {
 	p.pattern = resize(p.pattern, len(p.columns))
 	for j, column := range p.columns {
-		p.pattern[j] = column[p.who[i]]
+		p.pattern[j] = column[person]
 	}
 	return p.pattern
 }
 
-// blank reports whether the i'th distinct pattern has no answers.
-func (p *patterns) blank(i int) bool {
+// blank reports whether a person has no answers.
+func (p *patterns) blank(person uint16) bool {
 	for _, column := range p.columns {
-		if column[p.who[i]] != Missing {
+		if column[person] != Missing {
 			return false
 		}
 	}

@@ -2,14 +2,15 @@ package irt
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // A Prior is a distribution of θ, such as a distuv.Normal. Quantile(0) and
-// Quantile(1) give its support. Priors must be comparable with ==, and must not
-// change once used, since a Batch keeps tables for each.
+// Quantile(1) give its support. A Batch keeps tables for each prior, so priors
+// must be comparable with ==, and only a Histogram may change between calls.
 type Prior interface {
 	LogProb(theta float64) float64
 	Quantile(p float64) float64
@@ -71,6 +72,11 @@ func newDensity(p Prior) *density {
 	if p == nil {
 		return nil
 	}
+	if h, ok := p.(*Histogram); ok {
+		p = &Histogram{slices.Clone(h.Nodes), slices.Clone(h.Weights)}
+	} else if p.StdDev() == 0 {
+		p = &Histogram{[]float64{p.Mean()}, []float64{1}}
+	}
 	d := &density{
 		Prior:   p,
 		support: [2]float64{p.Quantile(0), p.Quantile(1)},
@@ -87,6 +93,16 @@ func newDensity(p Prior) *density {
 	}
 	d.normal = normal
 	return d
+}
+
+// stale reports whether p is a histogram that has changed since d was made of it.
+func (d *density) stale(p Prior) bool {
+	now, ok := p.(*Histogram)
+	if !ok {
+		return false
+	}
+	then := d.Prior.(*Histogram)
+	return !slices.Equal(now.Nodes, then.Nodes) || !slices.Equal(now.Weights, then.Weights)
 }
 
 // LogProb returns the log density.

@@ -33,7 +33,12 @@ var panelX, panelW = legendre()
 // newRule returns a rule that integrates the posterior of any pattern. With no
 // prior, its nodes pass near every peak of any likelihood, weighted or not.
 func newRule(b Bank, prior *density) rule {
-	return survey{bounds: b.bounds, prior: prior, reach: b.reach(20), depth: 20}.rule()
+	sharpness := make([]float64, len(b))
+	for j := range b {
+		sharpness[j] = b[j].sharpness()
+	}
+	bounds := func(theta float64) bounds { return b.bounds(theta, sharpness) }
+	return survey{bounds: bounds, prior: prior, reach: b.reach(20), depth: 20}.rule()
 }
 
 // A survey lays panels along θ, each as wide as the items and the prior allow.
@@ -83,7 +88,7 @@ func (r rule) weights() []float64 {
 }
 
 // maxPanels ends the walk on a prior that is rough everywhere.
-const maxPanels = 5000
+const maxPanels = 50_000
 
 // walk goes down (side 0) or up (side 1) from the middle, and returns the edges
 // of the panels.
@@ -155,7 +160,7 @@ type bounds struct {
 	width float64    // the widest panel that resolves it
 }
 
-func (b Bank) bounds(theta float64) bounds {
+func (b Bank) bounds(theta float64, sharpness []float64) bounds {
 	var buffer [usualCategories]category
 	at := buffer[:0]
 	out := bounds{width: math.Inf(1)}
@@ -171,7 +176,13 @@ func (b Bank) bounds(theta float64) bounds {
 		out.rise[1] += up
 		curvature += bend
 		distance := max(slices.Min(it.Thresholds)-theta, theta-slices.Max(it.Thresholds))
-		out.width = min(out.width, max(panelSDs/it.sharpness(), 0.6*distance))
+		if !it.partialCredit() { // it bends only at its thresholds
+			distance = math.Inf(1)
+			for _, threshold := range it.Thresholds {
+				distance = min(distance, math.Abs(theta-threshold))
+			}
+		}
+		out.width = min(out.width, max(panelSDs/sharpness[j], 0.6*distance))
 	}
 	out.width = min(out.width, panelSDs/math.Sqrt(curvature))
 	return out

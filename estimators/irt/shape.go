@@ -107,28 +107,39 @@ func (l lattice) last() float64      { return l.node(l.n - 1) }
 // inner returns the nodes around which a function can be interpolated.
 func (l lattice) inner() lattice { return lattice{l.node(margin), l.step, l.n - 2*margin} }
 
-// home returns the lattice on which the bank is tabulated, and the one on which
-// posteriors are summed if their priors allow. They depend on the items alone,
-// yet suit the usual priors, so that most scorers share their work.
-//
-// The two differ for a long test: its posteriors are narrow, but its
+// A grid is a lattice on which a bank is tabulated, and one on which posteriors
+// are summed. The two differ for a long test: its posteriors are narrow, but its
 // log-likelihoods are as smooth as a short test's, and can be interpolated.
-func (s shape) home() (table, sum lattice) {
-	const standard, precision = 6.0, 2.0 // room for priors near N(0, 1)
-	step, fine := s.smoothStep(), s.posteriorStep(0)
-	cover := s.zone
-	if math.Abs(s.zone[0]+s.zone[1])/2 < standard && 2*standard/step < maxLattice/4 {
-		fine, cover = s.posteriorStep(precision), [2]float64{-standard, standard}
+type grid struct {
+	lattice
+	sum lattice
+}
+
+func (g grid) interpolated() bool { return g.sum != g.lattice }
+
+// home returns the bank's usual grid. It depends on the items alone, yet suits
+// priors near N(0, 1), so that most scorers share their work.
+func (s shape) home() grid {
+	const standard = 6
+	if math.Abs(s.zone[0]+s.zone[1])/2 < standard && 2*standard/s.smoothStep() < maxLattice/4 {
+		return s.grid(-standard, standard, 2)
 	}
+	return s.grid(s.zone[0], s.zone[1], 0)
+}
+
+// grid returns a grid over the zone and this range, for priors up to this precision.
+func (s shape) grid(from, to, precision float64) grid {
+	step, fine := s.smoothStep(), s.posteriorStep(precision)
 	if fine > 0.7*step {
 		step = min(step, fine)
-		table = newLattice(min(cover[0], s.zone[0]-margin*step), max(cover[1], s.zone[1]+margin*step), step)
-		return table, table
+		l := newLattice(min(from, s.zone[0]-margin*step), max(to, s.zone[1]+margin*step), step)
+		return grid{l, l}
 	}
-	table = newLattice(min(cover[0], s.zone[0])-margin*step, max(cover[1], s.zone[1])+margin*step, step)
-	sum = newLattice(table.inner().first, table.inner().last(), fine)
+	// One margin is for interpolation, and one for a long test's extreme patterns.
+	l := newLattice(min(from, s.zone[0])-2*margin*step, max(to, s.zone[1])+2*margin*step, step)
+	sum := newLattice(l.inner().first, l.inner().last(), fine)
 	sum.n--
-	return table, sum
+	return grid{l, sum}
 }
 
 // An envelope bounds the log-likelihoods of a bank. It is rounded coarsely, so
@@ -158,6 +169,9 @@ func (e envelope) bounds(theta float64) bounds {
 	}
 	return b
 }
+
+// panels returns the number of panels in the zone.
+func (e envelope) panels() float64 { return (e.zone[1] - e.zone[0]) / e.width }
 
 // rule returns a rule for the prior and any bank within the envelope.
 func (d *density) rule(e envelope) rule {

@@ -11,7 +11,7 @@ import (
 // of the lattice, then any extra ones. A pattern's log-likelihood is the sum of
 // one row from each group, and so is its information.
 type table struct {
-	lattice
+	grid
 	extra             []float64
 	stride, groupSize int
 
@@ -19,7 +19,11 @@ type table struct {
 	info     []float32    // laid out as logP; empty until an answer is missing
 	itemInfo []float32    // a row for each item
 	testInfo []float32    // their sum
+	expected []float32    // the expected sum score, if no item allows guessing
 	extremes [2][]float32 // the log-likelihoods of the lowest and highest patterns
+
+	spans  []span
+	spanOf []uint16 // by sum score
 
 	centre float64   // subtracted from θ, to keep float32 precise on a shifted scale
 	theta  []float32 // at each node
@@ -40,16 +44,31 @@ func zeros(s []float32, n int) []float32 {
 	return s
 }
 
+// pitch is the distance between the rows of a group. It is an odd number of
+// cache lines, so that a span of every row doesn't crowd the same cache sets.
+func (t *table) pitch() int { return t.stride | vec.Lanes }
+
+// largest is slices.Max without its care for NaN, which is slow.
+func largest(s []float32) float32 {
+	top := s[0]
+	for _, x := range s {
+		if x > top {
+			top = x
+		}
+	}
+	return top
+}
+
 func fill(s []float32, x float32) {
 	for i := range s {
 		s[i] = x
 	}
 }
 
-func (t *table) build(b Bank, c *coding, l lattice, extra []float64) {
-	t.lattice, t.extra, t.centre = l, append(t.extra[:0], extra...), l.node(l.n/2)
+func (t *table) build(b Bank, c *coding, l grid, extra []float64) {
+	t.grid, t.extra, t.centre = l, append(t.extra[:0], extra...), l.node(l.n/2)
 	t.stride = vec.Padded(l.n + len(extra))
-	t.groupSize = c.maxCodes * t.stride
+	t.groupSize = c.maxCodes * t.pitch()
 	t.theta = zeros(t.theta, t.stride)
 	for q := range l.n {
 		t.theta[q] = float32(l.node(q) - t.centre)
@@ -59,6 +78,7 @@ func (t *table) build(b Bank, c *coding, l lattice, extra []float64) {
 	}
 	t.logP, t.info = resize(t.logP, len(c.groups)*t.groupSize), t.info[:0]
 	t.itemInfo, t.testInfo = resize(t.itemInfo, len(b)*t.stride), zeros(t.testInfo, t.stride)
+	t.expected = zeros(t.expected, t.stride)
 	t.extremes = [2][]float32{zeros(t.extremes[0], t.stride), zeros(t.extremes[1], t.stride)}
 	t.fillGroups(t.logP, c, func(j int) []float32 {
 		logP := t.tabulate(&b[j], t.row(t.itemInfo, j))
@@ -78,6 +98,7 @@ func (t *table) build(b Bank, c *coding, l lattice, extra []float64) {
 		}
 		vec.Add(t.testInfo, t.testInfo, sum)
 	}
+	t.chooseSpans(b)
 }
 
 // buildInfo fills info, if it is still empty.
@@ -100,16 +121,17 @@ func (t *table) buildInfo(b Bank, c *coding) {
 func (t *table) fillGroups(dst []float32, c *coding, item func(j int) []float32) {
 	for i, g := range c.groups {
 		group, codes := dst[i*t.groupSize:], 1
-		clear(t.row(group, 0))
+		row := func(code int) []float32 { return group[code*t.pitch():][:t.stride] }
+		clear(row(0))
 		for j := g.from; j < g.to; j++ {
 			rows := item(j)
 			radix := len(rows)/t.stride + 1
 			// Going backwards overwrites a row only after its last use.
 			for code := codes - 1; code >= 0; code-- {
-				prefix := t.row(group, code)
-				copy(t.row(group, code*radix+radix-1), prefix)
+				prefix := row(code)
+				copy(row(code*radix+radix-1), prefix)
 				for k := radix - 2; k >= 0; k-- {
-					vec.Add(t.row(group, code*radix+k), prefix, t.row(rows, k))
+					vec.Add(row(code*radix+k), prefix, t.row(rows, k))
 				}
 			}
 			codes *= radix
@@ -170,6 +192,9 @@ func (t *table) cumulative(logP, z []float32, n int, guessing float64) []float32
 	f := t.rows(lower, 0, n+1)
 	vec.Scale(f, -1, f, 0)
 	vec.Exp(f, f)
+	for k := range n {
+		vec.Add(t.expected, t.expected, t.row(down, k))
+	}
 	clear(t.row(lower, n+1))
 	vec.Mix(up, 1, lower, -1, t.rows(lower, 2, n+2), 0)
 	vec.Multiply(z, z, up)
@@ -202,6 +227,7 @@ func (t *table) adjacent(logP, z []float32, n int) []float32 {
 	for k := 1; k <= n; k++ {
 		vec.Mix(mean, float32(k), t.row(p, k), 1, mean, 0)
 	}
+	vec.Add(t.expected, t.expected, mean)
 	for k := range n + 1 {
 		vec.Scale(t.row(deviation, k), -1, mean, float32(k))
 	}

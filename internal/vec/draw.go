@@ -45,7 +45,7 @@ func uniform(s *state, i int) (u, rest float32) {
 
 // Draw sets each answer to the number of cuts above a uniform int32.
 func (s *Stream) Draw(answers []uint8, cuts []int32) {
-	n := len(answers) &^ (Lanes - 1)
+	n := len(answers) &^ (Block - 1)
 	draw(&s.state, answers[:n], cuts)
 	drawGo(&s.state, answers[n:], cuts)
 }

@@ -155,22 +155,22 @@ func appendDigitAVX512(codes, answers []uint8, radix int)
 //go:noescape
 func appendDigitAVX2(codes, answers []uint8, radix int)
 
-func pack(keys []uint32, codes []uint8, stride int, radices []uint32) {
+func pack(keys []uint64, codes []uint8, stride int, bits []uint64) {
 	switch path {
 	case avx512:
-		packAVX512(keys, codes, stride, radices)
+		packAVX512(keys, codes, stride, bits)
 	case avx2:
-		packAVX2(keys, codes, stride, radices)
+		packAVX2(keys, codes, stride, bits)
 	default:
-		packGo(keys, codes, stride, radices)
+		packGo(keys, codes, stride, bits)
 	}
 }
 
 //go:noescape
-func packAVX512(keys []uint32, codes []uint8, stride int, radices []uint32)
+func packAVX512(keys []uint64, codes []uint8, stride int, bits []uint64)
 
 //go:noescape
-func packAVX2(keys []uint32, codes []uint8, stride int, radices []uint32)
+func packAVX2(keys []uint64, codes []uint8, stride int, bits []uint64)
 
 func expand(first, second []float64, pairs [][2]float64, index []uint16) {
 	switch path {
@@ -189,22 +189,22 @@ func expandAVX512(first, second []float64, pairs [][2]float64, index []uint16)
 //go:noescape
 func expandAVX2(first, second []float64, pairs [][2]float64, index []uint16)
 
-func sumRows(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16) {
+func sumRows(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16) {
 	switch path {
 	case avx512:
-		sumRowsAVX512(dst, table, width, stride, groupSize, codes, codeStride, who)
+		sumRowsAVX512(dst, table, width, dstStride, stride, groupSize, codes, codeStride, who)
 	case avx2:
-		sumRowsAVX2(dst, table, width, stride, groupSize, codes, codeStride, who)
+		sumRowsAVX2(dst, table, width, dstStride, stride, groupSize, codes, codeStride, who)
 	default:
-		sumRowsGo(dst, table, width, stride, groupSize, codes, codeStride, who)
+		sumRowsGo(dst, table, width, dstStride, stride, groupSize, codes, codeStride, who)
 	}
 }
 
 //go:noescape
-func sumRowsAVX512(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
+func sumRowsAVX512(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
 
 //go:noescape
-func sumRowsAVX2(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
+func sumRowsAVX2(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
 
 func window(dst [][64]float32, rows []float32, stride int, starts *[64]int32) {
 	switch path {
@@ -257,22 +257,22 @@ func normaliseAVX512(dst, src [][64]float32)
 //go:noescape
 func normaliseAVX2(dst, src [][64]float32)
 
-func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32) {
+func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32) {
 	switch path {
 	case avx512:
-		momentsAVX512(mean, sd, mass, weights)
+		momentsAVX512(mean, sd, mass, weights, low, high)
 	case avx2:
-		momentsAVX2(mean, sd, mass, weights)
+		momentsAVX2(mean, sd, mass, weights, low, high)
 	default:
-		momentsGo(mean, sd, mass, weights)
+		momentsGo(mean, sd, mass, weights, low, high)
 	}
 }
 
 //go:noescape
-func momentsAVX512(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32)
+func momentsAVX512(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32)
 
 //go:noescape
-func momentsAVX2(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32)
+func momentsAVX2(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32)
 
 func peak(starts *[64]int32, origin *[64]float32, values [][64]float32, penalty []float32, margin float32) {
 	switch path {
@@ -290,6 +290,40 @@ func peakAVX512(starts *[64]int32, origin *[64]float32, values [][64]float32, pe
 
 //go:noescape
 func peakAVX2(starts *[64]int32, origin *[64]float32, values [][64]float32, penalty []float32, margin float32)
+
+func fit(c, y, addend *[9][64]float32, lagrange *[9][9]float32) {
+	switch path {
+	case avx512:
+		fitAVX512(c, y, addend, lagrange)
+	case avx2:
+		fitAVX2(c, y, addend, lagrange)
+	default:
+		fitGo(c, y, addend, lagrange)
+	}
+}
+
+//go:noescape
+func fitAVX512(c, y, addend *[9][64]float32, lagrange *[9][9]float32)
+
+//go:noescape
+func fitAVX2(c, y, addend *[9][64]float32, lagrange *[9][9]float32)
+
+func scatter(pairs [][2]float64, who *[64]uint16, x, y *[64]float32, origin float64, nan *uint64) {
+	switch path {
+	case avx512:
+		scatterAVX512(pairs, who, x, y, origin, nan)
+	case avx2:
+		scatterAVX2(pairs, who, x, y, origin, nan)
+	default:
+		scatterGo(pairs, who, x, y, origin, nan)
+	}
+}
+
+//go:noescape
+func scatterAVX512(pairs [][2]float64, who *[64]uint16, x, y *[64]float32, origin float64, nan *uint64)
+
+//go:noescape
+func scatterAVX2(pairs [][2]float64, who *[64]uint16, x, y *[64]float32, origin float64, nan *uint64)
 
 func climb(theta, se, origin *[64]float32, f, s *[9][64]float32, step, noise float32, curved int) {
 	switch path {

@@ -492,55 +492,104 @@ l2:
 // func drawAVX512(state *[4][16]uint32, answers []uint8, cuts []int32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·drawAVX512(SB), NOSPLIT, $0-56
-	MOVQ    cuts_base+32(FP), AX
-	MOVQ    cuts_len+40(FP), CX
-	MOVQ    state+0(FP), DX
-	MOVQ    answers_base+8(FP), BX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	MOVQ    answers_len+16(FP), SI
-	XORQ    DI, DI
-	JMP     l2
+	MOVQ         cuts_base+32(FP), AX
+	MOVQ         cuts_len+40(FP), CX
+	VBROADCASTSS c1<>+0(SB), Z0
+	MOVQ         state+0(FP), DX
+	MOVQ         answers_base+8(FP), BX
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z2
+	VMOVUPS      128(DX), Z3
+	VMOVUPS      192(DX), Z4
+	MOVQ         answers_len+16(FP), SI
+	XORQ         DI, DI
+	JMP          l2
 
 l1:
-	VPADDD       Z3, Z0, Z4
-	VPROLD       $0x07, Z4, Z4
-	VPADDD       Z0, Z4, Z4
-	VPSLLD       $0x09, Z1, Z5
-	VXORPS       Z0, Z2, Z2
+	LEAQ         (DI), R8
+	VPADDD       Z4, Z1, Z5
+	VPROLD       $0x07, Z5, Z5
+	VPADDD       Z1, Z5, Z5
+	VPSLLD       $0x09, Z2, Z6
 	VXORPS       Z1, Z3, Z3
-	VXORPS       Z2, Z1, Z1
-	VXORPS       Z3, Z0, Z0
-	VXORPS       Z5, Z2, Z2
-	VPROLD       $0x0b, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c1<>+0(SB), Z6
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z2, Z2
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z6, Z3, Z3
+	VPROLD       $0x0b, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VPADDD       Z4, Z1, Z7
+	VPROLD       $0x07, Z7, Z7
+	VPADDD       Z1, Z7, Z7
+	VPSLLD       $0x09, Z2, Z8
+	VXORPS       Z1, Z3, Z3
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z2, Z2
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z8, Z3, Z3
+	VPROLD       $0x0b, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z8
+	VMOVUPS      Z8, Z8
+	VPADDD       Z4, Z1, Z9
+	VPROLD       $0x07, Z9, Z9
+	VPADDD       Z1, Z9, Z9
+	VPSLLD       $0x09, Z2, Z10
+	VXORPS       Z1, Z3, Z3
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z2, Z2
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z10, Z3, Z3
+	VPROLD       $0x0b, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z10
+	VMOVUPS      Z10, Z10
+	VPADDD       Z4, Z1, Z11
+	VPROLD       $0x07, Z11, Z11
+	VPADDD       Z1, Z11, Z11
+	VPSLLD       $0x09, Z2, Z12
+	VXORPS       Z1, Z3, Z3
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z2, Z2
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z12, Z3, Z3
+	VPROLD       $0x0b, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z12
+	VMOVUPS      Z12, Z12
 	XORQ         R8, R8
 	JMP          l4
 
 l3:
-	VBROADCASTSS (AX)(R8*4), Z7
-	VPCMPGTD     Z4, Z7, K1
-	VPADDD       Z6, Z5, K1, Z5
+	VBROADCASTSS (AX)(R8*4), Z13
+	VPCMPGTD     Z5, Z13, K1
+	VPADDD       Z0, Z6, K1, Z6
+	VPCMPGTD     Z7, Z13, K1
+	VPADDD       Z0, Z8, K1, Z8
+	VPCMPGTD     Z9, Z13, K1
+	VPADDD       Z0, Z10, K1, Z10
+	VPCMPGTD     Z11, Z13, K1
+	VPADDD       Z0, Z12, K1, Z12
 	ADDQ         $0x00000001, R8
 
 l4:
 	CMPQ    R8, CX
 	JLT     l3
-	VPMOVDB Z5, (BX)(DI*1)
-	ADDQ    $0x00000010, DI
+	VPMOVDB Z6, (BX)(DI*1)
+	VPMOVDB Z8, 16(BX)(DI*1)
+	VPMOVDB Z10, 32(BX)(DI*1)
+	VPMOVDB Z12, 48(BX)(DI*1)
+	ADDQ    $0x00000040, DI
 
 l2:
 	CMPQ    DI, SI
 	JLT     l1
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, 128(DX)
-	VMOVUPS Z3, 192(DX)
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
 	VZEROUPPER
 	RET
 
@@ -563,6 +612,7 @@ TEXT ·drawAVX2(SB), NOSPLIT, $0-56
 	JMP     l2
 
 l1:
+	LEAQ         (DI), R8
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -580,13 +630,70 @@ l1:
 	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y5
 	VMOVUPS      Y5, Y5
+	VPADDD       Y3, Y0, Y6
+	VPSLLD       $0x07, Y6, Y7
+	VPSRLD       $0x19, Y6, Y6
+	VXORPS       Y6, Y7, Y6
+	VPADDD       Y0, Y6, Y6
+	VPSLLD       $0x09, Y1, Y7
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y7, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y7
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y7, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VPADDD       Y3, Y0, Y8
+	VPSLLD       $0x07, Y8, Y9
+	VPSRLD       $0x19, Y8, Y8
+	VXORPS       Y8, Y9, Y8
+	VPADDD       Y0, Y8, Y8
+	VPSLLD       $0x09, Y1, Y9
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y9, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y9
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y9, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y9
+	VMOVUPS      Y9, Y9
+	VPADDD       Y3, Y0, Y10
+	VPSLLD       $0x07, Y10, Y11
+	VPSRLD       $0x19, Y10, Y10
+	VXORPS       Y10, Y11, Y10
+	VPADDD       Y0, Y10, Y10
+	VPSLLD       $0x09, Y1, Y11
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y11, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y11
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y11, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y11
+	VMOVUPS      Y11, Y11
 	XORQ         R8, R8
 	JMP          l4
 
 l3:
-	VBROADCASTSS (AX)(R8*4), Y6
-	VPCMPGTD     Y4, Y6, Y6
-	VPSUBD       Y6, Y5, Y5
+	VBROADCASTSS (AX)(R8*4), Y12
+	VPCMPGTD     Y4, Y12, Y13
+	VPSUBD       Y13, Y5, Y5
+	VPCMPGTD     Y6, Y12, Y13
+	VPSUBD       Y13, Y7, Y7
+	VPCMPGTD     Y8, Y12, Y13
+	VPSUBD       Y13, Y9, Y9
+	VPCMPGTD     Y10, Y12, Y12
+	VPSUBD       Y12, Y11, Y11
 	ADDQ         $0x00000001, R8
 
 l4:
@@ -596,7 +703,19 @@ l4:
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
 	VMOVQ        X4, (BX)(DI*1)
-	ADDQ         $0x00000010, DI
+	VEXTRACTF128 $0x01, Y7, X4
+	VPACKSSDW    X4, X7, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 16(BX)(DI*1)
+	VEXTRACTF128 $0x01, Y9, X4
+	VPACKSSDW    X4, X9, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 32(BX)(DI*1)
+	VEXTRACTF128 $0x01, Y11, X4
+	VPACKSSDW    X4, X11, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 48(BX)(DI*1)
+	ADDQ         $0x00000040, DI
 
 l2:
 	CMPQ    DI, SI
@@ -616,6 +735,7 @@ l2:
 	JMP     l6
 
 l5:
+	LEAQ         8(DI), R8
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -633,13 +753,70 @@ l5:
 	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y5
 	VMOVUPS      Y5, Y5
+	VPADDD       Y3, Y0, Y6
+	VPSLLD       $0x07, Y6, Y7
+	VPSRLD       $0x19, Y6, Y6
+	VXORPS       Y6, Y7, Y6
+	VPADDD       Y0, Y6, Y6
+	VPSLLD       $0x09, Y1, Y7
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y7, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y7
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y7, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	VPADDD       Y3, Y0, Y8
+	VPSLLD       $0x07, Y8, Y9
+	VPSRLD       $0x19, Y8, Y8
+	VXORPS       Y8, Y9, Y8
+	VPADDD       Y0, Y8, Y8
+	VPSLLD       $0x09, Y1, Y9
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y9, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y9
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y9, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y9
+	VMOVUPS      Y9, Y9
+	VPADDD       Y3, Y0, Y10
+	VPSLLD       $0x07, Y10, Y11
+	VPSRLD       $0x19, Y10, Y10
+	VXORPS       Y10, Y11, Y10
+	VPADDD       Y0, Y10, Y10
+	VPSLLD       $0x09, Y1, Y11
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y1, Y3, Y3
+	VXORPS       Y2, Y1, Y1
+	VXORPS       Y3, Y0, Y0
+	VXORPS       Y11, Y2, Y2
+	VPSLLD       $0x0b, Y3, Y11
+	VPSRLD       $0x15, Y3, Y3
+	VXORPS       Y3, Y11, Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y11
+	VMOVUPS      Y11, Y11
 	XORQ         R8, R8
 	JMP          l8
 
 l7:
-	VBROADCASTSS (AX)(R8*4), Y6
-	VPCMPGTD     Y4, Y6, Y6
-	VPSUBD       Y6, Y5, Y5
+	VBROADCASTSS (AX)(R8*4), Y12
+	VPCMPGTD     Y4, Y12, Y13
+	VPSUBD       Y13, Y5, Y5
+	VPCMPGTD     Y6, Y12, Y13
+	VPSUBD       Y13, Y7, Y7
+	VPCMPGTD     Y8, Y12, Y13
+	VPSUBD       Y13, Y9, Y9
+	VPCMPGTD     Y10, Y12, Y12
+	VPSUBD       Y12, Y11, Y11
 	ADDQ         $0x00000001, R8
 
 l8:
@@ -649,7 +826,19 @@ l8:
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
 	VMOVQ        X4, 8(BX)(DI*1)
-	ADDQ         $0x00000010, DI
+	VEXTRACTF128 $0x01, Y7, X4
+	VPACKSSDW    X4, X7, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 24(BX)(DI*1)
+	VEXTRACTF128 $0x01, Y9, X4
+	VPACKSSDW    X4, X9, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 40(BX)(DI*1)
+	VEXTRACTF128 $0x01, Y11, X4
+	VPACKSSDW    X4, X11, X4
+	VPACKSSWB    X4, X4, X4
+	VMOVQ        X4, 56(BX)(DI*1)
+	ADDQ         $0x00000040, DI
 
 l6:
 	CMPQ    DI, SI
@@ -670,97 +859,97 @@ TEXT ·drawCumulativeAVX512(SB), NOSPLIT, $0-88
 	VBROADCASTSS c+84(FP), Z1
 	VBROADCASTSS c4f000000<>+0(SB), Z2
 	VMULPS       Z2, Z1, Z1
-	MOVQ         state+0(FP), DX
-	MOVQ         answers_base+8(FP), BX
-	MOVQ         theta_base+32(FP), SI
-	VMOVUPS      (DX), Z2
-	VMOVUPS      64(DX), Z3
-	VMOVUPS      128(DX), Z4
-	VMOVUPS      192(DX), Z5
+	MOVQ         theta_base+32(FP), DX
+	VBROADCASTSS c1<>+0(SB), Z2
+	MOVQ         state+0(FP), BX
+	MOVQ         answers_base+8(FP), SI
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS      128(BX), Z5
+	VMOVUPS      192(BX), Z6
 	MOVQ         answers_len+16(FP), DI
 	XORQ         R8, R8
 	JMP          l2
 
 l1:
-	VPADDD       Z5, Z2, Z6
-	VPROLD       $0x07, Z6, Z6
-	VPADDD       Z2, Z6, Z6
-	VPSLLD       $0x09, Z3, Z7
-	VXORPS       Z2, Z4, Z4
+	LEAQ         (R8), R9
+	VPADDD       Z6, Z3, Z7
+	VPROLD       $0x07, Z7, Z7
+	VPADDD       Z3, Z7, Z7
+	VPSLLD       $0x09, Z4, Z8
 	VXORPS       Z3, Z5, Z5
-	VXORPS       Z4, Z3, Z3
-	VXORPS       Z5, Z2, Z2
-	VXORPS       Z7, Z4, Z4
-	VPROLD       $0x0b, Z5, Z5
-	VMOVUPS      Z5, Z5
-	VPSRAD       $0x01, Z6, Z6
-	VBROADCASTSS c40000000<>+0(SB), Z7
-	VPADDD       Z7, Z6, Z6
-	VCVTDQ2PS    Z6, Z7
-	VBROADCASTSS c3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z7, Z7
-	VBROADCASTSS c7fffffff<>+0(SB), Z8
-	VXORPS       Z8, Z6, Z6
-	VCVTDQ2PS    Z6, Z6
-	VBROADCASTSS c3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z6, Z6
-	VSUBPS       Z1, Z7, Z7
-	VBROADCASTSS c15f79688<>+0(SB), Z8
-	VMAXPS       Z8, Z7, Z7
-	VMULPS       (SI)(R8*4), Z0, Z8
-	VDIVPS       Z6, Z7, Z6
-	VBROADCASTSS c3f3504f3<>+0(SB), Z7
-	VPSUBD       Z7, Z6, Z7
-	VPSRAD       $0x17, Z7, Z7
-	VPSLLD       $0x17, Z7, Z9
-	VPSUBD       Z9, Z6, Z6
-	VBROADCASTSS c3f800000<>+0(SB), Z9
-	VSUBPS       Z9, Z6, Z9
-	VBROADCASTSS c3f800000<>+0(SB), Z10
-	VADDPS       Z10, Z6, Z6
-	VDIVPS       Z6, Z9, Z6
-	VMULPS       Z6, Z6, Z9
-	VBROADCASTSS c3e98f179<>+0(SB), Z10
-	VBROADCASTSS c3eccaf5c<>+0(SB), Z11
-	VMULPS       Z9, Z10, Z10
-	VADDPS       Z11, Z10, Z10
-	VBROADCASTSS c3f2aaabe<>+0(SB), Z11
-	VMULPS       Z9, Z10, Z10
-	VADDPS       Z11, Z10, Z10
-	VBROADCASTSS c40000000<>+0(SB), Z11
-	VMULPS       Z9, Z10, Z9
-	VADDPS       Z11, Z9, Z9
+	VXORPS       Z4, Z6, Z6
+	VXORPS       Z5, Z4, Z4
+	VXORPS       Z6, Z3, Z3
+	VXORPS       Z8, Z5, Z5
+	VPROLD       $0x0b, Z6, Z6
+	VMOVUPS      Z6, Z6
+	VPSRAD       $0x01, Z7, Z7
+	VBROADCASTSS c40000000<>+0(SB), Z8
+	VPADDD       Z8, Z7, Z7
+	VCVTDQ2PS    Z7, Z8
+	VBROADCASTSS c3f000000<>+0(SB), Z9
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS c7fffffff<>+0(SB), Z9
+	VXORPS       Z9, Z7, Z7
 	VCVTDQ2PS    Z7, Z7
-	VBROADCASTSS c3f317218<>+0(SB), Z10
+	VBROADCASTSS c3f000000<>+0(SB), Z9
+	VADDPS       Z9, Z7, Z7
+	VSUBPS       Z1, Z8, Z8
+	VBROADCASTSS c15f79688<>+0(SB), Z9
+	VMAXPS       Z9, Z8, Z8
+	VMULPS       (DX)(R9*4), Z0, Z9
+	VDIVPS       Z7, Z8, Z7
+	VBROADCASTSS c3f3504f3<>+0(SB), Z8
+	VPSUBD       Z8, Z7, Z8
+	VPSRAD       $0x17, Z8, Z8
+	VPSLLD       $0x17, Z8, Z10
+	VPSUBD       Z10, Z7, Z7
+	VBROADCASTSS c3f800000<>+0(SB), Z10
+	VSUBPS       Z10, Z7, Z10
+	VBROADCASTSS c3f800000<>+0(SB), Z11
+	VADDPS       Z11, Z7, Z7
+	VDIVPS       Z7, Z10, Z7
+	VMULPS       Z7, Z7, Z10
+	VBROADCASTSS c3e98f179<>+0(SB), Z11
+	VBROADCASTSS c3eccaf5c<>+0(SB), Z12
+	VMULPS       Z10, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c3f2aaabe<>+0(SB), Z12
+	VMULPS       Z10, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c40000000<>+0(SB), Z12
+	VMULPS       Z10, Z11, Z10
+	VADDPS       Z12, Z10, Z10
+	VCVTDQ2PS    Z8, Z8
+	VBROADCASTSS c3f317218<>+0(SB), Z11
+	VMULPS       Z11, Z8, Z8
 	VMULPS       Z10, Z7, Z7
-	VMULPS       Z9, Z6, Z6
-	VADDPS       Z7, Z6, Z6
-	VSUBPS       Z6, Z8, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VBROADCASTSS c1<>+0(SB), Z8
+	VADDPS       Z8, Z7, Z7
+	VSUBPS       Z7, Z9, Z7
+	VBROADCASTSS c0<>+0(SB), Z8
 	XORQ         R9, R9
 	JMP          l4
 
 l3:
 	VBROADCASTSS (AX)(R9*4), Z9
-	VCMPPS       $0x11, Z6, Z9, K1
-	VPADDD       Z8, Z7, K1, Z7
+	VCMPPS       $0x11, Z7, Z9, K1
+	VPADDD       Z2, Z8, K1, Z8
 	ADDQ         $0x00000001, R9
 
 l4:
 	CMPQ    R9, CX
 	JLT     l3
-	VPMOVDB Z7, (BX)(R8*1)
+	VPMOVDB Z8, (SI)(R8*1)
 	ADDQ    $0x00000010, R8
 
 l2:
 	CMPQ    R8, DI
 	JLT     l1
-	VMOVUPS Z2, (DX)
-	VMOVUPS Z3, 64(DX)
-	VMOVUPS Z4, 128(DX)
-	VMOVUPS Z5, 192(DX)
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, 128(BX)
+	VMOVUPS Z6, 192(BX)
 	VZEROUPPER
 	RET
 
@@ -785,18 +974,19 @@ TEXT ·drawCumulativeAVX2(SB), NOSPLIT, $0-88
 	VBROADCASTSS c+84(FP), Y1
 	VBROADCASTSS c4f000000<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	MOVQ         state+0(FP), DX
-	MOVQ         answers_base+8(FP), BX
-	MOVQ         theta_base+32(FP), SI
-	VMOVUPS      (DX), Y2
-	VMOVUPS      64(DX), Y3
-	VMOVUPS      128(DX), Y4
-	VMOVUPS      192(DX), Y5
+	MOVQ         theta_base+32(FP), DX
+	MOVQ         state+0(FP), BX
+	MOVQ         answers_base+8(FP), SI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      192(BX), Y5
 	MOVQ         answers_len+16(FP), DI
 	XORQ         R8, R8
 	JMP          l2
 
 l1:
+	LEAQ         (R8), R9
 	VPADDD       Y5, Y2, Y6
 	VPSLLD       $0x07, Y6, Y7
 	VPSRLD       $0x19, Y6, Y6
@@ -826,7 +1016,7 @@ l1:
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS c15f79688<>+0(SB), Y8
 	VMAXPS       Y8, Y7, Y7
-	VMULPS       (SI)(R8*4), Y0, Y8
+	VMULPS       (DX)(R9*4), Y0, Y8
 	VDIVPS       Y6, Y7, Y6
 	VBROADCASTSS c3f3504f3<>+0(SB), Y7
 	VPSUBD       Y7, Y6, Y7
@@ -856,7 +1046,6 @@ l1:
 	VADDPS       Y7, Y6, Y6
 	VSUBPS       Y6, Y8, Y6
 	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
 	XORQ         R9, R9
 	JMP          l4
 
@@ -872,28 +1061,28 @@ l4:
 	VEXTRACTF128 $0x01, Y7, X6
 	VPACKSSDW    X6, X7, X6
 	VPACKSSWB    X6, X6, X6
-	VMOVQ        X6, (BX)(R8*1)
+	VMOVQ        X6, (SI)(R8*1)
 	ADDQ         $0x00000010, R8
 
 l2:
 	CMPQ    R8, DI
 	JLT     l1
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 64(DX)
-	VMOVUPS Y4, 128(DX)
-	VMOVUPS Y5, 192(DX)
-	MOVQ    state+0(FP), DX
-	MOVQ    answers_base+8(FP), BX
-	MOVQ    theta_base+32(FP), SI
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 160(DX), Y4
-	VMOVUPS 224(DX), Y5
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 64(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 192(BX)
+	MOVQ    state+0(FP), BX
+	MOVQ    answers_base+8(FP), SI
+	VMOVUPS 32(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMOVUPS 160(BX), Y4
+	VMOVUPS 224(BX), Y5
 	MOVQ    answers_len+16(FP), DI
 	XORQ    R8, R8
 	JMP     l6
 
 l5:
+	LEAQ         8(R8), R9
 	VPADDD       Y5, Y2, Y6
 	VPSLLD       $0x07, Y6, Y7
 	VPSRLD       $0x19, Y6, Y6
@@ -923,7 +1112,7 @@ l5:
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS c15f79688<>+0(SB), Y8
 	VMAXPS       Y8, Y7, Y7
-	VMULPS       32(SI)(R8*4), Y0, Y8
+	VMULPS       (DX)(R9*4), Y0, Y8
 	VDIVPS       Y6, Y7, Y6
 	VBROADCASTSS c3f3504f3<>+0(SB), Y7
 	VPSUBD       Y7, Y6, Y7
@@ -953,7 +1142,6 @@ l5:
 	VADDPS       Y7, Y6, Y6
 	VSUBPS       Y6, Y8, Y6
 	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
 	XORQ         R9, R9
 	JMP          l8
 
@@ -969,119 +1157,85 @@ l8:
 	VEXTRACTF128 $0x01, Y7, X6
 	VPACKSSDW    X6, X7, X6
 	VPACKSSWB    X6, X6, X6
-	VMOVQ        X6, 8(BX)(R8*1)
+	VMOVQ        X6, 8(SI)(R8*1)
 	ADDQ         $0x00000010, R8
 
 l6:
 	CMPQ    R8, DI
 	JLT     l5
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, 96(DX)
-	VMOVUPS Y4, 160(DX)
-	VMOVUPS Y5, 224(DX)
+	VMOVUPS Y2, 32(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 160(BX)
+	VMOVUPS Y5, 224(BX)
 	VZEROUPPER
 	RET
 
 // func drawAdjacentAVX512(state *[4][16]uint32, answers []uint8, theta []float32, steps []float32, scratch []float32, slope float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·drawAdjacentAVX512(SB), NOSPLIT, $0-108
-	MOVQ    steps_base+56(FP), AX
-	MOVQ    steps_len+64(FP), CX
-	MOVQ    scratch_base+80(FP), DX
-	MOVQ    state+0(FP), BX
-	MOVQ    answers_base+8(FP), SI
-	MOVQ    theta_base+32(FP), DI
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMOVUPS 128(BX), Z2
-	VMOVUPS 192(BX), Z3
-	MOVQ    answers_len+16(FP), R8
-	XORQ    R9, R9
-	JMP     l2
+	MOVQ         steps_base+56(FP), AX
+	MOVQ         steps_len+64(FP), CX
+	MOVQ         scratch_base+80(FP), DX
+	MOVQ         theta_base+32(FP), BX
+	VBROADCASTSS c1<>+0(SB), Z0
+	MOVQ         state+0(FP), SI
+	MOVQ         answers_base+8(FP), DI
+	VMOVUPS      (SI), Z1
+	VMOVUPS      64(SI), Z2
+	VMOVUPS      128(SI), Z3
+	VMOVUPS      192(SI), Z4
+	MOVQ         answers_len+16(FP), R8
+	XORQ         R9, R9
+	JMP          l2
 
 l1:
-	VPADDD       Z3, Z0, Z4
-	VPROLD       $0x07, Z4, Z4
-	VPADDD       Z0, Z4, Z4
-	VPSLLD       $0x09, Z1, Z5
-	VXORPS       Z0, Z2, Z2
+	LEAQ         (R9), R10
+	VPADDD       Z4, Z1, Z5
+	VPROLD       $0x07, Z5, Z5
+	VPADDD       Z1, Z5, Z5
+	VPSLLD       $0x09, Z2, Z6
 	VXORPS       Z1, Z3, Z3
-	VXORPS       Z2, Z1, Z1
-	VXORPS       Z3, Z0, Z0
-	VXORPS       Z5, Z2, Z2
-	VPROLD       $0x0b, Z3, Z3
-	VMOVUPS      Z3, Z3
-	VPSRAD       $0x01, Z4, Z4
-	VBROADCASTSS c40000000<>+0(SB), Z5
-	VPADDD       Z5, Z4, Z4
-	VCVTDQ2PS    Z4, Z5
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z2, Z2
+	VXORPS       Z4, Z1, Z1
+	VXORPS       Z6, Z3, Z3
+	VPROLD       $0x0b, Z4, Z4
+	VMOVUPS      Z4, Z4
+	VPSRAD       $0x01, Z5, Z5
+	VBROADCASTSS c40000000<>+0(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VCVTDQ2PS    Z5, Z6
+	VBROADCASTSS c3f000000<>+0(SB), Z7
+	VADDPS       Z7, Z6, Z6
+	VBROADCASTSS c7fffffff<>+0(SB), Z6
+	VXORPS       Z6, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
 	VBROADCASTSS c3f000000<>+0(SB), Z6
 	VADDPS       Z6, Z5, Z5
-	VBROADCASTSS c7fffffff<>+0(SB), Z5
-	VXORPS       Z5, Z4, Z4
-	VCVTDQ2PS    Z4, Z4
-	VBROADCASTSS c3f000000<>+0(SB), Z5
-	VADDPS       Z5, Z4, Z4
-	VBROADCASTSS slope+104(FP), Z5
-	VMULPS       (DI)(R9*4), Z5, Z5
-	VBROADCASTSS c0<>+0(SB), Z6
+	VBROADCASTSS slope+104(FP), Z6
+	VMULPS       (BX)(R10*4), Z6, Z6
 	VBROADCASTSS c0<>+0(SB), Z7
+	VBROADCASTSS c0<>+0(SB), Z8
 	LEAQ         (DX), R10
 	XORQ         R11, R11
 	JMP          l4
 
 l3:
-	VBROADCASTSS (AX)(R11*4), Z8
-	VSUBPS       Z8, Z5, Z8
-	VADDPS       Z8, Z6, Z6
-	VMAXPS       Z6, Z7, Z7
-	VMOVUPS      Z7, Z7
+	VBROADCASTSS (AX)(R11*4), Z9
+	VSUBPS       Z9, Z6, Z9
+	VADDPS       Z9, Z7, Z7
+	VMAXPS       Z7, Z8, Z8
+	VMOVUPS      Z8, Z8
 	ADDQ         $0x40, R10
 	ADDQ         $0x00000001, R11
 
 l4:
 	CMPQ         R11, CX
 	JLT          l3
-	VBROADCASTSS c0<>+0(SB), Z6
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS cc2200000<>+0(SB), Z7
-	VMAXPS       Z7, Z6, Z7
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Z8
-	VMULPS       Z8, Z7, Z7
-	VBROADCASTSS c4b400000<>+0(SB), Z8
-	VADDPS       Z8, Z7, Z8
-	VBROADCASTSS c4b400000<>+0(SB), Z9
-	VSUBPS       Z9, Z8, Z9
-	VSUBPS       Z9, Z7, Z7
-	VBROADCASTSS c3aaddd0a<>+0(SB), Z9
-	VBROADCASTSS c3c1e7544<>+0(SB), Z10
-	VMULPS       Z7, Z9, Z9
-	VADDPS       Z10, Z9, Z9
-	VBROADCASTSS c3d635ba9<>+0(SB), Z10
-	VMULPS       Z7, Z9, Z9
-	VADDPS       Z10, Z9, Z9
-	VBROADCASTSS c3e75fcde<>+0(SB), Z10
-	VMULPS       Z7, Z9, Z9
-	VADDPS       Z10, Z9, Z9
-	VBROADCASTSS c3f317215<>+0(SB), Z10
-	VMULPS       Z7, Z9, Z9
-	VADDPS       Z10, Z9, Z9
-	VBROADCASTSS c3f800000<>+0(SB), Z10
-	VMULPS       Z7, Z9, Z7
-	VADDPS       Z10, Z7, Z7
-	VPSLLD       $0x17, Z8, Z8
-	VPADDD       Z8, Z7, Z7
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l6
-
-l5:
-	VMOVUPS      Z7, (R10)
-	VBROADCASTSS (AX)(R11*4), Z8
-	VSUBPS       Z8, Z5, Z8
-	VADDPS       Z8, Z6, Z6
+	VBROADCASTSS c0<>+0(SB), Z7
+	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS cc2200000<>+0(SB), Z8
-	VMAXPS       Z8, Z6, Z8
+	VMAXPS       Z8, Z7, Z8
 	VBROADCASTSS c3fb8aa3b<>+0(SB), Z9
 	VMULPS       Z9, Z8, Z8
 	VBROADCASTSS c4b400000<>+0(SB), Z9
@@ -1107,43 +1261,77 @@ l5:
 	VADDPS       Z11, Z8, Z8
 	VPSLLD       $0x17, Z9, Z9
 	VPADDD       Z9, Z8, Z8
-	VADDPS       Z8, Z7, Z7
+	LEAQ         (DX), R10
+	XORQ         R11, R11
+	JMP          l6
+
+l5:
+	VMOVUPS      Z8, (R10)
+	VBROADCASTSS (AX)(R11*4), Z9
+	VSUBPS       Z9, Z6, Z9
+	VADDPS       Z9, Z7, Z7
+	VBROADCASTSS cc2200000<>+0(SB), Z9
+	VMAXPS       Z9, Z7, Z9
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Z10
+	VMULPS       Z10, Z9, Z9
+	VBROADCASTSS c4b400000<>+0(SB), Z10
+	VADDPS       Z10, Z9, Z10
+	VBROADCASTSS c4b400000<>+0(SB), Z11
+	VSUBPS       Z11, Z10, Z11
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS c3aaddd0a<>+0(SB), Z11
+	VBROADCASTSS c3c1e7544<>+0(SB), Z12
+	VMULPS       Z9, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c3d635ba9<>+0(SB), Z12
+	VMULPS       Z9, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c3e75fcde<>+0(SB), Z12
+	VMULPS       Z9, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c3f317215<>+0(SB), Z12
+	VMULPS       Z9, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS c3f800000<>+0(SB), Z12
+	VMULPS       Z9, Z11, Z9
+	VADDPS       Z12, Z9, Z9
+	VPSLLD       $0x17, Z10, Z10
+	VPADDD       Z10, Z9, Z9
+	VADDPS       Z9, Z8, Z8
 	ADDQ         $0x40, R10
 	ADDQ         $0x00000001, R11
 
 l6:
 	CMPQ         R11, CX
 	JLT          l5
-	VBROADCASTSS c30000000<>+0(SB), Z5
-	VMULPS       Z5, Z4, Z4
-	VMULPS       Z7, Z4, Z4
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c1<>+0(SB), Z6
+	VBROADCASTSS c30000000<>+0(SB), Z6
+	VMULPS       Z6, Z5, Z5
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS c0<>+0(SB), Z6
 	LEAQ         (DX), R10
 	XORQ         R11, R11
 	JMP          l8
 
 l7:
 	VMOVUPS (R10), Z7
-	VCMPPS  $0x11, Z4, Z7, K1
-	VPADDD  Z6, Z5, K1, Z5
+	VCMPPS  $0x11, Z5, Z7, K1
+	VPADDD  Z0, Z6, K1, Z6
 	ADDQ    $0x40, R10
 	ADDQ    $0x00000001, R11
 
 l8:
 	CMPQ    R11, CX
 	JLT     l7
-	VPMOVDB Z5, (SI)(R9*1)
+	VPMOVDB Z6, (DI)(R9*1)
 	ADDQ    $0x00000010, R9
 
 l2:
 	CMPQ    R9, R8
 	JLT     l1
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z1, (SI)
+	VMOVUPS Z2, 64(SI)
+	VMOVUPS Z3, 128(SI)
+	VMOVUPS Z4, 192(SI)
 	VZEROUPPER
 	RET
 
@@ -1156,18 +1344,19 @@ TEXT ·drawAdjacentAVX2(SB), NOSPLIT, $0-108
 	MOVQ    steps_base+56(FP), AX
 	MOVQ    steps_len+64(FP), CX
 	MOVQ    scratch_base+80(FP), DX
-	MOVQ    state+0(FP), BX
-	MOVQ    answers_base+8(FP), SI
-	MOVQ    theta_base+32(FP), DI
-	VMOVUPS (BX), Y0
-	VMOVUPS 64(BX), Y1
-	VMOVUPS 128(BX), Y2
-	VMOVUPS 192(BX), Y3
+	MOVQ    theta_base+32(FP), BX
+	MOVQ    state+0(FP), SI
+	MOVQ    answers_base+8(FP), DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 64(SI), Y1
+	VMOVUPS 128(SI), Y2
+	VMOVUPS 192(SI), Y3
 	MOVQ    answers_len+16(FP), R8
 	XORQ    R9, R9
 	JMP     l2
 
 l1:
+	LEAQ         (R9), R10
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -1195,7 +1384,7 @@ l1:
 	VBROADCASTSS c3f000000<>+0(SB), Y5
 	VADDPS       Y5, Y4, Y4
 	VBROADCASTSS slope+104(FP), Y5
-	VMULPS       (DI)(R9*4), Y5, Y5
+	VMULPS       (BX)(R10*4), Y5, Y5
 	VBROADCASTSS c0<>+0(SB), Y6
 	VBROADCASTSS c0<>+0(SB), Y7
 	LEAQ         (DX), R10
@@ -1290,7 +1479,6 @@ l6:
 	VMULPS       Y5, Y4, Y4
 	VMULPS       Y7, Y4, Y4
 	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
 	LEAQ         (DX), R10
 	XORQ         R11, R11
 	JMP          l8
@@ -1308,28 +1496,28 @@ l8:
 	VEXTRACTF128 $0x01, Y5, X4
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, (SI)(R9*1)
+	VMOVQ        X4, (DI)(R9*1)
 	ADDQ         $0x00000010, R9
 
 l2:
 	CMPQ    R9, R8
 	JLT     l1
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 64(BX)
-	VMOVUPS Y2, 128(BX)
-	VMOVUPS Y3, 192(BX)
-	MOVQ    state+0(FP), BX
-	MOVQ    answers_base+8(FP), SI
-	MOVQ    theta_base+32(FP), DI
-	VMOVUPS 32(BX), Y0
-	VMOVUPS 96(BX), Y1
-	VMOVUPS 160(BX), Y2
-	VMOVUPS 224(BX), Y3
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 64(SI)
+	VMOVUPS Y2, 128(SI)
+	VMOVUPS Y3, 192(SI)
+	MOVQ    state+0(FP), SI
+	MOVQ    answers_base+8(FP), DI
+	VMOVUPS 32(SI), Y0
+	VMOVUPS 96(SI), Y1
+	VMOVUPS 160(SI), Y2
+	VMOVUPS 224(SI), Y3
 	MOVQ    answers_len+16(FP), R8
 	XORQ    R9, R9
 	JMP     l10
 
 l9:
+	LEAQ         8(R9), R10
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -1357,7 +1545,7 @@ l9:
 	VBROADCASTSS c3f000000<>+0(SB), Y5
 	VADDPS       Y5, Y4, Y4
 	VBROADCASTSS slope+104(FP), Y5
-	VMULPS       32(DI)(R9*4), Y5, Y5
+	VMULPS       (BX)(R10*4), Y5, Y5
 	VBROADCASTSS c0<>+0(SB), Y6
 	VBROADCASTSS c0<>+0(SB), Y7
 	LEAQ         (DX), R10
@@ -1452,7 +1640,6 @@ l14:
 	VMULPS       Y5, Y4, Y4
 	VMULPS       Y7, Y4, Y4
 	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
 	LEAQ         (DX), R10
 	XORQ         R11, R11
 	JMP          l16
@@ -1470,16 +1657,16 @@ l16:
 	VEXTRACTF128 $0x01, Y5, X4
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 8(SI)(R9*1)
+	VMOVQ        X4, 8(DI)(R9*1)
 	ADDQ         $0x00000010, R9
 
 l10:
 	CMPQ    R9, R8
 	JLT     l9
-	VMOVUPS Y0, 32(BX)
-	VMOVUPS Y1, 96(BX)
-	VMOVUPS Y2, 160(BX)
-	VMOVUPS Y3, 224(BX)
+	VMOVUPS Y0, 32(SI)
+	VMOVUPS Y1, 96(SI)
+	VMOVUPS Y2, 160(SI)
+	VMOVUPS Y3, 224(SI)
 	VZEROUPPER
 	RET
 
@@ -1542,55 +1729,79 @@ l2:
 	VZEROUPPER
 	RET
 
-// func packAVX512(keys []uint32, codes []uint8, stride int, radices []uint32)
-// Requires: AVX, AVX512F
+// func packAVX512(keys []uint64, codes []uint8, stride int, bits []uint64)
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·packAVX512(SB), NOSPLIT, $0-80
 	MOVQ keys_base+0(FP), AX
 	MOVQ codes_base+24(FP), CX
 	MOVQ stride+48(FP), DX
-	MOVQ radices_base+56(FP), BX
-	MOVQ radices_len+64(FP), SI
+	MOVQ bits_base+56(FP), BX
+	MOVQ bits_len+64(FP), SI
 	MOVQ keys_len+8(FP), DI
 	XORQ R8, R8
 	JMP  l2
 
 l1:
 	LEAQ         (CX)(R8*1), R9
-	VBROADCASTSS c0<>+0(SB), Z0
+	VBROADCASTSD c0<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
+	VBROADCASTSD c0<>+0(SB), Z1
 	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
+	VBROADCASTSD c0<>+0(SB), Z2
 	VMOVUPS      Z2, Z2
-	VBROADCASTSS c0<>+0(SB), Z3
+	VBROADCASTSD c0<>+0(SB), Z3
 	VMOVUPS      Z3, Z3
+	VBROADCASTSD c0<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSD c0<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VBROADCASTSD c0<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VBROADCASTSD c0<>+0(SB), Z7
+	VMOVUPS      Z7, Z7
 	XORQ         R10, R10
 	JMP          l4
 
 l3:
-	VBROADCASTSS (BX)(R10*4), Z4
-	VPMOVZXBD    (R9), Z5
-	VPMULLD      Z4, Z0, Z0
-	VPADDD       Z5, Z0, Z0
-	VPMOVZXBD    16(R9), Z5
-	VPMULLD      Z4, Z1, Z1
-	VPADDD       Z5, Z1, Z1
-	VPMOVZXBD    32(R9), Z5
-	VPMULLD      Z4, Z2, Z2
-	VPADDD       Z5, Z2, Z2
-	VPMOVZXBD    48(R9), Z5
-	VPMULLD      Z4, Z3, Z3
-	VPADDD       Z5, Z3, Z3
+	VBROADCASTSD (BX)(R10*8), Z8
+	VPMOVZXBQ    (R9), Z9
+	VPSLLVQ      Z8, Z0, Z0
+	VORPS        Z9, Z0, Z0
+	VPMOVZXBQ    8(R9), Z9
+	VPSLLVQ      Z8, Z1, Z1
+	VORPS        Z9, Z1, Z1
+	VPMOVZXBQ    16(R9), Z9
+	VPSLLVQ      Z8, Z2, Z2
+	VORPS        Z9, Z2, Z2
+	VPMOVZXBQ    24(R9), Z9
+	VPSLLVQ      Z8, Z3, Z3
+	VORPS        Z9, Z3, Z3
+	VPMOVZXBQ    32(R9), Z9
+	VPSLLVQ      Z8, Z4, Z4
+	VORPS        Z9, Z4, Z4
+	VPMOVZXBQ    40(R9), Z9
+	VPSLLVQ      Z8, Z5, Z5
+	VORPS        Z9, Z5, Z5
+	VPMOVZXBQ    48(R9), Z9
+	VPSLLVQ      Z8, Z6, Z6
+	VORPS        Z9, Z6, Z6
+	VPMOVZXBQ    56(R9), Z9
+	VPSLLVQ      Z8, Z7, Z7
+	VORPS        Z9, Z7, Z7
 	ADDQ         DX, R9
 	ADDQ         $0x00000001, R10
 
 l4:
 	CMPQ    R10, SI
 	JLT     l3
-	VMOVUPS Z0, (AX)(R8*4)
-	VMOVUPS Z1, 64(AX)(R8*4)
-	VMOVUPS Z2, 128(AX)(R8*4)
-	VMOVUPS Z3, 192(AX)(R8*4)
+	VMOVUPS Z0, (AX)(R8*8)
+	VMOVUPS Z1, 64(AX)(R8*8)
+	VMOVUPS Z2, 128(AX)(R8*8)
+	VMOVUPS Z3, 192(AX)(R8*8)
+	VMOVUPS Z4, 256(AX)(R8*8)
+	VMOVUPS Z5, 320(AX)(R8*8)
+	VMOVUPS Z6, 384(AX)(R8*8)
+	VMOVUPS Z7, 448(AX)(R8*8)
 	ADDQ    $0x00000040, R8
 
 l2:
@@ -1599,80 +1810,80 @@ l2:
 	VZEROUPPER
 	RET
 
-// func packAVX2(keys []uint32, codes []uint8, stride int, radices []uint32)
+// func packAVX2(keys []uint64, codes []uint8, stride int, bits []uint64)
 // Requires: AVX, AVX2
 TEXT ·packAVX2(SB), NOSPLIT, $0-80
 	MOVQ keys_base+0(FP), AX
 	MOVQ codes_base+24(FP), CX
 	MOVQ stride+48(FP), DX
-	MOVQ radices_base+56(FP), BX
-	MOVQ radices_len+64(FP), SI
+	MOVQ bits_base+56(FP), BX
+	MOVQ bits_len+64(FP), SI
 	MOVQ keys_len+8(FP), DI
 	XORQ R8, R8
 	JMP  l2
 
 l1:
 	LEAQ         (CX)(R8*1), R9
-	VBROADCASTSS c0<>+0(SB), Y0
+	VBROADCASTSD c0<>+0(SB), Y0
 	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
+	VBROADCASTSD c0<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
+	VBROADCASTSD c0<>+0(SB), Y2
 	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
+	VBROADCASTSD c0<>+0(SB), Y3
 	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
+	VBROADCASTSD c0<>+0(SB), Y4
 	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
+	VBROADCASTSD c0<>+0(SB), Y5
 	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
+	VBROADCASTSD c0<>+0(SB), Y6
 	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
+	VBROADCASTSD c0<>+0(SB), Y7
 	VMOVUPS      Y7, Y7
 	XORQ         R10, R10
 	JMP          l4
 
 l3:
-	VBROADCASTSS (BX)(R10*4), Y8
-	VPMOVZXBD    (R9), Y9
-	VPMULLD      Y8, Y0, Y0
-	VPADDD       Y9, Y0, Y0
-	VPMOVZXBD    8(R9), Y9
-	VPMULLD      Y8, Y1, Y1
-	VPADDD       Y9, Y1, Y1
-	VPMOVZXBD    16(R9), Y9
-	VPMULLD      Y8, Y2, Y2
-	VPADDD       Y9, Y2, Y2
-	VPMOVZXBD    24(R9), Y9
-	VPMULLD      Y8, Y3, Y3
-	VPADDD       Y9, Y3, Y3
-	VPMOVZXBD    32(R9), Y9
-	VPMULLD      Y8, Y4, Y4
-	VPADDD       Y9, Y4, Y4
-	VPMOVZXBD    40(R9), Y9
-	VPMULLD      Y8, Y5, Y5
-	VPADDD       Y9, Y5, Y5
-	VPMOVZXBD    48(R9), Y9
-	VPMULLD      Y8, Y6, Y6
-	VPADDD       Y9, Y6, Y6
-	VPMOVZXBD    56(R9), Y9
-	VPMULLD      Y8, Y7, Y7
-	VPADDD       Y9, Y7, Y7
+	VBROADCASTSD (BX)(R10*8), Y8
+	VPMOVZXBQ    (R9), Y9
+	VPSLLVQ      Y8, Y0, Y0
+	VORPS        Y9, Y0, Y0
+	VPMOVZXBQ    4(R9), Y9
+	VPSLLVQ      Y8, Y1, Y1
+	VORPS        Y9, Y1, Y1
+	VPMOVZXBQ    8(R9), Y9
+	VPSLLVQ      Y8, Y2, Y2
+	VORPS        Y9, Y2, Y2
+	VPMOVZXBQ    12(R9), Y9
+	VPSLLVQ      Y8, Y3, Y3
+	VORPS        Y9, Y3, Y3
+	VPMOVZXBQ    16(R9), Y9
+	VPSLLVQ      Y8, Y4, Y4
+	VORPS        Y9, Y4, Y4
+	VPMOVZXBQ    20(R9), Y9
+	VPSLLVQ      Y8, Y5, Y5
+	VORPS        Y9, Y5, Y5
+	VPMOVZXBQ    24(R9), Y9
+	VPSLLVQ      Y8, Y6, Y6
+	VORPS        Y9, Y6, Y6
+	VPMOVZXBQ    28(R9), Y9
+	VPSLLVQ      Y8, Y7, Y7
+	VORPS        Y9, Y7, Y7
 	ADDQ         DX, R9
 	ADDQ         $0x00000001, R10
 
 l4:
 	CMPQ    R10, SI
 	JLT     l3
-	VMOVUPS Y0, (AX)(R8*4)
-	VMOVUPS Y1, 32(AX)(R8*4)
-	VMOVUPS Y2, 64(AX)(R8*4)
-	VMOVUPS Y3, 96(AX)(R8*4)
-	VMOVUPS Y4, 128(AX)(R8*4)
-	VMOVUPS Y5, 160(AX)(R8*4)
-	VMOVUPS Y6, 192(AX)(R8*4)
-	VMOVUPS Y7, 224(AX)(R8*4)
-	ADDQ    $0x00000040, R8
+	VMOVUPS Y0, (AX)(R8*8)
+	VMOVUPS Y1, 32(AX)(R8*8)
+	VMOVUPS Y2, 64(AX)(R8*8)
+	VMOVUPS Y3, 96(AX)(R8*8)
+	VMOVUPS Y4, 128(AX)(R8*8)
+	VMOVUPS Y5, 160(AX)(R8*8)
+	VMOVUPS Y6, 192(AX)(R8*8)
+	VMOVUPS Y7, 224(AX)(R8*8)
+	ADDQ    $0x00000020, R8
 
 l2:
 	CMPQ R8, DI
@@ -1764,150 +1975,21 @@ l2:
 	VZEROUPPER
 	RET
 
-// func sumRowsAVX512(dst []float32, table []float32, width int, stride int, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
+// func sumRowsAVX512(dst []float32, table []float32, width int, dstStride int, stride int, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
 // Requires: AVX, AVX512F
-TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-112
+TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-120
 	MOVQ width+48(FP), AX
 	CMPQ AX, $0x00000010
 	JNE  l1
 	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
 	JMP  l3
 
 l2:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
-
-l4:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Z0, Z0
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
-	JCS     l4
-	VMOVUPS Z0, (CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
-
-l3:
-	CMPQ R8, $0x00000040
-	JLT  l2
-
-l1:
-	CMPQ AX, $0x00000020
-	JNE  l5
-	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
-	JMP  l7
-
-l6:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
-
-l8:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Z0, Z0
-	VADDPS  64(R10)(R11*4), Z1, Z1
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
-	JCS     l8
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
-
-l7:
-	CMPQ R8, $0x00000040
-	JLT  l6
-
-l5:
-	CMPQ AX, $0x00000030
-	JNE  l9
-	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
-	JMP  l11
-
-l10:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
-
-l12:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Z0, Z0
-	VADDPS  64(R10)(R11*4), Z1, Z1
-	VADDPS  128(R10)(R11*4), Z2, Z2
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
-	JCS     l12
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
-
-l11:
-	CMPQ R8, $0x00000040
-	JLT  l10
-
-l9:
-	CMPQ AX, $0x00000040
-	JNE  l13
-	MOVQ dst_base+0(FP), AX
-	MOVQ stride+56(FP), CX
-	MOVQ groupSize+64(FP), DX
-	MOVQ codeStride+96(FP), BX
-	MOVQ codes_len+80(FP), SI
-	MOVQ codes_base+72(FP), DI
-	ADDQ DI, SI
-	XORQ DI, DI
-	JMP  l15
-
-l14:
-	MOVQ         table_base+24(FP), R9
 	VBROADCASTSS c0<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	VBROADCASTSS c0<>+0(SB), Z1
@@ -1916,205 +1998,373 @@ l14:
 	VMOVUPS      Z2, Z2
 	VBROADCASTSS c0<>+0(SB), Z3
 	VMOVUPS      Z3, Z3
-	MOVQ         who+104(FP), R8
-	MOVWQZX      (R8)(DI*2), R8
-	MOVQ         codes_base+72(FP), R10
-	ADDQ         R10, R8
-
-l16:
-	MOVBQZX (R8), R10
-	IMULQ   CX, R10
-	VADDPS  (R9)(R10*4), Z0, Z0
-	VADDPS  64(R9)(R10*4), Z1, Z1
-	VADDPS  128(R9)(R10*4), Z2, Z2
-	VADDPS  192(R9)(R10*4), Z3, Z3
-	LEAQ    (R9)(DX*4), R9
-	ADDQ    BX, R8
-	CMPQ    R8, SI
-	JCS     l16
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
-	LEAQ    (AX)(CX*4), AX
-	ADDQ    $0x00000001, DI
-
-l15:
-	CMPQ DI, $0x00000040
-	JLT  l14
-
-l13:
-	VZEROUPPER
-	RET
-
-// func sumRowsAVX2(dst []float32, table []float32, width int, stride int, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
-// Requires: AVX
-TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-112
-	MOVQ width+48(FP), AX
-	CMPQ AX, $0x00000010
-	JNE  l1
-	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
-	JMP  l3
-
-l2:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      2(R8)(SI*2), R8
+	MOVQ         who+112(FP), R9
+	MOVWQZX      4(R9)(SI*2), R9
+	MOVQ         who+112(FP), R10
+	MOVWQZX      6(R10)(SI*2), R10
+	MOVQ         codes_base+80(FP), R11
+	MOVQ         table_base+24(FP), R12
 
 l4:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Y0, Y0
-	VADDPS  32(R10)(R11*4), Y1, Y1
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
+	MOVBQZX (R11)(DI*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z0, Z0
+	MOVBQZX (R11)(R8*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z1, Z1
+	MOVBQZX (R11)(R9*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z2, Z2
+	MOVBQZX (R11)(R10*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z3, Z3
+	MOVQ    groupSize+72(FP), R13
+	LEAQ    (R12)(R13*4), R12
+	MOVQ    codeStride+104(FP), R13
+	ADDQ    R13, R11
+	CMPQ    R11, BX
 	JCS     l4
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
+	VMOVUPS Z0, (CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z1, (CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z2, (CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z3, (CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000004, SI
 
 l3:
-	CMPQ R8, $0x00000040
+	CMPQ SI, $0x00000040
 	JLT  l2
 
 l1:
 	CMPQ AX, $0x00000020
 	JNE  l5
 	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
 	JMP  l7
 
 l6:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
+	VBROADCASTSS c0<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS c0<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS c0<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS c0<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VBROADCASTSS c0<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VBROADCASTSS c0<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VBROADCASTSS c0<>+0(SB), Z7
+	VMOVUPS      Z7, Z7
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      2(R8)(SI*2), R8
+	MOVQ         who+112(FP), R9
+	MOVWQZX      4(R9)(SI*2), R9
+	MOVQ         who+112(FP), R10
+	MOVWQZX      6(R10)(SI*2), R10
+	MOVQ         codes_base+80(FP), R11
+	MOVQ         table_base+24(FP), R12
 
 l8:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Y0, Y0
-	VADDPS  32(R10)(R11*4), Y1, Y1
-	VADDPS  64(R10)(R11*4), Y2, Y2
-	VADDPS  96(R10)(R11*4), Y3, Y3
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
+	MOVBQZX (R11)(DI*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z0, Z0
+	VADDPS  64(R12)(R13*4), Z1, Z1
+	MOVBQZX (R11)(R8*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z2, Z2
+	VADDPS  64(R12)(R13*4), Z3, Z3
+	MOVBQZX (R11)(R9*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z4, Z4
+	VADDPS  64(R12)(R13*4), Z5, Z5
+	MOVBQZX (R11)(R10*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z6, Z6
+	VADDPS  64(R12)(R13*4), Z7, Z7
+	MOVQ    groupSize+72(FP), R13
+	LEAQ    (R12)(R13*4), R12
+	MOVQ    codeStride+104(FP), R13
+	ADDQ    R13, R11
+	CMPQ    R11, BX
 	JCS     l8
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS Y3, 96(CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000004, SI
 
 l7:
-	CMPQ R8, $0x00000040
+	CMPQ SI, $0x00000040
 	JLT  l6
 
 l5:
 	CMPQ AX, $0x00000030
 	JNE  l9
 	MOVQ dst_base+0(FP), CX
-	MOVQ stride+56(FP), DX
-	MOVQ groupSize+64(FP), BX
-	MOVQ codeStride+96(FP), SI
-	MOVQ codes_len+80(FP), DI
-	MOVQ codes_base+72(FP), R8
-	ADDQ R8, DI
-	XORQ R8, R8
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
 	JMP  l11
 
 l10:
-	MOVQ         table_base+24(FP), R10
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	MOVQ         who+104(FP), R9
-	MOVWQZX      (R9)(R8*2), R9
-	MOVQ         codes_base+72(FP), R11
-	ADDQ         R11, R9
+	VBROADCASTSS c0<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS c0<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS c0<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS c0<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VBROADCASTSS c0<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VBROADCASTSS c0<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VBROADCASTSS c0<>+0(SB), Z7
+	VMOVUPS      Z7, Z7
+	VBROADCASTSS c0<>+0(SB), Z8
+	VMOVUPS      Z8, Z8
+	VBROADCASTSS c0<>+0(SB), Z9
+	VMOVUPS      Z9, Z9
+	VBROADCASTSS c0<>+0(SB), Z10
+	VMOVUPS      Z10, Z10
+	VBROADCASTSS c0<>+0(SB), Z11
+	VMOVUPS      Z11, Z11
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      2(R8)(SI*2), R8
+	MOVQ         who+112(FP), R9
+	MOVWQZX      4(R9)(SI*2), R9
+	MOVQ         who+112(FP), R10
+	MOVWQZX      6(R10)(SI*2), R10
+	MOVQ         codes_base+80(FP), R11
+	MOVQ         table_base+24(FP), R12
 
 l12:
-	MOVBQZX (R9), R11
-	IMULQ   DX, R11
-	VADDPS  (R10)(R11*4), Y0, Y0
-	VADDPS  32(R10)(R11*4), Y1, Y1
-	VADDPS  64(R10)(R11*4), Y2, Y2
-	VADDPS  96(R10)(R11*4), Y3, Y3
-	VADDPS  128(R10)(R11*4), Y4, Y4
-	VADDPS  160(R10)(R11*4), Y5, Y5
-	LEAQ    (R10)(BX*4), R10
-	ADDQ    SI, R9
-	CMPQ    R9, DI
+	MOVBQZX (R11)(DI*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z0, Z0
+	VADDPS  64(R12)(R13*4), Z1, Z1
+	VADDPS  128(R12)(R13*4), Z2, Z2
+	MOVBQZX (R11)(R8*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z3, Z3
+	VADDPS  64(R12)(R13*4), Z4, Z4
+	VADDPS  128(R12)(R13*4), Z5, Z5
+	MOVBQZX (R11)(R9*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z6, Z6
+	VADDPS  64(R12)(R13*4), Z7, Z7
+	VADDPS  128(R12)(R13*4), Z8, Z8
+	MOVBQZX (R11)(R10*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Z9, Z9
+	VADDPS  64(R12)(R13*4), Z10, Z10
+	VADDPS  128(R12)(R13*4), Z11, Z11
+	MOVQ    groupSize+72(FP), R13
+	LEAQ    (R12)(R13*4), R12
+	MOVQ    codeStride+104(FP), R13
+	ADDQ    R13, R11
+	CMPQ    R11, BX
 	JCS     l12
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS Y3, 96(CX)
-	VMOVUPS Y4, 128(CX)
-	VMOVUPS Y5, 160(CX)
-	LEAQ    (CX)(DX*4), CX
-	ADDQ    $0x00000001, R8
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000004, SI
 
 l11:
-	CMPQ R8, $0x00000040
+	CMPQ SI, $0x00000040
 	JLT  l10
 
 l9:
 	CMPQ AX, $0x00000040
 	JNE  l13
 	MOVQ dst_base+0(FP), AX
-	MOVQ stride+56(FP), CX
-	MOVQ groupSize+64(FP), DX
-	MOVQ codeStride+96(FP), BX
-	MOVQ codes_len+80(FP), SI
-	MOVQ codes_base+72(FP), DI
-	ADDQ DI, SI
-	XORQ DI, DI
+	MOVQ stride+64(FP), CX
+	MOVQ codes_len+88(FP), DX
+	MOVQ codes_base+80(FP), BX
+	ADDQ BX, DX
+	XORQ BX, BX
 	JMP  l15
 
 l14:
-	MOVQ         table_base+24(FP), R9
+	VBROADCASTSS c0<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS c0<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS c0<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS c0<>+0(SB), Z3
+	VMOVUPS      Z3, Z3
+	VBROADCASTSS c0<>+0(SB), Z4
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS c0<>+0(SB), Z5
+	VMOVUPS      Z5, Z5
+	VBROADCASTSS c0<>+0(SB), Z6
+	VMOVUPS      Z6, Z6
+	VBROADCASTSS c0<>+0(SB), Z7
+	VMOVUPS      Z7, Z7
+	VBROADCASTSS c0<>+0(SB), Z8
+	VMOVUPS      Z8, Z8
+	VBROADCASTSS c0<>+0(SB), Z9
+	VMOVUPS      Z9, Z9
+	VBROADCASTSS c0<>+0(SB), Z10
+	VMOVUPS      Z10, Z10
+	VBROADCASTSS c0<>+0(SB), Z11
+	VMOVUPS      Z11, Z11
+	VBROADCASTSS c0<>+0(SB), Z12
+	VMOVUPS      Z12, Z12
+	VBROADCASTSS c0<>+0(SB), Z13
+	VMOVUPS      Z13, Z13
+	VBROADCASTSS c0<>+0(SB), Z14
+	VMOVUPS      Z14, Z14
+	VBROADCASTSS c0<>+0(SB), Z15
+	VMOVUPS      Z15, Z15
+	MOVQ         who+112(FP), SI
+	MOVWQZX      (SI)(BX*2), SI
+	MOVQ         who+112(FP), DI
+	MOVWQZX      2(DI)(BX*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      4(R8)(BX*2), R8
+	MOVQ         who+112(FP), R9
+	MOVWQZX      6(R9)(BX*2), R9
+	MOVQ         codes_base+80(FP), R10
+	MOVQ         table_base+24(FP), R11
+
+l16:
+	MOVBQZX (R10)(SI*1), R12
+	IMULQ   CX, R12
+	VADDPS  (R11)(R12*4), Z0, Z0
+	VADDPS  64(R11)(R12*4), Z1, Z1
+	VADDPS  128(R11)(R12*4), Z2, Z2
+	VADDPS  192(R11)(R12*4), Z3, Z3
+	MOVBQZX (R10)(DI*1), R12
+	IMULQ   CX, R12
+	VADDPS  (R11)(R12*4), Z4, Z4
+	VADDPS  64(R11)(R12*4), Z5, Z5
+	VADDPS  128(R11)(R12*4), Z6, Z6
+	VADDPS  192(R11)(R12*4), Z7, Z7
+	MOVBQZX (R10)(R8*1), R12
+	IMULQ   CX, R12
+	VADDPS  (R11)(R12*4), Z8, Z8
+	VADDPS  64(R11)(R12*4), Z9, Z9
+	VADDPS  128(R11)(R12*4), Z10, Z10
+	VADDPS  192(R11)(R12*4), Z11, Z11
+	MOVBQZX (R10)(R9*1), R12
+	IMULQ   CX, R12
+	VADDPS  (R11)(R12*4), Z12, Z12
+	VADDPS  64(R11)(R12*4), Z13, Z13
+	VADDPS  128(R11)(R12*4), Z14, Z14
+	VADDPS  192(R11)(R12*4), Z15, Z15
+	MOVQ    groupSize+72(FP), R12
+	LEAQ    (R11)(R12*4), R11
+	MOVQ    codeStride+104(FP), R12
+	ADDQ    R12, R10
+	CMPQ    R10, DX
+	JCS     l16
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	MOVQ    dstStride+56(FP), SI
+	LEAQ    (AX)(SI*4), AX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	MOVQ    dstStride+56(FP), SI
+	LEAQ    (AX)(SI*4), AX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	MOVQ    dstStride+56(FP), SI
+	LEAQ    (AX)(SI*4), AX
+	VMOVUPS Z12, (AX)
+	VMOVUPS Z13, 64(AX)
+	VMOVUPS Z14, 128(AX)
+	VMOVUPS Z15, 192(AX)
+	MOVQ    dstStride+56(FP), SI
+	LEAQ    (AX)(SI*4), AX
+	ADDQ    $0x00000004, BX
+
+l15:
+	CMPQ BX, $0x00000040
+	JLT  l14
+
+l13:
+	VZEROUPPER
+	RET
+
+// func sumRowsAVX2(dst []float32, table []float32, width int, dstStride int, stride int, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
+// Requires: AVX
+TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-120
+	MOVQ width+48(FP), AX
+	CMPQ AX, $0x00000010
+	JNE  l1
+	MOVQ dst_base+0(FP), CX
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
+	JMP  l3
+
+l2:
 	VBROADCASTSS c0<>+0(SB), Y0
 	VMOVUPS      Y0, Y0
 	VBROADCASTSS c0<>+0(SB), Y1
@@ -2131,25 +2381,241 @@ l14:
 	VMOVUPS      Y6, Y6
 	VBROADCASTSS c0<>+0(SB), Y7
 	VMOVUPS      Y7, Y7
-	MOVQ         who+104(FP), R8
-	MOVWQZX      (R8)(DI*2), R8
-	MOVQ         codes_base+72(FP), R10
-	ADDQ         R10, R8
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      2(R8)(SI*2), R8
+	MOVQ         who+112(FP), R9
+	MOVWQZX      4(R9)(SI*2), R9
+	MOVQ         who+112(FP), R10
+	MOVWQZX      6(R10)(SI*2), R10
+	MOVQ         codes_base+80(FP), R11
+	MOVQ         table_base+24(FP), R12
 
-l16:
-	MOVBQZX (R8), R10
-	IMULQ   CX, R10
+l4:
+	MOVBQZX (R11)(DI*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Y0, Y0
+	VADDPS  32(R12)(R13*4), Y1, Y1
+	MOVBQZX (R11)(R8*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Y2, Y2
+	VADDPS  32(R12)(R13*4), Y3, Y3
+	MOVBQZX (R11)(R9*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Y4, Y4
+	VADDPS  32(R12)(R13*4), Y5, Y5
+	MOVBQZX (R11)(R10*1), R13
+	IMULQ   DX, R13
+	VADDPS  (R12)(R13*4), Y6, Y6
+	VADDPS  32(R12)(R13*4), Y7, Y7
+	MOVQ    groupSize+72(FP), R13
+	LEAQ    (R12)(R13*4), R12
+	MOVQ    codeStride+104(FP), R13
+	ADDQ    R13, R11
+	CMPQ    R11, BX
+	JCS     l4
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000004, SI
+
+l3:
+	CMPQ SI, $0x00000040
+	JLT  l2
+
+l1:
+	CMPQ AX, $0x00000020
+	JNE  l5
+	MOVQ dst_base+0(FP), CX
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
+	JMP  l7
+
+l6:
+	VBROADCASTSS c0<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS c0<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS c0<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS c0<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBROADCASTSS c0<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBROADCASTSS c0<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VBROADCASTSS c0<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         who+112(FP), R8
+	MOVWQZX      2(R8)(SI*2), R8
+	MOVQ         codes_base+80(FP), R9
+	MOVQ         table_base+24(FP), R10
+
+l8:
+	MOVBQZX (R9)(DI*1), R11
+	IMULQ   DX, R11
+	VADDPS  (R10)(R11*4), Y0, Y0
+	VADDPS  32(R10)(R11*4), Y1, Y1
+	VADDPS  64(R10)(R11*4), Y2, Y2
+	VADDPS  96(R10)(R11*4), Y3, Y3
+	MOVBQZX (R9)(R8*1), R11
+	IMULQ   DX, R11
+	VADDPS  (R10)(R11*4), Y4, Y4
+	VADDPS  32(R10)(R11*4), Y5, Y5
+	VADDPS  64(R10)(R11*4), Y6, Y6
+	VADDPS  96(R10)(R11*4), Y7, Y7
+	MOVQ    groupSize+72(FP), R11
+	LEAQ    (R10)(R11*4), R10
+	MOVQ    codeStride+104(FP), R11
+	ADDQ    R11, R9
+	CMPQ    R9, BX
+	JCS     l8
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	VMOVUPS Y6, 64(CX)
+	VMOVUPS Y7, 96(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000002, SI
+
+l7:
+	CMPQ SI, $0x00000040
+	JLT  l6
+
+l5:
+	CMPQ AX, $0x00000030
+	JNE  l9
+	MOVQ dst_base+0(FP), CX
+	MOVQ stride+64(FP), DX
+	MOVQ codes_len+88(FP), BX
+	MOVQ codes_base+80(FP), SI
+	ADDQ SI, BX
+	XORQ SI, SI
+	JMP  l11
+
+l10:
+	VBROADCASTSS c0<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS c0<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS c0<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS c0<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBROADCASTSS c0<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	MOVQ         who+112(FP), DI
+	MOVWQZX      (DI)(SI*2), DI
+	MOVQ         codes_base+80(FP), R8
+	MOVQ         table_base+24(FP), R9
+
+l12:
+	MOVBQZX (R8)(DI*1), R10
+	IMULQ   DX, R10
 	VADDPS  (R9)(R10*4), Y0, Y0
 	VADDPS  32(R9)(R10*4), Y1, Y1
 	VADDPS  64(R9)(R10*4), Y2, Y2
 	VADDPS  96(R9)(R10*4), Y3, Y3
 	VADDPS  128(R9)(R10*4), Y4, Y4
 	VADDPS  160(R9)(R10*4), Y5, Y5
-	VADDPS  192(R9)(R10*4), Y6, Y6
-	VADDPS  224(R9)(R10*4), Y7, Y7
-	LEAQ    (R9)(DX*4), R9
-	ADDQ    BX, R8
-	CMPQ    R8, SI
+	MOVQ    groupSize+72(FP), R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    codeStride+104(FP), R10
+	ADDQ    R10, R8
+	CMPQ    R8, BX
+	JCS     l12
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	MOVQ    dstStride+56(FP), DI
+	LEAQ    (CX)(DI*4), CX
+	ADDQ    $0x00000001, SI
+
+l11:
+	CMPQ SI, $0x00000040
+	JLT  l10
+
+l9:
+	CMPQ AX, $0x00000040
+	JNE  l13
+	MOVQ dst_base+0(FP), AX
+	MOVQ stride+64(FP), CX
+	MOVQ codes_len+88(FP), DX
+	MOVQ codes_base+80(FP), BX
+	ADDQ BX, DX
+	XORQ BX, BX
+	JMP  l15
+
+l14:
+	VBROADCASTSS c0<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSS c0<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS c0<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS c0<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	VBROADCASTSS c0<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
+	VBROADCASTSS c0<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBROADCASTSS c0<>+0(SB), Y6
+	VMOVUPS      Y6, Y6
+	VBROADCASTSS c0<>+0(SB), Y7
+	VMOVUPS      Y7, Y7
+	MOVQ         who+112(FP), SI
+	MOVWQZX      (SI)(BX*2), SI
+	MOVQ         codes_base+80(FP), DI
+	MOVQ         table_base+24(FP), R8
+
+l16:
+	MOVBQZX (DI)(SI*1), R9
+	IMULQ   CX, R9
+	VADDPS  (R8)(R9*4), Y0, Y0
+	VADDPS  32(R8)(R9*4), Y1, Y1
+	VADDPS  64(R8)(R9*4), Y2, Y2
+	VADDPS  96(R8)(R9*4), Y3, Y3
+	VADDPS  128(R8)(R9*4), Y4, Y4
+	VADDPS  160(R8)(R9*4), Y5, Y5
+	VADDPS  192(R8)(R9*4), Y6, Y6
+	VADDPS  224(R8)(R9*4), Y7, Y7
+	MOVQ    groupSize+72(FP), R9
+	LEAQ    (R8)(R9*4), R8
+	MOVQ    codeStride+104(FP), R9
+	ADDQ    R9, DI
+	CMPQ    DI, DX
 	JCS     l16
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -2159,11 +2625,12 @@ l16:
 	VMOVUPS Y5, 160(AX)
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
-	LEAQ    (AX)(CX*4), AX
-	ADDQ    $0x00000001, DI
+	MOVQ    dstStride+56(FP), SI
+	LEAQ    (AX)(SI*4), AX
+	ADDQ    $0x00000001, BX
 
 l15:
-	CMPQ DI, $0x00000040
+	CMPQ BX, $0x00000040
 	JLT  l14
 
 l13:
@@ -2549,23 +3016,20 @@ l2:
 // func normaliseAVX512(dst [][64]float32, src [][64]float32)
 // Requires: AVX, AVX512F
 TEXT ·normaliseAVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSS cc2200000<>+0(SB), Z0
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Z1
-	VBROADCASTSS c4b400000<>+0(SB), Z2
-	VBROADCASTSS c3aaddd0a<>+0(SB), Z3
-	VBROADCASTSS c3c1e7544<>+0(SB), Z4
-	VBROADCASTSS c3d635ba9<>+0(SB), Z5
-	VBROADCASTSS c3e75fcde<>+0(SB), Z6
-	VBROADCASTSS c3f317215<>+0(SB), Z7
-	VBROADCASTSS c3f800000<>+0(SB), Z8
+	VBROADCASTSS c3c1ccbeb<>+0(SB), Z0
+	VBROADCASTSS c3d650a20<>+0(SB), Z1
+	VBROADCASTSS c3e76036d<>+0(SB), Z2
+	VBROADCASTSS c3f31706e<>+0(SB), Z3
+	VBROADCASTSS c3f7ffff4<>+0(SB), Z4
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Z5
 	XORQ         AX, AX
 	JMP          l2
 
 l1:
+	VBROADCASTSS cff800000<>+0(SB), Z6
+	VBROADCASTSS cff800000<>+0(SB), Z7
+	VBROADCASTSS cff800000<>+0(SB), Z8
 	VBROADCASTSS cff800000<>+0(SB), Z9
-	VBROADCASTSS cff800000<>+0(SB), Z10
-	VBROADCASTSS cff800000<>+0(SB), Z11
-	VBROADCASTSS cff800000<>+0(SB), Z12
 	MOVQ         src_base+24(FP), CX
 	LEAQ         (CX)(AX*4), CX
 	MOVQ         src_len+32(FP), DX
@@ -2573,105 +3037,113 @@ l1:
 	JMP          l4
 
 l3:
-	VMAXPS (CX), Z9, Z9
-	VMAXPS 64(CX), Z10, Z10
-	VMAXPS 128(CX), Z11, Z11
-	VMAXPS 192(CX), Z12, Z12
+	VMAXPS (CX), Z6, Z6
+	VMAXPS 64(CX), Z7, Z7
+	VMAXPS 128(CX), Z8, Z8
+	VMAXPS 192(CX), Z9, Z9
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000001, BX
 
 l4:
-	CMPQ BX, DX
-	JLT  l3
-	MOVQ dst_base+0(FP), CX
-	LEAQ (CX)(AX*4), CX
-	MOVQ src_base+24(FP), DX
-	LEAQ (DX)(AX*4), DX
-	MOVQ src_len+32(FP), BX
-	XORQ SI, SI
-	JMP  l6
+	CMPQ         BX, DX
+	JLT          l3
+	VBROADCASTSS c4b400000<>+0(SB), Z10
+	VMULPS       Z5, Z6, Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS cc2200000<>+0(SB), Z11
+	VADDPS       Z11, Z6, Z6
+	VBROADCASTSS c4b400000<>+0(SB), Z11
+	VMULPS       Z5, Z7, Z12
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS cc2200000<>+0(SB), Z12
+	VADDPS       Z12, Z7, Z7
+	VBROADCASTSS c4b400000<>+0(SB), Z12
+	VMULPS       Z5, Z8, Z13
+	VSUBPS       Z13, Z12, Z12
+	VBROADCASTSS cc2200000<>+0(SB), Z13
+	VADDPS       Z13, Z8, Z8
+	VBROADCASTSS c4b400000<>+0(SB), Z13
+	VMULPS       Z5, Z9, Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS cc2200000<>+0(SB), Z14
+	VADDPS       Z14, Z9, Z9
+	MOVQ         dst_base+0(FP), CX
+	LEAQ         (CX)(AX*4), CX
+	MOVQ         src_base+24(FP), DX
+	LEAQ         (DX)(AX*4), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+	JMP          l6
 
 l5:
-	VMOVUPS     (DX), Z13
-	VSUBPS      Z9, Z13, Z13
-	VMAXPS      Z0, Z13, Z13
-	VMULPS      Z1, Z13, Z13
-	VADDPS      Z2, Z13, Z14
-	VSUBPS      Z2, Z14, Z15
-	VSUBPS      Z15, Z13, Z13
-	VMOVUPS     Z3, Z15
-	VFMADD213PS Z4, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z5, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z6, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z7, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z8, Z13, Z15
-	VPSLLD      $0x17, Z14, Z13
-	VPADDD      Z13, Z15, Z13
-	VMOVUPS     Z13, (CX)
-	VMOVUPS     64(DX), Z13
-	VSUBPS      Z10, Z13, Z13
-	VMAXPS      Z0, Z13, Z13
-	VMULPS      Z1, Z13, Z13
-	VADDPS      Z2, Z13, Z14
-	VSUBPS      Z2, Z14, Z15
-	VSUBPS      Z15, Z13, Z13
-	VMOVUPS     Z3, Z15
-	VFMADD213PS Z4, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z5, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z6, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z7, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z8, Z13, Z15
-	VPSLLD      $0x17, Z14, Z13
-	VPADDD      Z13, Z15, Z13
-	VMOVUPS     Z13, 64(CX)
-	VMOVUPS     128(DX), Z13
-	VSUBPS      Z11, Z13, Z13
-	VMAXPS      Z0, Z13, Z13
-	VMULPS      Z1, Z13, Z13
-	VADDPS      Z2, Z13, Z14
-	VSUBPS      Z2, Z14, Z15
-	VSUBPS      Z15, Z13, Z13
-	VMOVUPS     Z3, Z15
-	VFMADD213PS Z4, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z5, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z6, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z7, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z8, Z13, Z15
-	VPSLLD      $0x17, Z14, Z13
-	VPADDD      Z13, Z15, Z13
-	VMOVUPS     Z13, 128(CX)
-	VMOVUPS     192(DX), Z13
-	VSUBPS      Z12, Z13, Z13
-	VMAXPS      Z0, Z13, Z13
-	VMULPS      Z1, Z13, Z13
-	VADDPS      Z2, Z13, Z14
-	VSUBPS      Z2, Z14, Z15
-	VSUBPS      Z15, Z13, Z13
-	VMOVUPS     Z3, Z15
-	VFMADD213PS Z4, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z5, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z6, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z7, Z13, Z15
-	VMOVUPS     Z15, Z15
-	VFMADD213PS Z8, Z13, Z15
-	VPSLLD      $0x17, Z14, Z13
-	VPADDD      Z13, Z15, Z13
-	VMOVUPS     Z13, 192(CX)
+	VMAXPS      (DX), Z6, Z14
+	VMOVUPS     Z14, Z15
+	VFMADD213PS Z10, Z5, Z15
+	VSUBPS      Z15, Z10, Z16
+	VMOVUPS     Z14, Z14
+	VFMADD213PS Z16, Z5, Z14
+	VMOVUPS     Z0, Z16
+	VFMADD213PS Z1, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z2, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z3, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z4, Z14, Z16
+	VPSLLD      $0x17, Z15, Z14
+	VPADDD      Z14, Z16, Z14
+	VMOVUPS     Z14, (CX)
+	VMAXPS      64(DX), Z7, Z14
+	VMOVUPS     Z14, Z15
+	VFMADD213PS Z11, Z5, Z15
+	VSUBPS      Z15, Z11, Z16
+	VMOVUPS     Z14, Z14
+	VFMADD213PS Z16, Z5, Z14
+	VMOVUPS     Z0, Z16
+	VFMADD213PS Z1, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z2, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z3, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z4, Z14, Z16
+	VPSLLD      $0x17, Z15, Z14
+	VPADDD      Z14, Z16, Z14
+	VMOVUPS     Z14, 64(CX)
+	VMAXPS      128(DX), Z8, Z14
+	VMOVUPS     Z14, Z15
+	VFMADD213PS Z12, Z5, Z15
+	VSUBPS      Z15, Z12, Z16
+	VMOVUPS     Z14, Z14
+	VFMADD213PS Z16, Z5, Z14
+	VMOVUPS     Z0, Z16
+	VFMADD213PS Z1, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z2, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z3, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z4, Z14, Z16
+	VPSLLD      $0x17, Z15, Z14
+	VPADDD      Z14, Z16, Z14
+	VMOVUPS     Z14, 128(CX)
+	VMAXPS      192(DX), Z9, Z14
+	VMOVUPS     Z14, Z15
+	VFMADD213PS Z13, Z5, Z15
+	VSUBPS      Z15, Z13, Z16
+	VMOVUPS     Z14, Z14
+	VFMADD213PS Z16, Z5, Z14
+	VMOVUPS     Z0, Z16
+	VFMADD213PS Z1, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z2, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z3, Z14, Z16
+	VMOVUPS     Z16, Z16
+	VFMADD213PS Z4, Z14, Z16
+	VPSLLD      $0x17, Z15, Z14
+	VPADDD      Z14, Z16, Z14
+	VMOVUPS     Z14, 192(CX)
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, DX
 	ADDQ        $0x00000001, SI
@@ -2687,27 +3159,39 @@ l2:
 	VZEROUPPER
 	RET
 
+DATA c3c1ccbeb<>+0(SB)/8, $0x000000003c1ccbeb
+GLOBL c3c1ccbeb<>(SB), RODATA|NOPTR, $8
+
+DATA c3d650a20<>+0(SB)/8, $0x000000003d650a20
+GLOBL c3d650a20<>(SB), RODATA|NOPTR, $8
+
+DATA c3e76036d<>+0(SB)/8, $0x000000003e76036d
+GLOBL c3e76036d<>(SB), RODATA|NOPTR, $8
+
+DATA c3f31706e<>+0(SB)/8, $0x000000003f31706e
+GLOBL c3f31706e<>(SB), RODATA|NOPTR, $8
+
+DATA c3f7ffff4<>+0(SB)/8, $0x000000003f7ffff4
+GLOBL c3f7ffff4<>(SB), RODATA|NOPTR, $8
+
 DATA cff800000<>+0(SB)/8, $0x00000000ff800000
 GLOBL cff800000<>(SB), RODATA|NOPTR, $8
 
 // func normaliseAVX2(dst [][64]float32, src [][64]float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·normaliseAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS cc2200000<>+0(SB), Y0
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Y1
-	VBROADCASTSS c4b400000<>+0(SB), Y2
-	VBROADCASTSS c3aaddd0a<>+0(SB), Y3
-	VBROADCASTSS c3c1e7544<>+0(SB), Y4
-	VBROADCASTSS c3d635ba9<>+0(SB), Y5
-	VBROADCASTSS c3e75fcde<>+0(SB), Y6
-	VBROADCASTSS c3f317215<>+0(SB), Y7
-	VBROADCASTSS c3f800000<>+0(SB), Y8
+	VBROADCASTSS c3c1ccbeb<>+0(SB), Y0
+	VBROADCASTSS c3d650a20<>+0(SB), Y1
+	VBROADCASTSS c3e76036d<>+0(SB), Y2
+	VBROADCASTSS c3f31706e<>+0(SB), Y3
+	VBROADCASTSS c3f7ffff4<>+0(SB), Y4
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y5
 	XORQ         AX, AX
 	JMP          l2
 
 l1:
-	VBROADCASTSS cff800000<>+0(SB), Y9
-	VBROADCASTSS cff800000<>+0(SB), Y10
+	VBROADCASTSS cff800000<>+0(SB), Y6
+	VBROADCASTSS cff800000<>+0(SB), Y7
 	MOVQ         src_base+24(FP), CX
 	LEAQ         (CX)(AX*4), CX
 	MOVQ         src_len+32(FP), DX
@@ -2715,63 +3199,67 @@ l1:
 	JMP          l4
 
 l3:
-	VMAXPS (CX), Y9, Y9
-	VMAXPS 32(CX), Y10, Y10
+	VMAXPS (CX), Y6, Y6
+	VMAXPS 32(CX), Y7, Y7
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000001, BX
 
 l4:
-	CMPQ BX, DX
-	JLT  l3
-	MOVQ dst_base+0(FP), CX
-	LEAQ (CX)(AX*4), CX
-	MOVQ src_base+24(FP), DX
-	LEAQ (DX)(AX*4), DX
-	MOVQ src_len+32(FP), BX
-	XORQ SI, SI
-	JMP  l6
+	CMPQ         BX, DX
+	JLT          l3
+	VBROADCASTSS c4b400000<>+0(SB), Y8
+	VMULPS       Y5, Y6, Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS cc2200000<>+0(SB), Y9
+	VADDPS       Y9, Y6, Y6
+	VBROADCASTSS c4b400000<>+0(SB), Y9
+	VMULPS       Y5, Y7, Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS cc2200000<>+0(SB), Y10
+	VADDPS       Y10, Y7, Y7
+	MOVQ         dst_base+0(FP), CX
+	LEAQ         (CX)(AX*4), CX
+	MOVQ         src_base+24(FP), DX
+	LEAQ         (DX)(AX*4), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+	JMP          l6
 
 l5:
-	VMOVUPS     (DX), Y11
-	VSUBPS      Y9, Y11, Y11
-	VMAXPS      Y0, Y11, Y11
-	VMULPS      Y1, Y11, Y11
-	VADDPS      Y2, Y11, Y12
-	VSUBPS      Y2, Y12, Y13
-	VSUBPS      Y13, Y11, Y11
-	VMOVUPS     Y3, Y13
-	VFMADD213PS Y4, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y5, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y6, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y7, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y8, Y11, Y13
-	VPSLLD      $0x17, Y12, Y11
-	VPADDD      Y11, Y13, Y11
-	VMOVUPS     Y11, (CX)
-	VMOVUPS     32(DX), Y11
-	VSUBPS      Y10, Y11, Y11
-	VMAXPS      Y0, Y11, Y11
-	VMULPS      Y1, Y11, Y11
-	VADDPS      Y2, Y11, Y12
-	VSUBPS      Y2, Y12, Y13
-	VSUBPS      Y13, Y11, Y11
-	VMOVUPS     Y3, Y13
-	VFMADD213PS Y4, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y5, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y6, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y7, Y11, Y13
-	VMOVUPS     Y13, Y13
-	VFMADD213PS Y8, Y11, Y13
-	VPSLLD      $0x17, Y12, Y11
-	VPADDD      Y11, Y13, Y11
-	VMOVUPS     Y11, 32(CX)
+	VMAXPS      (DX), Y6, Y10
+	VMOVUPS     Y10, Y11
+	VFMADD213PS Y8, Y5, Y11
+	VSUBPS      Y11, Y8, Y12
+	VMOVUPS     Y10, Y10
+	VFMADD213PS Y12, Y5, Y10
+	VMOVUPS     Y0, Y12
+	VFMADD213PS Y1, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y2, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y3, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y4, Y10, Y12
+	VPSLLD      $0x17, Y11, Y10
+	VPADDD      Y10, Y12, Y10
+	VMOVUPS     Y10, (CX)
+	VMAXPS      32(DX), Y7, Y10
+	VMOVUPS     Y10, Y11
+	VFMADD213PS Y9, Y5, Y11
+	VSUBPS      Y11, Y9, Y12
+	VMOVUPS     Y10, Y10
+	VFMADD213PS Y12, Y5, Y10
+	VMOVUPS     Y0, Y12
+	VFMADD213PS Y1, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y2, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y3, Y10, Y12
+	VMOVUPS     Y12, Y12
+	VFMADD213PS Y4, Y10, Y12
+	VPSLLD      $0x17, Y11, Y10
+	VPADDD      Y10, Y12, Y10
+	VMOVUPS     Y10, 32(CX)
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, DX
 	ADDQ        $0x00000001, SI
@@ -2787,9 +3275,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func momentsAVX512(mean *[64]float32, sd *[64]float32, mass [][64]float32, weights [][3]float32)
+// func momentsAVX512(mean *[64]float32, sd *[64]float32, mass [][64]float32, weights [][3]float32, low float32, high float32)
 // Requires: AVX, AVX512F
-TEXT ·momentsAVX512(SB), NOSPLIT, $0-64
+TEXT ·momentsAVX512(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	JMP  l2
 
@@ -2852,14 +3340,26 @@ l3:
 l4:
 	CMPQ         SI, BX
 	JLT          l3
-	VBROADCASTSS c2d2febff<>+0(SB), Z20
+	MOVQ         mass_base+16(FP), CX
+	LEAQ         (CX)(AX*4), CX
+	MOVQ         mass_len+24(FP), DX
+	IMUL3Q       $0x00000100, DX, DX
+	VBROADCASTSS low+64(FP), Z20
+	VBROADCASTSS c2d2febff<>+0(SB), Z21
+	VMOVUPS      Z20, Z20
+	VMOVUPS      (CX), Z22
+	VFMADD213PS  Z21, Z22, Z20
+	VBROADCASTSS high+68(FP), Z21
+	VFMADD231PS  -256(CX)(DX*1), Z21, Z20
 	VCMPPS       $0x11, Z0, Z20, K1
+	VBROADCASTSS c3f800000<>+0(SB), Z20
+	VDIVPS       Z0, Z20, Z0
 	VBROADCASTSS c7fc00000<>+0(SB), Z20
 	VBLENDMPS    Z0, Z20, K1, Z1
-	VDIVPS       Z1, Z9, Z0
-	VDIVPS       Z1, Z10, Z9
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Z0, (CX)(AX*4)
+	VMULPS       Z1, Z9, Z0
+	VMULPS       Z1, Z10, Z9
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Z0, (BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
 	VSUBPS       Z0, Z9, Z0
 	VSQRTPS      Z0, Z0
@@ -2868,18 +3368,26 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Z10
 	VMINPS       Z10, Z0, Z10
 	VCMPPS       $0x11, Z10, Z9, K1
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Z9
 	VBLENDMPS    Z0, Z9, K1, Z2
-	VMOVUPS      Z2, (CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Z0
+	VMOVUPS      Z2, (BX)(AX*4)
+	VBROADCASTSS low+64(FP), Z0
+	VBROADCASTSS c2d2febff<>+0(SB), Z9
+	VMOVUPS      Z0, Z0
+	VMOVUPS      64(CX), Z10
+	VFMADD213PS  Z9, Z10, Z0
+	VBROADCASTSS high+68(FP), Z9
+	VFMADD231PS  -192(CX)(DX*1), Z9, Z0
 	VCMPPS       $0x11, Z11, Z0, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z0
-	VBLENDMPS    Z11, Z0, K1, Z3
-	VDIVPS       Z3, Z12, Z0
-	VDIVPS       Z3, Z13, Z9
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Z0, 64(CX)(AX*4)
+	VBROADCASTSS c3f800000<>+0(SB), Z0
+	VDIVPS       Z11, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z9
+	VBLENDMPS    Z0, Z9, K1, Z3
+	VMULPS       Z3, Z12, Z0
+	VMULPS       Z3, Z13, Z9
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Z0, 64(BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
 	VSUBPS       Z0, Z9, Z0
 	VSQRTPS      Z0, Z0
@@ -2888,18 +3396,26 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Z10
 	VMINPS       Z10, Z0, Z10
 	VCMPPS       $0x11, Z10, Z9, K1
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Z9
 	VBLENDMPS    Z0, Z9, K1, Z4
-	VMOVUPS      Z4, 64(CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Z0
+	VMOVUPS      Z4, 64(BX)(AX*4)
+	VBROADCASTSS low+64(FP), Z0
+	VBROADCASTSS c2d2febff<>+0(SB), Z9
+	VMOVUPS      Z0, Z0
+	VMOVUPS      128(CX), Z10
+	VFMADD213PS  Z9, Z10, Z0
+	VBROADCASTSS high+68(FP), Z9
+	VFMADD231PS  -128(CX)(DX*1), Z9, Z0
 	VCMPPS       $0x11, Z14, Z0, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z0
-	VBLENDMPS    Z14, Z0, K1, Z5
-	VDIVPS       Z5, Z15, Z0
-	VDIVPS       Z5, Z16, Z9
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Z0, 128(CX)(AX*4)
+	VBROADCASTSS c3f800000<>+0(SB), Z0
+	VDIVPS       Z14, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z9
+	VBLENDMPS    Z0, Z9, K1, Z5
+	VMULPS       Z5, Z15, Z0
+	VMULPS       Z5, Z16, Z9
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Z0, 128(BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
 	VSUBPS       Z0, Z9, Z0
 	VSQRTPS      Z0, Z0
@@ -2908,16 +3424,24 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Z10
 	VMINPS       Z10, Z0, Z10
 	VCMPPS       $0x11, Z10, Z9, K1
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Z9
 	VBLENDMPS    Z0, Z9, K1, Z6
-	VMOVUPS      Z6, 128(CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Z0
+	VMOVUPS      Z6, 128(BX)(AX*4)
+	VBROADCASTSS low+64(FP), Z0
+	VBROADCASTSS c2d2febff<>+0(SB), Z9
+	VMOVUPS      Z0, Z0
+	VMOVUPS      192(CX), Z10
+	VFMADD213PS  Z9, Z10, Z0
+	VBROADCASTSS high+68(FP), Z9
+	VFMADD231PS  -64(CX)(DX*1), Z9, Z0
 	VCMPPS       $0x11, Z17, Z0, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z0
-	VBLENDMPS    Z17, Z0, K1, Z7
-	VDIVPS       Z7, Z18, Z0
-	VDIVPS       Z7, Z19, Z9
+	VBROADCASTSS c3f800000<>+0(SB), Z0
+	VDIVPS       Z17, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z9
+	VBLENDMPS    Z0, Z9, K1, Z7
+	VMULPS       Z7, Z18, Z0
+	VMULPS       Z7, Z19, Z9
 	MOVQ         mean+0(FP), CX
 	VMOVUPS      Z0, 192(CX)(AX*4)
 	VMULPS       Z0, Z0, Z0
@@ -2952,9 +3476,9 @@ GLOBL c3a83126f<>(SB), RODATA|NOPTR, $8
 DATA c41a00000<>+0(SB)/8, $0x0000000041a00000
 GLOBL c41a00000<>(SB), RODATA|NOPTR, $8
 
-// func momentsAVX2(mean *[64]float32, sd *[64]float32, mass [][64]float32, weights [][3]float32)
+// func momentsAVX2(mean *[64]float32, sd *[64]float32, mass [][64]float32, weights [][3]float32, low float32, high float32)
 // Requires: AVX, FMA3
-TEXT ·momentsAVX2(SB), NOSPLIT, $0-64
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	JMP  l2
 
@@ -3017,14 +3541,26 @@ l3:
 l4:
 	CMPQ         SI, BX
 	JLT          l3
-	VBROADCASTSS c2d2febff<>+0(SB), Y12
+	MOVQ         mass_base+16(FP), CX
+	LEAQ         (CX)(AX*4), CX
+	MOVQ         mass_len+24(FP), DX
+	IMUL3Q       $0x00000100, DX, DX
+	VBROADCASTSS low+64(FP), Y12
+	VBROADCASTSS c2d2febff<>+0(SB), Y13
+	VMOVUPS      Y12, Y12
+	VMOVUPS      (CX), Y14
+	VFMADD213PS  Y13, Y14, Y12
+	VBROADCASTSS high+68(FP), Y13
+	VFMADD231PS  -256(CX)(DX*1), Y13, Y12
 	VCMPPS       $0x11, Y0, Y12, Y12
+	VBROADCASTSS c3f800000<>+0(SB), Y13
+	VDIVPS       Y0, Y13, Y0
 	VBROADCASTSS c7fc00000<>+0(SB), Y13
 	VBLENDVPS    Y12, Y0, Y13, Y0
-	VDIVPS       Y0, Y1, Y1
-	VDIVPS       Y0, Y2, Y0
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Y1, (CX)(AX*4)
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y0
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Y1, (BX)(AX*4)
 	VMULPS       Y1, Y1, Y1
 	VSUBPS       Y1, Y0, Y1
 	VSQRTPS      Y1, Y1
@@ -3033,18 +3569,26 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
-	VMOVUPS      Y0, (CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Y0
+	VMOVUPS      Y0, (BX)(AX*4)
+	VBROADCASTSS low+64(FP), Y0
+	VBROADCASTSS c2d2febff<>+0(SB), Y1
+	VMOVUPS      Y0, Y0
+	VMOVUPS      32(CX), Y2
+	VFMADD213PS  Y1, Y2, Y0
+	VBROADCASTSS high+68(FP), Y1
+	VFMADD231PS  -224(CX)(DX*1), Y1, Y0
 	VCMPPS       $0x11, Y3, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	VDIVPS       Y0, Y4, Y1
-	VDIVPS       Y0, Y5, Y0
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Y1, 32(CX)(AX*4)
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS c7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMULPS       Y0, Y4, Y1
+	VMULPS       Y0, Y5, Y0
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Y1, 32(BX)(AX*4)
 	VMULPS       Y1, Y1, Y1
 	VSUBPS       Y1, Y0, Y1
 	VSQRTPS      Y1, Y1
@@ -3053,18 +3597,26 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
-	VMOVUPS      Y0, 32(CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Y0
+	VMOVUPS      Y0, 32(BX)(AX*4)
+	VBROADCASTSS low+64(FP), Y0
+	VBROADCASTSS c2d2febff<>+0(SB), Y1
+	VMOVUPS      Y0, Y0
+	VMOVUPS      64(CX), Y2
+	VFMADD213PS  Y1, Y2, Y0
+	VBROADCASTSS high+68(FP), Y1
+	VFMADD231PS  -192(CX)(DX*1), Y1, Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VBLENDVPS    Y0, Y6, Y1, Y0
-	VDIVPS       Y0, Y7, Y1
-	VDIVPS       Y0, Y8, Y0
-	MOVQ         mean+0(FP), CX
-	VMOVUPS      Y1, 64(CX)(AX*4)
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VDIVPS       Y6, Y1, Y1
+	VBROADCASTSS c7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMULPS       Y0, Y7, Y1
+	VMULPS       Y0, Y8, Y0
+	MOVQ         mean+0(FP), BX
+	VMOVUPS      Y1, 64(BX)(AX*4)
 	VMULPS       Y1, Y1, Y1
 	VSUBPS       Y1, Y0, Y1
 	VSQRTPS      Y1, Y1
@@ -3073,16 +3625,24 @@ l4:
 	VBROADCASTSS c41a00000<>+0(SB), Y2
 	VMINPS       Y2, Y1, Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
-	MOVQ         sd+8(FP), CX
+	MOVQ         sd+8(FP), BX
 	VBROADCASTSS c7fc00000<>+0(SB), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
-	VMOVUPS      Y0, 64(CX)(AX*4)
-	VBROADCASTSS c2d2febff<>+0(SB), Y0
+	VMOVUPS      Y0, 64(BX)(AX*4)
+	VBROADCASTSS low+64(FP), Y0
+	VBROADCASTSS c2d2febff<>+0(SB), Y1
+	VMOVUPS      Y0, Y0
+	VMOVUPS      96(CX), Y2
+	VFMADD213PS  Y1, Y2, Y0
+	VBROADCASTSS high+68(FP), Y1
+	VFMADD231PS  -160(CX)(DX*1), Y1, Y0
 	VCMPPS       $0x11, Y9, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VBLENDVPS    Y0, Y9, Y1, Y0
-	VDIVPS       Y0, Y10, Y1
-	VDIVPS       Y0, Y11, Y0
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VDIVPS       Y9, Y1, Y1
+	VBROADCASTSS c7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMULPS       Y0, Y10, Y1
+	VMULPS       Y0, Y11, Y0
 	MOVQ         mean+0(FP), CX
 	VMOVUPS      Y1, 96(CX)(AX*4)
 	VMULPS       Y1, Y1, Y1
@@ -3264,315 +3824,679 @@ l2:
 	VZEROUPPER
 	RET
 
-// func climbAVX512(theta *[64]float32, se *[64]float32, origin *[64]float32, f *[9][64]float32, s *[9][64]float32, step float32, noise float32, curved int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·climbAVX512(SB), NOSPLIT, $0-56
-	MOVQ curved+48(FP), AX
+// func fitAVX512(c *[9][64]float32, y *[9][64]float32, addend *[9][64]float32, lagrange *[9][9]float32)
+// Requires: AVX, AVX512F
+TEXT ·fitAVX512(SB), NOSPLIT, $0-32
+	MOVQ lagrange+24(FP), AX
 	XORQ CX, CX
 	JMP  l2
 
 l1:
-	MOVQ         f+24(FP), DX
-	MOVQ         s+32(FP), BX
-	VBROADCASTSS cc0000000<>+0(SB), Z0
-	VMOVUPS      512(DX)(CX*4), Z1
-	VMULPS       Z0, Z1, Z0
-	VMOVUPS      256(DX)(CX*4), Z1
-	VDIVPS       Z0, Z1, Z0
-	VMOVUPS      2048(DX)(CX*4), Z1
-	VBROADCASTSS c0<>+0(SB), Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1792(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1536(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1280(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1024(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  768(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  512(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  256(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  (DX)(CX*4), Z0, Z1
-	VADDPS       Z7, Z7, Z1
-	VDIVPS       Z1, Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VSUBPS       Z1, Z7, Z1
-	VSUBPS       Z6, Z0, Z0
-	VMOVUPS      2048(DX)(CX*4), Z1
-	VBROADCASTSS c0<>+0(SB), Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1792(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1536(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1280(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1024(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  768(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  512(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  256(DX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  (DX)(CX*4), Z0, Z1
-	VADDPS       Z7, Z7, Z1
-	VDIVPS       Z1, Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VSUBPS       Z1, Z7, Z1
-	VSUBPS       Z6, Z0, Z0
-	MOVQ         origin+16(FP), SI
-	VMOVUPS      (SI)(CX*4), Z7
-	MOVQ         theta+0(FP), SI
-	VADDPS       Z0, Z7, Z8
-	VBROADCASTSS step+40(FP), Z9
-	VMULPS       Z9, Z8, Z8
-	VMOVUPS      Z8, (SI)(CX*4)
-	VBROADCASTSS c80000000<>+0(SB), Z8
-	VANDNPS      (DX)(CX*4), Z8, Z8
-	VBROADCASTSS c40000000<>+0(SB), Z9
-	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS noise+44(FP), Z9
-	VMULPS       Z9, Z8, Z8
-	VBROADCASTSS c80000000<>+0(SB), Z9
-	VANDNPS      1792(DX)(CX*4), Z9, Z9
-	VBROADCASTSS c41400000<>+0(SB), Z10
-	VBROADCASTSS c80000000<>+0(SB), Z11
-	VANDNPS      2048(DX)(CX*4), Z11, Z11
-	VBROADCASTSS c42c80000<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
-	VFMADD213PS  Z8, Z12, Z11
-	VMOVUPS      Z9, Z8
-	VFMADD213PS  Z11, Z10, Z8
-	VDIVPS       Z1, Z8, Z8
-	VMOVUPS      Z6, Z9
-	VFMADD213PS  Z8, Z6, Z9
-	VBROADCASTSS c80000000<>+0(SB), Z6
-	VANDNPS      1024(DX)(CX*4), Z6, Z6
-	VBROADCASTSS c41c00000<>+0(SB), Z8
-	VMULPS       Z8, Z6, Z6
-	VCMPPS       $0x11, Z1, Z6, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z1
-	VBLENDMPS    Z9, Z1, K1, Z2
-	VBROADCASTSS c80000000<>+0(SB), Z1
-	VANDNPS      Z0, Z1, Z1
-	VBROADCASTSS c3f400000<>+0(SB), Z6
-	VCMPPS       $0x11, Z6, Z1, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z1
-	VBLENDMPS    Z2, Z1, K1, Z3
-	VBROADCASTSS cbf800000<>+0(SB), Z1
-	VCMPPS       $0x11, Z7, Z1, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z1
-	VBLENDMPS    Z3, Z1, K1, Z4
-	VMOVUPS      2048(BX)(CX*4), Z1
-	VBROADCASTSS c0<>+0(SB), Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1792(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1536(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1280(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  1024(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  768(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  512(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  256(BX)(CX*4), Z0, Z1
-	VMOVUPS      Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
-	VFMADD213PS  Z1, Z0, Z6
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  (BX)(CX*4), Z0, Z1
-	VADDPS       Z7, Z7, Z0
-	VBROADCASTSS c0<>+0(SB), Z7
-	VBROADCASTSS c80000000<>+0(SB), Z8
-	VANDNPS      (BX)(CX*4), Z8, Z8
-	VBROADCASTSS c40000000<>+0(SB), Z9
-	VADDPS       Z9, Z8, Z8
-	VBROADCASTSS noise+44(FP), Z9
-	VMULPS       Z9, Z8, Z8
-	VBROADCASTSS c80000000<>+0(SB), Z9
-	VANDNPS      1792(BX)(CX*4), Z9, Z9
-	VBROADCASTSS c41400000<>+0(SB), Z10
-	VBROADCASTSS c80000000<>+0(SB), Z11
-	VANDNPS      2048(BX)(CX*4), Z11, Z11
-	VBROADCASTSS c42c80000<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
-	VFMADD213PS  Z8, Z12, Z11
-	VMOVUPS      Z9, Z8
-	VFMADD213PS  Z11, Z10, Z8
-	CMPQ         AX, $0x00000000
-	JNE          l3
-	VBROADCASTSS c0<>+0(SB), Z7
-	VSUBPS       Z1, Z7, Z1
-	VBROADCASTSS c42200000<>+0(SB), Z7
-	VMINPS       Z7, Z1, Z1
-	VBROADCASTSS cc2200000<>+0(SB), Z7
-	VMAXPS       Z7, Z1, Z1
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Z7
-	VMULPS       Z7, Z1, Z1
-	VBROADCASTSS c4b400000<>+0(SB), Z7
-	VADDPS       Z7, Z1, Z7
-	VBROADCASTSS c4b400000<>+0(SB), Z9
-	VSUBPS       Z9, Z7, Z9
-	VSUBPS       Z9, Z1, Z1
-	VBROADCASTSS c3aaddd0a<>+0(SB), Z9
-	VBROADCASTSS c3c1e7544<>+0(SB), Z10
-	VMOVUPS      Z9, Z9
-	VFMADD213PS  Z10, Z1, Z9
-	VBROADCASTSS c3d635ba9<>+0(SB), Z10
-	VMOVUPS      Z9, Z9
-	VFMADD213PS  Z10, Z1, Z9
-	VBROADCASTSS c3e75fcde<>+0(SB), Z10
-	VMOVUPS      Z9, Z9
-	VFMADD213PS  Z10, Z1, Z9
-	VBROADCASTSS c3f317215<>+0(SB), Z10
-	VMOVUPS      Z9, Z9
-	VFMADD213PS  Z10, Z1, Z9
-	VBROADCASTSS c3f800000<>+0(SB), Z10
-	VMOVUPS      Z9, Z9
-	VFMADD213PS  Z10, Z1, Z9
-	VPSLLD       $0x17, Z7, Z1
-	VPADDD       Z1, Z9, Z1
-	VMOVUPS      Z1, Z7
-	VBROADCASTSS c80000000<>+0(SB), Z1
-	VANDNPS      Z6, Z1, Z1
-	VMOVUPS      Z1, Z1
-	VFMADD213PS  Z8, Z4, Z1
-	VMOVUPS      Z1, Z8
-
-l3:
-	CMPQ         AX, $0x00000001
-	JNE          l4
-	VBROADCASTSS c0<>+0(SB), Z1
-	VSUBPS       Z0, Z1, Z0
-	VBROADCASTSS step+40(FP), Z1
-	VSQRTPS      Z0, Z6
-	VDIVPS       Z6, Z1, Z1
-	VMOVUPS      Z1, Z7
-	VADDPS       Z8, Z8, Z1
-	VDIVPS       Z0, Z1, Z0
-	VADDPS       Z4, Z0, Z0
-	VMOVUPS      Z0, Z8
-
-l4:
-	VBROADCASTSS step+40(FP), Z0
-	VMULPS       Z0, Z4, Z0
-	VMULPS       Z7, Z8, Z1
-	VMAXPS       Z1, Z0, Z0
-	MOVQ         se+8(FP), DX
-	VBROADCASTSS c39d1b717<>+0(SB), Z1
-	VCMPPS       $0x11, Z1, Z0, K1
-	VBROADCASTSS c7fc00000<>+0(SB), Z0
-	VBLENDMPS    Z7, Z0, K1, Z5
-	VMOVUPS      Z5, (DX)(CX*4)
+	MOVQ         c+0(FP), DX
+	MOVQ         y+8(FP), BX
+	MOVQ         addend+16(FP), SI
+	VMOVUPS      1024(BX)(CX*4), Z0
+	VADDPS       1024(SI)(CX*4), Z0, Z0
+	VMOVUPS      Z0, (DX)(CX*4)
+	VADDPS       Z0, Z0, Z0
+	VMOVUPS      (BX)(CX*4), Z1
+	VADDPS       (SI)(CX*4), Z1, Z1
+	VMOVUPS      2048(BX)(CX*4), Z2
+	VADDPS       2048(SI)(CX*4), Z2, Z2
+	VADDPS       Z2, Z1, Z3
+	VSUBPS       Z0, Z3, Z3
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      256(BX)(CX*4), Z2
+	VADDPS       256(SI)(CX*4), Z2, Z2
+	VMOVUPS      1792(BX)(CX*4), Z4
+	VADDPS       1792(SI)(CX*4), Z4, Z4
+	VADDPS       Z4, Z2, Z5
+	VSUBPS       Z0, Z5, Z5
+	VSUBPS       Z4, Z2, Z2
+	VMOVUPS      512(BX)(CX*4), Z4
+	VADDPS       512(SI)(CX*4), Z4, Z4
+	VMOVUPS      1536(BX)(CX*4), Z6
+	VADDPS       1536(SI)(CX*4), Z6, Z6
+	VADDPS       Z6, Z4, Z7
+	VSUBPS       Z0, Z7, Z7
+	VSUBPS       Z6, Z4, Z4
+	VMOVUPS      768(BX)(CX*4), Z6
+	VADDPS       768(SI)(CX*4), Z6, Z6
+	VMOVUPS      1280(BX)(CX*4), Z8
+	VADDPS       1280(SI)(CX*4), Z8, Z8
+	VADDPS       Z8, Z6, Z9
+	VSUBPS       Z0, Z9, Z0
+	VSUBPS       Z8, Z6, Z6
+	VBROADCASTSS 36(AX), Z8
+	VMULPS       Z8, Z1, Z8
+	VBROADCASTSS 40(AX), Z9
+	VFMADD231PS  Z9, Z2, Z8
+	VBROADCASTSS 44(AX), Z9
+	VFMADD231PS  Z9, Z4, Z8
+	VBROADCASTSS 48(AX), Z9
+	VFMADD231PS  Z9, Z6, Z8
+	VMOVUPS      Z8, 256(DX)(CX*4)
+	VBROADCASTSS 72(AX), Z8
+	VMULPS       Z8, Z3, Z8
+	VBROADCASTSS 76(AX), Z9
+	VFMADD231PS  Z9, Z5, Z8
+	VBROADCASTSS 80(AX), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VBROADCASTSS 84(AX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VMOVUPS      Z8, 512(DX)(CX*4)
+	VBROADCASTSS 108(AX), Z8
+	VMULPS       Z8, Z1, Z8
+	VBROADCASTSS 112(AX), Z9
+	VFMADD231PS  Z9, Z2, Z8
+	VBROADCASTSS 116(AX), Z9
+	VFMADD231PS  Z9, Z4, Z8
+	VBROADCASTSS 120(AX), Z9
+	VFMADD231PS  Z9, Z6, Z8
+	VMOVUPS      Z8, 768(DX)(CX*4)
+	VBROADCASTSS 144(AX), Z8
+	VMULPS       Z8, Z3, Z8
+	VBROADCASTSS 148(AX), Z9
+	VFMADD231PS  Z9, Z5, Z8
+	VBROADCASTSS 152(AX), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VBROADCASTSS 156(AX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VMOVUPS      Z8, 1024(DX)(CX*4)
+	VBROADCASTSS 180(AX), Z8
+	VMULPS       Z8, Z1, Z8
+	VBROADCASTSS 184(AX), Z9
+	VFMADD231PS  Z9, Z2, Z8
+	VBROADCASTSS 188(AX), Z9
+	VFMADD231PS  Z9, Z4, Z8
+	VBROADCASTSS 192(AX), Z9
+	VFMADD231PS  Z9, Z6, Z8
+	VMOVUPS      Z8, 1280(DX)(CX*4)
+	VBROADCASTSS 216(AX), Z8
+	VMULPS       Z8, Z3, Z8
+	VBROADCASTSS 220(AX), Z9
+	VFMADD231PS  Z9, Z5, Z8
+	VBROADCASTSS 224(AX), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VBROADCASTSS 228(AX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VMOVUPS      Z8, 1536(DX)(CX*4)
+	VBROADCASTSS 252(AX), Z8
+	VMULPS       Z8, Z1, Z1
+	VBROADCASTSS 256(AX), Z8
+	VFMADD231PS  Z8, Z2, Z1
+	VBROADCASTSS 260(AX), Z2
+	VFMADD231PS  Z2, Z4, Z1
+	VBROADCASTSS 264(AX), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      Z1, 1792(DX)(CX*4)
+	VBROADCASTSS 288(AX), Z1
+	VMULPS       Z1, Z3, Z1
+	VBROADCASTSS 292(AX), Z2
+	VFMADD231PS  Z2, Z5, Z1
+	VBROADCASTSS 296(AX), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VBROADCASTSS 300(AX), Z2
+	VFMADD231PS  Z2, Z0, Z1
+	VMOVUPS      Z1, 2048(DX)(CX*4)
 	ADDQ         $0x00000010, CX
 
 l2:
 	CMPQ CX, $0x00000040
 	JLT  l1
+	VZEROUPPER
+	RET
+
+// func fitAVX2(c *[9][64]float32, y *[9][64]float32, addend *[9][64]float32, lagrange *[9][9]float32)
+// Requires: AVX, FMA3
+TEXT ·fitAVX2(SB), NOSPLIT, $0-32
+	MOVQ lagrange+24(FP), AX
+	XORQ CX, CX
+	JMP  l2
+
+l1:
+	MOVQ         c+0(FP), DX
+	MOVQ         y+8(FP), BX
+	MOVQ         addend+16(FP), SI
+	VMOVUPS      1024(BX)(CX*4), Y0
+	VADDPS       1024(SI)(CX*4), Y0, Y0
+	VMOVUPS      Y0, (DX)(CX*4)
+	VADDPS       Y0, Y0, Y0
+	VMOVUPS      (BX)(CX*4), Y1
+	VADDPS       (SI)(CX*4), Y1, Y1
+	VMOVUPS      2048(BX)(CX*4), Y2
+	VADDPS       2048(SI)(CX*4), Y2, Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y0, Y3, Y3
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      256(BX)(CX*4), Y2
+	VADDPS       256(SI)(CX*4), Y2, Y2
+	VMOVUPS      1792(BX)(CX*4), Y4
+	VADDPS       1792(SI)(CX*4), Y4, Y4
+	VADDPS       Y4, Y2, Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      512(BX)(CX*4), Y4
+	VADDPS       512(SI)(CX*4), Y4, Y4
+	VMOVUPS      1536(BX)(CX*4), Y6
+	VADDPS       1536(SI)(CX*4), Y6, Y6
+	VADDPS       Y6, Y4, Y7
+	VSUBPS       Y0, Y7, Y7
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      768(BX)(CX*4), Y6
+	VADDPS       768(SI)(CX*4), Y6, Y6
+	VMOVUPS      1280(BX)(CX*4), Y8
+	VADDPS       1280(SI)(CX*4), Y8, Y8
+	VADDPS       Y8, Y6, Y9
+	VSUBPS       Y0, Y9, Y0
+	VSUBPS       Y8, Y6, Y6
+	VBROADCASTSS 36(AX), Y8
+	VMULPS       Y8, Y1, Y8
+	VBROADCASTSS 40(AX), Y9
+	VFMADD231PS  Y9, Y2, Y8
+	VBROADCASTSS 44(AX), Y9
+	VFMADD231PS  Y9, Y4, Y8
+	VBROADCASTSS 48(AX), Y9
+	VFMADD231PS  Y9, Y6, Y8
+	VMOVUPS      Y8, 256(DX)(CX*4)
+	VBROADCASTSS 72(AX), Y8
+	VMULPS       Y8, Y3, Y8
+	VBROADCASTSS 76(AX), Y9
+	VFMADD231PS  Y9, Y5, Y8
+	VBROADCASTSS 80(AX), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VBROADCASTSS 84(AX), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VMOVUPS      Y8, 512(DX)(CX*4)
+	VBROADCASTSS 108(AX), Y8
+	VMULPS       Y8, Y1, Y8
+	VBROADCASTSS 112(AX), Y9
+	VFMADD231PS  Y9, Y2, Y8
+	VBROADCASTSS 116(AX), Y9
+	VFMADD231PS  Y9, Y4, Y8
+	VBROADCASTSS 120(AX), Y9
+	VFMADD231PS  Y9, Y6, Y8
+	VMOVUPS      Y8, 768(DX)(CX*4)
+	VBROADCASTSS 144(AX), Y8
+	VMULPS       Y8, Y3, Y8
+	VBROADCASTSS 148(AX), Y9
+	VFMADD231PS  Y9, Y5, Y8
+	VBROADCASTSS 152(AX), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VBROADCASTSS 156(AX), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VMOVUPS      Y8, 1024(DX)(CX*4)
+	VBROADCASTSS 180(AX), Y8
+	VMULPS       Y8, Y1, Y8
+	VBROADCASTSS 184(AX), Y9
+	VFMADD231PS  Y9, Y2, Y8
+	VBROADCASTSS 188(AX), Y9
+	VFMADD231PS  Y9, Y4, Y8
+	VBROADCASTSS 192(AX), Y9
+	VFMADD231PS  Y9, Y6, Y8
+	VMOVUPS      Y8, 1280(DX)(CX*4)
+	VBROADCASTSS 216(AX), Y8
+	VMULPS       Y8, Y3, Y8
+	VBROADCASTSS 220(AX), Y9
+	VFMADD231PS  Y9, Y5, Y8
+	VBROADCASTSS 224(AX), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VBROADCASTSS 228(AX), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VMOVUPS      Y8, 1536(DX)(CX*4)
+	VBROADCASTSS 252(AX), Y8
+	VMULPS       Y8, Y1, Y1
+	VBROADCASTSS 256(AX), Y8
+	VFMADD231PS  Y8, Y2, Y1
+	VBROADCASTSS 260(AX), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VBROADCASTSS 264(AX), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      Y1, 1792(DX)(CX*4)
+	VBROADCASTSS 288(AX), Y1
+	VMULPS       Y1, Y3, Y1
+	VBROADCASTSS 292(AX), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VBROADCASTSS 296(AX), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VBROADCASTSS 300(AX), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	VMOVUPS      Y1, 2048(DX)(CX*4)
+	ADDQ         $0x00000008, CX
+
+l2:
+	CMPQ CX, $0x00000040
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func scatterAVX512(pairs [][2]float64, who *[64]uint16, x *[64]float32, y *[64]float32, origin float64, nan *uint64)
+// Requires: AVX, AVX512F
+TEXT ·scatterAVX512(SB), NOSPLIT, $0-64
+	MOVQ         x+32(FP), AX
+	MOVQ         y+40(FP), CX
+	MOVQ         who+24(FP), DX
+	MOVQ         pairs_base+0(FP), BX
+	MOVQ         nan+56(FP), SI
+	VMOVUPS      (CX), Z0
+	VCMPPS       $0x03, Z0, Z0, K1
+	KMOVW        K1, (SI)
+	VMOVUPS      64(CX), Z0
+	VCMPPS       $0x03, Z0, Z0, K1
+	KMOVW        K1, 2(SI)
+	VMOVUPS      128(CX), Z0
+	VCMPPS       $0x03, Z0, Z0, K1
+	KMOVW        K1, 4(SI)
+	VMOVUPS      192(CX), Z0
+	VCMPPS       $0x03, Z0, Z0, K1
+	KMOVW        K1, 6(SI)
+	VBROADCASTSD origin+48(FP), Z0
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VCVTPS2PD     (AX)(SI*4), Z1
+	VADDPD        Z0, Z1, Z1
+	VCVTPS2PD     (CX)(SI*4), Z2
+	VUNPCKLPD     Z2, Z1, Z3
+	VUNPCKHPD     Z2, Z1, Z1
+	MOVWQZX       (DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x00, Z3, (BX)(DI*8)
+	MOVWQZX       2(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x00, Z1, (BX)(DI*8)
+	MOVWQZX       4(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x01, Z3, (BX)(DI*8)
+	MOVWQZX       6(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x01, Z1, (BX)(DI*8)
+	MOVWQZX       8(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x02, Z3, (BX)(DI*8)
+	MOVWQZX       10(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x02, Z1, (BX)(DI*8)
+	MOVWQZX       12(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x03, Z3, (BX)(DI*8)
+	MOVWQZX       14(DX)(SI*2), DI
+	ADDQ          DI, DI
+	VEXTRACTF32X4 $0x03, Z1, (BX)(DI*8)
+	ADDQ          $0x00000008, SI
+
+l2:
+	CMPQ SI, $0x00000040
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(pairs [][2]float64, who *[64]uint16, x *[64]float32, y *[64]float32, origin float64, nan *uint64)
+// Requires: AVX
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-64
+	MOVQ         x+32(FP), AX
+	MOVQ         y+40(FP), CX
+	MOVQ         who+24(FP), DX
+	MOVQ         pairs_base+0(FP), BX
+	MOVQ         nan+56(FP), SI
+	VMOVUPS      (CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, (SI)
+	VMOVUPS      32(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 1(SI)
+	VMOVUPS      64(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 2(SI)
+	VMOVUPS      96(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 3(SI)
+	VMOVUPS      128(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 4(SI)
+	VMOVUPS      160(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 5(SI)
+	VMOVUPS      192(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 6(SI)
+	VMOVUPS      224(CX), Y0
+	VCMPPS       $0x03, Y0, Y0, Y0
+	VMOVMSKPS    Y0, DI
+	MOVB         DI, 7(SI)
+	VBROADCASTSD origin+48(FP), Y0
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VCVTPS2PD    (AX)(SI*4), Y1
+	VADDPD       Y0, Y1, Y1
+	VCVTPS2PD    (CX)(SI*4), Y2
+	VUNPCKLPD    Y2, Y1, Y3
+	VUNPCKHPD    Y2, Y1, Y1
+	MOVWQZX      (DX)(SI*2), DI
+	ADDQ         DI, DI
+	VEXTRACTF128 $0x00, Y3, (BX)(DI*8)
+	MOVWQZX      2(DX)(SI*2), DI
+	ADDQ         DI, DI
+	VEXTRACTF128 $0x00, Y1, (BX)(DI*8)
+	MOVWQZX      4(DX)(SI*2), DI
+	ADDQ         DI, DI
+	VEXTRACTF128 $0x01, Y3, (BX)(DI*8)
+	MOVWQZX      6(DX)(SI*2), DI
+	ADDQ         DI, DI
+	VEXTRACTF128 $0x01, Y1, (BX)(DI*8)
+	ADDQ         $0x00000004, SI
+
+l2:
+	CMPQ SI, $0x00000040
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func climbAVX512(theta *[64]float32, se *[64]float32, origin *[64]float32, f *[9][64]float32, s *[9][64]float32, step float32, noise float32, curved int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·climbAVX512(SB), NOSPLIT, $512-56
+	MOVQ curved+48(FP), AX
+	LEAQ (SP), CX
+	LEAQ 256(SP), DX
+	XORQ BX, BX
+	JMP  l2
+
+l1:
+	MOVQ         f+24(FP), SI
+	VBROADCASTSS cc0000000<>+0(SB), Z0
+	VMOVUPS      512(SI)(BX*4), Z1
+	VMULPS       Z0, Z1, Z0
+	VMOVUPS      256(SI)(BX*4), Z1
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      1280(SI)(BX*4), Z1
+	VMOVUPS      Z1, Z6
+	VFMADD213PS  1024(SI)(BX*4), Z0, Z6
+	VMOVUPS      Z1, Z7
+	VFMADD213PS  Z6, Z0, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  768(SI)(BX*4), Z0, Z6
+	VMOVUPS      Z1, Z1
+	VFMADD213PS  Z7, Z0, Z1
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z6, Z0, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  512(SI)(BX*4), Z0, Z6
+	VMOVUPS      Z1, Z1
+	VFMADD213PS  Z7, Z0, Z1
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z6, Z0, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  256(SI)(BX*4), Z0, Z6
+	VMOVUPS      Z1, Z1
+	VFMADD213PS  Z7, Z0, Z1
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z6, Z0, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  (SI)(BX*4), Z0, Z6
+	VADDPS       Z1, Z1, Z1
+	VDIVPS       Z1, Z7, Z6
+	VSUBPS       Z6, Z0, Z0
+	VBROADCASTSS c0<>+0(SB), Z6
+	VSUBPS       Z1, Z6, Z1
+	VMOVUPS      Z0, (CX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+l2:
+	CMPQ BX, $0x00000040
+	JLT  l1
+	XORQ BX, BX
+	JMP  l4
+
+l3:
+	MOVQ         f+24(FP), SI
+	MOVQ         origin+16(FP), DI
+	VMOVUPS      (DI)(BX*4), Z0
+	VMOVUPS      (CX)(BX*4), Z1
+	VMOVUPS      2048(SI)(BX*4), Z6
+	VMOVUPS      Z6, Z7
+	VFMADD213PS  1792(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  1536(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  1280(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  1024(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  768(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  512(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  256(SI)(BX*4), Z1, Z7
+	VMOVUPS      Z6, Z6
+	VFMADD213PS  Z8, Z1, Z6
+	VMOVUPS      Z8, Z8
+	VFMADD213PS  Z7, Z1, Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  (SI)(BX*4), Z1, Z7
+	VADDPS       Z6, Z6, Z6
+	VDIVPS       Z6, Z8, Z7
+	VSUBPS       Z7, Z1, Z1
+	VBROADCASTSS c0<>+0(SB), Z8
+	VSUBPS       Z6, Z8, Z6
+	VMOVUPS      Z1, (CX)(BX*4)
+	MOVQ         theta+0(FP), DI
+	VADDPS       Z1, Z0, Z8
+	VBROADCASTSS step+40(FP), Z9
+	VMULPS       Z9, Z8, Z8
+	VMOVUPS      Z8, (DI)(BX*4)
+	VBROADCASTSS c80000000<>+0(SB), Z8
+	VANDNPS      (SI)(BX*4), Z8, Z8
+	VBROADCASTSS c40000000<>+0(SB), Z9
+	VADDPS       Z9, Z8, Z8
+	VBROADCASTSS noise+44(FP), Z9
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS c80000000<>+0(SB), Z9
+	VANDNPS      1792(SI)(BX*4), Z9, Z9
+	VBROADCASTSS c41400000<>+0(SB), Z10
+	VBROADCASTSS c80000000<>+0(SB), Z11
+	VANDNPS      2048(SI)(BX*4), Z11, Z11
+	VBROADCASTSS c42c80000<>+0(SB), Z12
+	VMOVUPS      Z11, Z11
+	VFMADD213PS  Z8, Z12, Z11
+	VMOVUPS      Z9, Z8
+	VFMADD213PS  Z11, Z10, Z8
+	VDIVPS       Z6, Z8, Z8
+	VMOVUPS      Z7, Z9
+	VFMADD213PS  Z8, Z7, Z9
+	VBROADCASTSS c80000000<>+0(SB), Z7
+	VANDNPS      1024(SI)(BX*4), Z7, Z7
+	VBROADCASTSS c41c00000<>+0(SB), Z8
+	VMULPS       Z8, Z7, Z7
+	VCMPPS       $0x11, Z6, Z7, K1
+	VBROADCASTSS c7fc00000<>+0(SB), Z6
+	VBLENDMPS    Z9, Z6, K1, Z2
+	VBROADCASTSS c80000000<>+0(SB), Z6
+	VANDNPS      Z1, Z6, Z1
+	VBROADCASTSS c3f400000<>+0(SB), Z6
+	VCMPPS       $0x11, Z6, Z1, K1
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z2, Z1, K1, Z3
+	VBROADCASTSS cbf800000<>+0(SB), Z1
+	VCMPPS       $0x11, Z0, Z1, K1
+	VBROADCASTSS c7fc00000<>+0(SB), Z0
+	VBLENDMPS    Z3, Z0, K1, Z4
+	VMOVUPS      Z4, (DX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+l4:
+	CMPQ BX, $0x00000040
+	JLT  l3
+	XORQ BX, BX
+	JMP  l6
+
+l5:
+	MOVQ         s+32(FP), SI
+	VMOVUPS      (CX)(BX*4), Z0
+	VMOVUPS      (DX)(BX*4), Z1
+	VMOVUPS      2048(SI)(BX*4), Z2
+	VMOVUPS      Z2, Z3
+	VFMADD213PS  1792(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  1536(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  1280(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  1024(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  768(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  512(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  256(SI)(BX*4), Z0, Z3
+	VMOVUPS      Z2, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VMOVUPS      Z4, Z4
+	VFMADD213PS  Z3, Z0, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  (SI)(BX*4), Z0, Z3
+	VADDPS       Z2, Z2, Z0
+	VBROADCASTSS c0<>+0(SB), Z2
+	VBROADCASTSS c80000000<>+0(SB), Z6
+	VANDNPS      (SI)(BX*4), Z6, Z6
+	VBROADCASTSS c40000000<>+0(SB), Z7
+	VADDPS       Z7, Z6, Z6
+	VBROADCASTSS noise+44(FP), Z7
+	VMULPS       Z7, Z6, Z6
+	VBROADCASTSS c80000000<>+0(SB), Z7
+	VANDNPS      1792(SI)(BX*4), Z7, Z7
+	VBROADCASTSS c41400000<>+0(SB), Z8
+	VBROADCASTSS c80000000<>+0(SB), Z9
+	VANDNPS      2048(SI)(BX*4), Z9, Z9
+	VBROADCASTSS c42c80000<>+0(SB), Z10
+	VMOVUPS      Z9, Z9
+	VFMADD213PS  Z6, Z10, Z9
+	VMOVUPS      Z7, Z6
+	VFMADD213PS  Z9, Z8, Z6
+	CMPQ         AX, $0x00000000
+	JNE          l7
+	VBROADCASTSS c0<>+0(SB), Z2
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS c42200000<>+0(SB), Z3
+	VMINPS       Z3, Z2, Z2
+	VBROADCASTSS cc2200000<>+0(SB), Z3
+	VMAXPS       Z3, Z2, Z2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Z3
+	VMULPS       Z3, Z2, Z2
+	VBROADCASTSS c4b400000<>+0(SB), Z3
+	VADDPS       Z3, Z2, Z3
+	VBROADCASTSS c4b400000<>+0(SB), Z7
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z7, Z2, Z2
+	VBROADCASTSS c3aaddd0a<>+0(SB), Z7
+	VBROADCASTSS c3c1e7544<>+0(SB), Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z8, Z2, Z7
+	VBROADCASTSS c3d635ba9<>+0(SB), Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z8, Z2, Z7
+	VBROADCASTSS c3e75fcde<>+0(SB), Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z8, Z2, Z7
+	VBROADCASTSS c3f317215<>+0(SB), Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z8, Z2, Z7
+	VBROADCASTSS c3f800000<>+0(SB), Z8
+	VMOVUPS      Z7, Z7
+	VFMADD213PS  Z8, Z2, Z7
+	VPSLLD       $0x17, Z3, Z2
+	VPADDD       Z2, Z7, Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS c80000000<>+0(SB), Z3
+	VANDNPS      Z4, Z3, Z3
+	VMOVUPS      Z3, Z3
+	VFMADD213PS  Z6, Z1, Z3
+	VMOVUPS      Z3, Z6
+
+l7:
+	CMPQ         AX, $0x00000001
+	JNE          l8
+	VBROADCASTSS c0<>+0(SB), Z2
+	VSUBPS       Z0, Z2, Z0
+	VBROADCASTSS step+40(FP), Z2
+	VSQRTPS      Z0, Z3
+	VDIVPS       Z3, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VBROADCASTSS c40c00000<>+0(SB), Z3
+	VMULPS       Z3, Z6, Z3
+	VDIVPS       Z0, Z3, Z0
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, Z6
+
+l8:
+	VBROADCASTSS step+40(FP), Z0
+	VMULPS       Z0, Z1, Z0
+	VMULPS       Z2, Z6, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         se+8(FP), SI
+	VBROADCASTSS c39d1b717<>+0(SB), Z1
+	VCMPPS       $0x11, Z1, Z0, K1
+	VBROADCASTSS c7fc00000<>+0(SB), Z0
+	VBLENDMPS    Z2, Z0, K1, Z5
+	VMOVUPS      Z5, (SI)(BX*4)
+	ADDQ         $0x00000010, BX
+
+l6:
+	CMPQ BX, $0x00000040
+	JLT  l5
 	VZEROUPPER
 	RET
 
@@ -3594,262 +4518,250 @@ GLOBL c3f400000<>(SB), RODATA|NOPTR, $8
 DATA c42200000<>+0(SB)/8, $0x0000000042200000
 GLOBL c42200000<>(SB), RODATA|NOPTR, $8
 
+DATA c40c00000<>+0(SB)/8, $0x0000000040c00000
+GLOBL c40c00000<>(SB), RODATA|NOPTR, $8
+
 DATA c39d1b717<>+0(SB)/8, $0x0000000039d1b717
 GLOBL c39d1b717<>(SB), RODATA|NOPTR, $8
 
 // func climbAVX2(theta *[64]float32, se *[64]float32, origin *[64]float32, f *[9][64]float32, s *[9][64]float32, step float32, noise float32, curved int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·climbAVX2(SB), NOSPLIT, $0-56
+TEXT ·climbAVX2(SB), NOSPLIT, $512-56
 	MOVQ curved+48(FP), AX
-	XORQ CX, CX
+	LEAQ (SP), CX
+	LEAQ 256(SP), DX
+	XORQ BX, BX
 	JMP  l2
 
 l1:
-	MOVQ         f+24(FP), DX
-	MOVQ         s+32(FP), BX
+	MOVQ         f+24(FP), SI
 	VBROADCASTSS cc0000000<>+0(SB), Y0
-	VMOVUPS      512(DX)(CX*4), Y1
+	VMOVUPS      512(SI)(BX*4), Y1
 	VMULPS       Y0, Y1, Y0
-	VMOVUPS      256(DX)(CX*4), Y1
+	VMOVUPS      256(SI)(BX*4), Y1
 	VDIVPS       Y0, Y1, Y0
-	VMOVUPS      2048(DX)(CX*4), Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VBROADCASTSS c0<>+0(SB), Y3
+	VMOVUPS      1280(SI)(BX*4), Y1
+	VMOVUPS      Y1, Y2
+	VFMADD213PS  1024(SI)(BX*4), Y0, Y2
+	VMOVUPS      Y1, Y3
+	VFMADD213PS  Y2, Y0, Y3
+	VMOVUPS      Y2, Y2
+	VFMADD213PS  768(SI)(BX*4), Y0, Y2
+	VMOVUPS      Y1, Y1
+	VFMADD213PS  Y3, Y0, Y1
 	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
+	VFMADD213PS  512(SI)(BX*4), Y0, Y2
 	VMOVUPS      Y1, Y1
-	VFMADD213PS  1792(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y3, Y0, Y1
 	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
+	VFMADD213PS  256(SI)(BX*4), Y0, Y2
 	VMOVUPS      Y1, Y1
-	VFMADD213PS  1536(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y3, Y0, Y1
 	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1280(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1024(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  768(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  512(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  256(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  (DX)(CX*4), Y0, Y1
-	VADDPS       Y3, Y3, Y1
-	VDIVPS       Y1, Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VSUBPS       Y1, Y3, Y1
+	VFMADD213PS  (SI)(BX*4), Y0, Y2
+	VADDPS       Y1, Y1, Y1
+	VDIVPS       Y1, Y3, Y2
 	VSUBPS       Y2, Y0, Y0
-	VMOVUPS      2048(DX)(CX*4), Y1
 	VBROADCASTSS c0<>+0(SB), Y2
-	VBROADCASTSS c0<>+0(SB), Y3
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y0, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+l2:
+	CMPQ BX, $0x00000040
+	JLT  l1
+	XORQ BX, BX
+	JMP  l4
+
+l3:
+	MOVQ         f+24(FP), SI
+	MOVQ         origin+16(FP), DI
+	VMOVUPS      (DI)(BX*4), Y0
+	VMOVUPS      (CX)(BX*4), Y1
+	VMOVUPS      2048(SI)(BX*4), Y2
+	VMOVUPS      Y2, Y3
+	VFMADD213PS  1792(SI)(BX*4), Y1, Y3
+	VMOVUPS      Y2, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  1536(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1792(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  1280(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1536(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  1024(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1280(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  768(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  1024(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  512(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  768(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  256(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  512(DX)(CX*4), Y0, Y1
+	VFMADD213PS  Y4, Y1, Y2
+	VMOVUPS      Y4, Y4
+	VFMADD213PS  Y3, Y1, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  256(DX)(CX*4), Y0, Y1
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVUPS      Y1, Y1
-	VFMADD213PS  (DX)(CX*4), Y0, Y1
-	VADDPS       Y3, Y3, Y1
-	VDIVPS       Y1, Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VSUBPS       Y1, Y3, Y1
-	VSUBPS       Y2, Y0, Y0
-	MOVQ         origin+16(FP), SI
-	VMOVUPS      (SI)(CX*4), Y3
-	MOVQ         theta+0(FP), SI
-	VADDPS       Y0, Y3, Y4
+	VFMADD213PS  (SI)(BX*4), Y1, Y3
+	VADDPS       Y2, Y2, Y2
+	VDIVPS       Y2, Y4, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS c0<>+0(SB), Y4
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      Y1, (CX)(BX*4)
+	MOVQ         theta+0(FP), DI
+	VADDPS       Y1, Y0, Y4
 	VBROADCASTSS step+40(FP), Y5
 	VMULPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*4)
+	VMOVUPS      Y4, (DI)(BX*4)
 	VBROADCASTSS c80000000<>+0(SB), Y4
-	VANDNPS      (DX)(CX*4), Y4, Y4
+	VANDNPS      (SI)(BX*4), Y4, Y4
 	VBROADCASTSS c40000000<>+0(SB), Y5
 	VADDPS       Y5, Y4, Y4
 	VBROADCASTSS noise+44(FP), Y5
 	VMULPS       Y5, Y4, Y4
 	VBROADCASTSS c80000000<>+0(SB), Y5
-	VANDNPS      1792(DX)(CX*4), Y5, Y5
+	VANDNPS      1792(SI)(BX*4), Y5, Y5
 	VBROADCASTSS c41400000<>+0(SB), Y6
 	VBROADCASTSS c80000000<>+0(SB), Y7
-	VANDNPS      2048(DX)(CX*4), Y7, Y7
+	VANDNPS      2048(SI)(BX*4), Y7, Y7
 	VBROADCASTSS c42c80000<>+0(SB), Y8
 	VMOVUPS      Y7, Y7
 	VFMADD213PS  Y4, Y8, Y7
 	VMOVUPS      Y5, Y4
 	VFMADD213PS  Y7, Y6, Y4
-	VDIVPS       Y1, Y4, Y4
-	VMOVUPS      Y2, Y5
-	VFMADD213PS  Y4, Y2, Y5
-	VBROADCASTSS c80000000<>+0(SB), Y2
-	VANDNPS      1024(DX)(CX*4), Y2, Y2
+	VDIVPS       Y2, Y4, Y4
+	VMOVUPS      Y3, Y5
+	VFMADD213PS  Y4, Y3, Y5
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VANDNPS      1024(SI)(BX*4), Y3, Y3
 	VBROADCASTSS c41c00000<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y2
-	VCMPPS       $0x11, Y1, Y2, Y1
-	VBROADCASTSS c7fc00000<>+0(SB), Y2
-	VBLENDVPS    Y1, Y5, Y2, Y1
-	VBROADCASTSS c80000000<>+0(SB), Y2
-	VANDNPS      Y0, Y2, Y2
-	VBROADCASTSS c3f400000<>+0(SB), Y4
-	VCMPPS       $0x11, Y4, Y2, Y2
-	VBROADCASTSS c7fc00000<>+0(SB), Y4
-	VBLENDVPS    Y2, Y1, Y4, Y1
-	VBROADCASTSS cbf800000<>+0(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VCMPPS       $0x11, Y2, Y3, Y2
 	VBROADCASTSS c7fc00000<>+0(SB), Y3
-	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVUPS      2048(BX)(CX*4), Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VBROADCASTSS c0<>+0(SB), Y4
+	VBLENDVPS    Y2, Y5, Y3, Y2
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VANDNPS      Y1, Y3, Y1
+	VBROADCASTSS c3f400000<>+0(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y1
+	VBROADCASTSS c7fc00000<>+0(SB), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y1
+	VBROADCASTSS cbf800000<>+0(SB), Y2
+	VCMPPS       $0x11, Y0, Y2, Y0
+	VBROADCASTSS c7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMOVUPS      Y0, (DX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+l4:
+	CMPQ BX, $0x00000040
+	JLT  l3
+	XORQ BX, BX
+	JMP  l6
+
+l5:
+	MOVQ         s+32(FP), SI
+	VMOVUPS      (CX)(BX*4), Y0
+	VMOVUPS      (DX)(BX*4), Y1
+	VMOVUPS      2048(SI)(BX*4), Y2
+	VMOVUPS      Y2, Y3
+	VFMADD213PS  1792(SI)(BX*4), Y0, Y3
+	VMOVUPS      Y2, Y4
+	VFMADD213PS  Y3, Y0, Y4
+	VMOVUPS      Y3, Y3
+	VFMADD213PS  1536(SI)(BX*4), Y0, Y3
+	VMOVUPS      Y2, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  1280(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  1792(BX)(CX*4), Y0, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  1024(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  1536(BX)(CX*4), Y0, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  768(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  1280(BX)(CX*4), Y0, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  512(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  1024(BX)(CX*4), Y0, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
+	VFMADD213PS  256(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  768(BX)(CX*4), Y0, Y2
+	VFMADD213PS  Y4, Y0, Y2
 	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
 	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  512(BX)(CX*4), Y0, Y2
-	VMOVUPS      Y4, Y4
-	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  256(BX)(CX*4), Y0, Y2
-	VMOVUPS      Y4, Y4
-	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
-	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
-	VFMADD213PS  (BX)(CX*4), Y0, Y2
-	VADDPS       Y4, Y4, Y0
-	VBROADCASTSS c0<>+0(SB), Y4
+	VFMADD213PS  (SI)(BX*4), Y0, Y3
+	VADDPS       Y2, Y2, Y0
+	VBROADCASTSS c0<>+0(SB), Y2
 	VBROADCASTSS c80000000<>+0(SB), Y5
-	VANDNPS      (BX)(CX*4), Y5, Y5
+	VANDNPS      (SI)(BX*4), Y5, Y5
 	VBROADCASTSS c40000000<>+0(SB), Y6
 	VADDPS       Y6, Y5, Y5
 	VBROADCASTSS noise+44(FP), Y6
 	VMULPS       Y6, Y5, Y5
 	VBROADCASTSS c80000000<>+0(SB), Y6
-	VANDNPS      1792(BX)(CX*4), Y6, Y6
+	VANDNPS      1792(SI)(BX*4), Y6, Y6
 	VBROADCASTSS c41400000<>+0(SB), Y7
 	VBROADCASTSS c80000000<>+0(SB), Y8
-	VANDNPS      2048(BX)(CX*4), Y8, Y8
+	VANDNPS      2048(SI)(BX*4), Y8, Y8
 	VBROADCASTSS c42c80000<>+0(SB), Y9
 	VMOVUPS      Y8, Y8
 	VFMADD213PS  Y5, Y9, Y8
 	VMOVUPS      Y6, Y5
 	VFMADD213PS  Y8, Y7, Y5
 	CMPQ         AX, $0x00000000
-	JNE          l3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VSUBPS       Y2, Y4, Y2
-	VBROADCASTSS c42200000<>+0(SB), Y4
-	VMINPS       Y4, Y2, Y2
-	VBROADCASTSS cc2200000<>+0(SB), Y4
-	VMAXPS       Y4, Y2, Y2
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS c4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y2, Y4
+	JNE          l7
+	VBROADCASTSS c0<>+0(SB), Y2
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS c42200000<>+0(SB), Y3
+	VMINPS       Y3, Y2, Y2
+	VBROADCASTSS cc2200000<>+0(SB), Y3
+	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS c4b400000<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y3
 	VBROADCASTSS c4b400000<>+0(SB), Y6
-	VSUBPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y3, Y6
 	VSUBPS       Y6, Y2, Y2
 	VBROADCASTSS c3aaddd0a<>+0(SB), Y6
 	VBROADCASTSS c3c1e7544<>+0(SB), Y7
@@ -3867,45 +4779,46 @@ l1:
 	VBROADCASTSS c3f800000<>+0(SB), Y7
 	VMOVUPS      Y6, Y6
 	VFMADD213PS  Y7, Y2, Y6
-	VPSLLD       $0x17, Y4, Y2
+	VPSLLD       $0x17, Y3, Y2
 	VPADDD       Y2, Y6, Y2
-	VMOVUPS      Y2, Y4
-	VBROADCASTSS c80000000<>+0(SB), Y2
-	VANDNPS      Y3, Y2, Y2
 	VMOVUPS      Y2, Y2
-	VFMADD213PS  Y5, Y1, Y2
-	VMOVUPS      Y2, Y5
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VANDNPS      Y4, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VFMADD213PS  Y5, Y1, Y3
+	VMOVUPS      Y3, Y5
 
-l3:
+l7:
 	CMPQ         AX, $0x00000001
-	JNE          l4
+	JNE          l8
 	VBROADCASTSS c0<>+0(SB), Y2
 	VSUBPS       Y0, Y2, Y0
 	VBROADCASTSS step+40(FP), Y2
 	VSQRTPS      Y0, Y3
 	VDIVPS       Y3, Y2, Y2
-	VMOVUPS      Y2, Y4
-	VADDPS       Y5, Y5, Y2
-	VDIVPS       Y0, Y2, Y0
+	VMOVUPS      Y2, Y2
+	VBROADCASTSS c40c00000<>+0(SB), Y3
+	VMULPS       Y3, Y5, Y3
+	VDIVPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y5
 
-l4:
+l8:
 	VBROADCASTSS step+40(FP), Y0
 	VMULPS       Y0, Y1, Y0
-	VMULPS       Y4, Y5, Y1
+	VMULPS       Y2, Y5, Y1
 	VMAXPS       Y1, Y0, Y0
-	MOVQ         se+8(FP), DX
+	MOVQ         se+8(FP), SI
 	VBROADCASTSS c39d1b717<>+0(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y0
 	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, (DX)(CX*4)
-	ADDQ         $0x00000008, CX
+	VBLENDVPS    Y0, Y2, Y1, Y0
+	VMOVUPS      Y0, (SI)(BX*4)
+	ADDQ         $0x00000008, BX
 
-l2:
-	CMPQ CX, $0x00000040
-	JLT  l1
+l6:
+	CMPQ BX, $0x00000040
+	JLT  l5
 	VZEROUPPER
 	RET
 

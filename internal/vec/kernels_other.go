@@ -28,16 +28,14 @@ func drawAdjacent(state *[4][16]uint32, answers []uint8, theta, steps, scratch [
 
 func appendDigit(codes, answers []uint8, radix int) { appendDigitGo(codes, answers, radix) }
 
-func pack(keys []uint32, codes []uint8, stride int, radices []uint32) {
-	packGo(keys, codes, stride, radices)
-}
+func pack(keys []uint64, codes []uint8, stride int, bits []uint64) { packGo(keys, codes, stride, bits) }
 
 func expand(first, second []float64, pairs [][2]float64, index []uint16) {
 	expandGo(first, second, pairs, index)
 }
 
-func sumRows(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16) {
-	sumRowsGo(dst, table, width, stride, groupSize, codes, codeStride, who)
+func sumRows(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16) {
+	sumRowsGo(dst, table, width, dstStride, stride, groupSize, codes, codeStride, who)
 }
 
 func window(dst [][64]float32, rows []float32, stride int, starts *[64]int32) {
@@ -50,12 +48,18 @@ func combine(dst, src [][64]float32, first []int32, weights [][10]float32) {
 
 func normalise(dst, src [][64]float32) { normaliseGo(dst, src) }
 
-func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32) {
-	momentsGo(mean, sd, mass, weights)
+func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32) {
+	momentsGo(mean, sd, mass, weights, low, high)
 }
 
 func peak(starts *[64]int32, origin *[64]float32, values [][64]float32, penalty []float32, margin float32) {
 	peakGo(starts, origin, values, penalty, margin)
+}
+
+func fit(c, y, addend *[9][64]float32, lagrange *[9][9]float32) { fitGo(c, y, addend, lagrange) }
+
+func scatter(pairs [][2]float64, who *[64]uint16, x, y *[64]float32, origin float64, nan *uint64) {
+	scatterGo(pairs, who, x, y, origin, nan)
 }
 
 func climb(theta, se, origin *[64]float32, f, s *[9][64]float32, step, noise float32, curved int) {

@@ -1,5 +1,7 @@
 package vec
 
+import "math"
+
 // AppendDigit sets each code to code·radix + min(answer, radix − 1), which must
 // fit in a byte.
 func AppendDigit(codes, answers []uint8, radix int) {
@@ -14,20 +16,36 @@ func appendDigitGo(codes, answers []uint8, radix int) {
 	}
 }
 
-// Pack sets key i to the number whose digit g is codes[g·stride + i], in these
-// radices. The number of keys is a multiple of Block.
-func Pack(keys []uint32, codes []uint8, stride int, radices []uint32) {
-	if len(keys)%Block != 0 || len(radices) > 0 && len(codes) < (len(radices)-1)*stride+len(keys) {
+// Pack joins the codes of person i into key i. Code g is codes[g·stride + i], and
+// takes bits[g] bits. The number of keys is a multiple of Block.
+func Pack(keys []uint64, codes []uint8, stride int, bits []uint64) {
+	if len(keys)%Block != 0 || len(codes) < (len(bits)-1)*stride+len(keys) {
 		panic("vec: bad length")
 	}
-	pack(keys, codes, stride, radices)
+	pack(keys, codes, stride, bits)
 }
 
-func packGo(keys []uint32, codes []uint8, stride int, radices []uint32) {
+func packGo(keys []uint64, codes []uint8, stride int, bits []uint64) {
 	clear(keys)
-	for g, radix := range radices {
+	for g, width := range bits {
 		for i, code := range codes[g*stride:][:len(keys)] {
-			keys[i] = keys[i]*radix + uint32(code)
+			keys[i] = keys[i]<<(width%64) | uint64(code)
+		}
+	}
+}
+
+// Scatter sets pairs[who[p]] to origin + x[p] and y[p], and returns a bit for
+// each y that is NaN. The caller vouches for who.
+func Scatter(pairs [][2]float64, who *[Block]uint16, x, y *Values, origin float64) (nan uint64) {
+	scatter(pairs, who, x, y, origin, &nan)
+	return nan
+}
+
+func scatterGo(pairs [][2]float64, who *[Block]uint16, x, y *Values, origin float64, nan *uint64) {
+	for p, person := range who {
+		pairs[person] = [2]float64{origin + float64(x[p]), float64(y[p])}
+		if math.IsNaN(float64(y[p])) {
+			*nan |= 1 << p
 		}
 	}
 }
@@ -47,20 +65,21 @@ func expandGo(first, second []float64, pairs [][2]float64, index []uint16) {
 }
 
 // SumRows sets row p of dst to the sum of one row from each group of the table.
-// Rows have stride values, a multiple of Lanes, and a group has groupSize. Group
-// g gives its row number codes[g·codeStride + who[p]], for which the caller vouches.
-func SumRows(dst, table []float32, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
-	if groups := len(codes) / codeStride; groups == 0 || len(codes)%codeStride != 0 || stride%Lanes != 0 ||
-		len(table) < groups*groupSize || len(dst) < Block*stride {
+// The rows of dst have width values, a multiple of Lanes. The table's are stride
+// apart, and its groups groupSize. Group g gives its row number
+// codes[g·codeStride + who[p]], for which the caller vouches.
+func SumRows(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
+	if groups := len(codes) / codeStride; groups == 0 || len(codes)%codeStride != 0 || width%Lanes != 0 ||
+		len(table) < groups*groupSize-stride+width || len(dst) < Block*width {
 		panic("vec: bad length")
 	}
 	const widest = 4 * Lanes // what the registers hold
-	for q := 0; q < stride; q += widest {
-		sumRows(dst[q:], table[q:], min(widest, stride-q), stride, groupSize, codes, codeStride, who)
+	for q := 0; q < width; q += widest {
+		sumRows(dst[q:], table[q:], min(widest, width-q), width, stride, groupSize, codes, codeStride, who)
 	}
 }
 
-func sumRowsGo(dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
+func sumRowsGo(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[Block]uint16) {
 	for p, person := range who {
 		for q := 0; q < width; q += 8 {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float32
@@ -68,7 +87,7 @@ func sumRowsGo(dst, table []float32, width, stride, groupSize int, codes []uint8
 				r := (*[8]float32)(table[group+int(codes[code])*stride:])
 				s0, s1, s2, s3, s4, s5, s6, s7 = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
 			}
-			d := (*[8]float32)(dst[p*stride+q:])
+			d := (*[8]float32)(dst[p*dstStride+q:])
 			d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
 		}
 	}

@@ -1,17 +1,11 @@
 package vec
 
-import (
-	"math"
-	"unsafe"
-)
+import "math"
 
 // Values holds a number for each person of a block. A slice of them is a
 // function of θ, by node: with people in the lanes, nothing is summed across a
 // register, and no person's result depends on another's.
 type Values = [Block]float32
-
-// Flat returns the same memory as one slice.
-func Flat(v []Values) []float32 { return unsafe.Slice(&v[0][0], len(v)*Block) }
 
 // Taps is the number of nodes that an interpolating polynomial goes through.
 const Taps = 9
@@ -52,7 +46,8 @@ func combineGo(dst, src []Values, first []int32, weights []Stencil) {
 	}
 }
 
-// Normalise sets dst = exp(src − each person's largest src), as Exp does.
+// Normalise sets dst to exp(src), to a relative 10⁻⁵, scaled so that each person's
+// largest is near 1. It has the floor of Exp.
 func Normalise(dst, src []Values) { normalise(dst[:len(src)], src) }
 
 func normaliseGo(dst, src []Values) {
@@ -72,19 +67,20 @@ func normaliseGo(dst, src []Values) {
 // Moments returns each person's mean and standard deviation, where node q has
 // the weights w, wθ and wθ², and w is at most 1. The SD is NaN where float32
 // can't be trusted: the total is near Exp's floor, or the variance is lost
-// against the mean square.
-func Moments(mean, sd *Values, mass []Values, weights [][3]float32) {
-	moments(mean, sd, mass, weights[:len(mass)])
+// against the mean square. It is also NaN unless the total exceeds low times the
+// first node's mass plus high times the last's.
+func Moments(mean, sd *Values, mass []Values, weights [][3]float32, low, high float32) {
+	moments(mean, sd, mass, weights[:len(mass)], low, high)
 }
 
-func momentsGo(mean, sd *Values, mass []Values, weights [][3]float32) {
+func momentsGo(mean, sd *Values, mass []Values, weights [][3]float32, low, high float32) {
 	for p := range Block {
 		var total, m1, m2 float32
 		for q := range weights {
 			x, w := mass[q][p], &weights[q]
 			total, m1, m2 = total+x*w[0], m1+x*w[1], m2+x*w[2]
 		}
-		total = orNaN(total > 1e-11, total)
+		total = orNaN(total > 1e-11+low*mass[0][p]+high*mass[len(mass)-1][p], total)
 		m1, m2 = m1/total, m2/total
 		s := sqrt(m2 - m1*m1)
 		mean[p], sd[p] = m1, orNaN(m2*1e-3 < min(s, 20), s)
@@ -120,6 +116,46 @@ func peakGo(starts *[Block]int32, origin *Values, values []Values, penalty []flo
 	}
 }
 
+// Lagrange[k][i] is the coefficient of tᵏ in the polynomial that is 1 at node i
+// of the nodes −4 to 4, and 0 at the others.
+var Lagrange, lagrange32 = func() (c [Taps][Taps]float64, c32 [Taps][Taps]float32) {
+	for i := range Taps {
+		p := [Taps + 1]float64{1: 1} // p[k+1] multiplies tᵏ
+		for root := range Taps {
+			for k := Taps; k > 0 && root != i; k-- {
+				p[k] = (p[k-1] - float64(root-Taps/2)*p[k]) / float64(i-root)
+			}
+		}
+		for k := range c {
+			c[k][i], c32[k][i] = p[k+1], float32(p[k+1])
+		}
+	}
+	return c, c32
+}()
+
+// Fit sets c to the coefficients, lowest first, of the polynomial through
+// y + addend at the nodes −4 to 4.
+func Fit(c, y, addend *[Taps]Values) { fit(c, y, addend, &lagrange32) }
+
+func fitGo(c, y, addend *[Taps]Values, lagrange *[Taps][Taps]float32) {
+	for p := range Block {
+		middle := y[4][p] + addend[4][p]
+		across := func(i int) (even, odd float32) {
+			low, high := y[i][p]+addend[i][p], y[8-i][p]+addend[8-i][p]
+			return low + high - 2*middle, low - high
+		}
+		e0, o0 := across(0)
+		e1, o1 := across(1)
+		e2, o2 := across(2)
+		e3, o3 := across(3)
+		c[0][p] = middle
+		for k := 1; k < Taps; k += 2 {
+			v, w := &lagrange[k], &lagrange[k+1]
+			c[k][p], c[k+1][p] = v[0]*o0+v[1]*o1+v[2]*o2+v[3]*o3, w[0]*e0+w[1]*e1+w[2]*e2+w[3]*e3
+		}
+	}
+}
+
 // Climb finds the peak t of each person's polynomial f, by Newton's method, and
 // sets theta = (origin + t)·step. The standard error is step/√−s″(t) if curved,
 // and otherwise exp(−s(t)). Coefficients come lowest first, and noise is the
@@ -139,24 +175,24 @@ func climbGo(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32,
 	for p, start := range origin {
 		t := f[1][p] / (-2 * f[2][p])
 		var move, bend float32
-		for range 2 {
-			_, d1, d2 := horner(f, p, t)
+		for _, terms := range [...]int{6, Taps} {
+			_, d1, d2 := horner(f[:terms], p, t)
 			move, bend = d1/d2, -d2
 			t -= move
 		}
 		doubt := orNaN(24*abs(f[4][p]) < bend && abs(t) < 0.75 && start >= 0, move*move+roughness(f, p)/bend)
-		value, d1, d2 := horner(s, p, t)
+		value, d1, d2 := horner(s[:], p, t)
 		result, relative := exp(min(-value, 40)), abs(d1)*doubt+roughness(s, p)
 		if curved == 1 {
-			result, relative = step/sqrt(-d2), doubt-2*roughness(s, p)/d2
+			result, relative = step/sqrt(-d2), doubt-6*roughness(s, p)/d2
 		}
 		theta[p], se[p] = (start+t)*step, orNaN(max(doubt*step, relative*result) < 4e-4, result)
 	}
 }
 
 // horner returns person p's polynomial and its first two derivatives at t.
-func horner(c *[Taps]Values, p int, t float32) (value, d1, d2 float32) {
-	for i := Taps - 1; i >= 0; i-- {
+func horner(c []Values, p int, t float32) (value, d1, d2 float32) {
+	for i := len(c) - 1; i >= 0; i-- {
 		d2, d1, value = d2*t+d1, d1*t+value, value*t+c[i][p]
 	}
 	return value, d1, 2 * d2

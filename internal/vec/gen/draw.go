@@ -13,24 +13,34 @@ const stream = "state *[4][16]uint32, answers []uint8, "
 var drawKernels = []kernel{
 	{"draw", stream + "cuts []int32", func() {
 		cuts, n := pointer("cuts"), length("cuts")
-		eachDraw(func(u Op, _ Mem) Op {
-			x, count := counter()
-			loop(n, 1, func(k reg.Register) { count(lessInt(u, broadcast(at(cuts, k, 4)))) })
-			return x
+		eachDraw(block, func(next func() Op, answers Mem, _ reg.Register) {
+			var u, x [block / 16]Op
+			for v := range u {
+				u[v], x[v] = next(), load(number(0))
+			}
+			loop(n, 1, func(k reg.Register) {
+				cut := broadcast(at(cuts, k, 4))
+				for v := range u {
+					count(x[v], lessInt(u[v], cut))
+				}
+			})
+			for v := range x {
+				storeBytes(answers.Offset(16*v), x[v])
+			}
 		})
 	}},
 	{"drawCumulative", stream + "theta, steps []float32, slope, c float32", func() {
 		m.unfused = true
 		steps, n := pointer("steps"), length("steps")
 		slope, guess := scalar("slope"), mul(scalar("c"), number(1<<31))
-		eachDraw(func(bits Op, theta Mem) Op {
+		eachTheta(func(bits Op, theta Mem) Op {
 			u, rest := uniform(bits)
 			u = larger(sub(u, guess), number(1e-25))
 			z := sub(mul(slope, theta), logarithm(div(u, rest)))
-			x, count := counter()
-			loop(n, 1, func(k reg.Register) { count(less(broadcast(at(steps, k, 4)), z)) })
+			x := number(0)
+			loop(n, 1, func(k reg.Register) { count(x, less(broadcast(at(steps, k, 4)), z)) })
 			return x
-		}, "theta")
+		})
 	}},
 	{"drawAdjacent", stream + "theta, steps, scratch []float32, slope float32", func() {
 		m.unfused = true
@@ -42,7 +52,7 @@ var drawKernels = []kernel{
 				ADDQ(U8(m.bytes), below)
 			})
 		}
-		eachDraw(func(bits Op, theta Mem) Op {
+		eachTheta(func(bits Op, theta Mem) Op {
 			_, rest := uniform(bits)
 			t := mul(scalar("slope"), theta)
 			z, top := number(0), number(0)
@@ -58,27 +68,27 @@ var drawKernels = []kernel{
 				addTo(total, exp(z))
 			})
 			cut := mul(mul(rest, number(1.0/(1<<31))), total)
-			x, count := counter()
-			eachStep(func(_, below Mem) { count(less(below, cut)) })
+			x := number(0)
+			eachStep(func(_, below Mem) { count(x, less(below, cut)) })
 			return x
-		}, "theta")
+		})
 	}},
 }
 
-// eachDraw sets the answers from each person's random bits and, if its name is
-// given, the person's θ. AVX2 takes the sixteen generators in two passes.
-func eachDraw(answer func(bits Op, theta Mem) Op, theta ...string) {
+// eachDraw runs body for every so many people, of whom the first is person i.
+// Each call of next gives the bits of the people 16 further on. AVX2 takes the
+// sixteen generators in two passes.
+func eachDraw(people int, body func(next func() Op, answers Mem, i reg.Register)) {
+	if wide() {
+		m.kept = map[uint64]Op{1: pattern(1)}
+	}
 	for lane := 0; lane < 16; lane += lanes() {
 		state, answers := Mem{Base: integer("state"), Disp: 4 * lane}, pointer("answers")
-		thetas := answers
-		for _, name := range theta {
-			thetas = pointer(name)
-		}
 		var s [4]Op
 		for i := range s {
 			s[i] = load(state.Offset(64 * i))
 		}
-		loop(length("answers"), 16, func(i reg.Register) {
+		next := func() Op {
 			bits := binary(VPADDD, rotate(binary(VPADDD, s[0], s[3]), 7), s[0])
 			t := shift(VPSLLD, s[1], 9)
 			for _, pair := range [][2]int{{2, 0}, {3, 1}, {1, 2}, {0, 3}} {
@@ -86,12 +96,23 @@ func eachDraw(answer func(bits Op, theta Mem) Op, theta ...string) {
 			}
 			VXORPS(t, s[2], s[2])
 			set(s[3], rotate(s[3], 11))
-			storeBytes(at(answers, i, 1).Offset(lane), answer(bits, at(thetas, i, 4).Offset(4*lane)))
+			return bits
+		}
+		loop(length("answers"), people, func(i reg.Register) {
+			body(next, at(answers, i, 1).Offset(lane), address(Mem{Base: i, Disp: lane}))
 		})
 		for i := range s {
 			set(state.Offset(64*i), s[i])
 		}
 	}
+}
+
+// eachTheta sets the answers from each person's random bits and θ.
+func eachTheta(answer func(bits Op, theta Mem) Op) {
+	theta := pointer("theta")
+	eachDraw(16, func(next func() Op, answers Mem, i reg.Register) {
+		storeBytes(answers, answer(next(), at(theta, i, 4)))
+	})
 }
 
 func uniform(bits Op) (u, rest Op) {

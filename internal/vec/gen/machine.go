@@ -229,6 +229,24 @@ func less(a, b Op) Op {
 	return c
 }
 
+func isNaN(a Op) Op {
+	const unordered = 3
+	c := condition()
+	VCMPPS(U8(unordered), a, a, c)
+	return c
+}
+
+// storeBits stores a bit for each lane.
+func storeBits(to Mem, c Op) {
+	if wide() {
+		KMOVW(c, to)
+		return
+	}
+	r := GP32()
+	VMOVMSKPS(c, r)
+	MOVB(r.As8(), to)
+}
+
 func lessInt(a, b Op) Op {
 	c := condition()
 	VPCMPGTD(a, inRegister(b), c)
@@ -249,14 +267,13 @@ func choose(c, yes, no Op) Op {
 // orNaN returns a where c holds.
 func orNaN(c, a Op) Op { return choose(c, a, number(math.NaN())) }
 
-// counter returns a register of zeros, and a function that adds 1 where c holds.
-func counter() (n Op, count func(c Op)) {
-	n = load(number(0))
-	if !wide() {
-		return n, func(c Op) { VPSUBD(c, n, n) }
+// count adds 1 to the integers n, in place, where c holds.
+func count(n, c Op) {
+	if wide() {
+		VPADDD(pattern(1), n, c, n)
+	} else {
+		VPSUBD(c, n, n)
 	}
-	one := pattern(1)
-	return n, func(c Op) { VPADDD(one, n, c, n) }
 }
 
 // Changes of width.
@@ -296,5 +313,14 @@ func insert(r reg.VecVirtual, i int, from Mem) {
 		VINSERTF32X4(U8(i), from, r, r)
 	default:
 		VINSERTF128(U8(i), from, r, r)
+	}
+}
+
+// extract stores the i'th 16 bytes of a.
+func extract(to Mem, a Op, i int) {
+	if wide() {
+		VEXTRACTF32X4(U8(i), a, to)
+	} else {
+		VEXTRACTF128(U8(i), a, to)
 	}
 }

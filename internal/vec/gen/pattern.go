@@ -19,20 +19,22 @@ var patternKernels = []kernel{
 			set(code, binary(VPADDB, binary(VPMULLW, radix, code), binary(VPMINUB, last, at(answers, i, 1))))
 		})
 	}},
-	{"pack", "keys []uint32, codes []uint8, stride int, radices []uint32", func() {
+	{"pack", "keys []uint64, codes []uint8, stride int, bits []uint64", func() {
+		m.double = true
 		keys, codes, stride := pointer("keys"), pointer("codes"), integer("stride")
-		radices, n := pointer("radices"), length("radices")
-		loop(length("keys"), block, func(i reg.Register) {
-			code, key := address(at(codes, i, 1)), zeros(block/lanes())
+		bits, n := pointer("bits"), length("bits")
+		const vectors = 8
+		loop(length("keys"), vectors*lanes(), func(i reg.Register) {
+			code, key := address(at(codes, i, 1)), zeros(vectors)
 			loop(n, 1, func(g reg.Register) {
-				radix := broadcast(at(radices, g, 4))
+				width := broadcast(at(bits, g, 8))
 				for v := range key {
-					VPADDD(unary(VPMOVZXBD, Mem{Base: code, Disp: v * lanes()}), binary(VPMULLD, key[v], radix), key[v])
+					VORPS(unary(VPMOVZXBQ, Mem{Base: code, Disp: v * lanes()}), binary(VPSLLVQ, key[v], width), key[v])
 				}
 				ADDQ(stride, code)
 			})
 			for v := range key {
-				set(at(keys, i, 4).Offset(v*m.bytes), key[v])
+				set(at(keys, i, 8).Offset(v*m.bytes), key[v])
 			}
 		})
 	}},
@@ -51,7 +53,7 @@ var patternKernels = []kernel{
 			set(at(second, i, 8), binary(VUNPCKHPD, v[0], v[1]))
 		})
 	}},
-	{"sumRows", "dst, table []float32, width, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16", func() {
+	{"sumRows", "dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16", func() {
 		width := integer("width")
 		for nodes := 16; nodes <= 64; nodes += 16 {
 			when(width, nodes, func() { sumRows(nodes / lanes()) })
@@ -67,28 +69,40 @@ func zeros(n int) []Op {
 	return v
 }
 
+// sumRows takes as many people at once as there are registers for.
 func sumRows(vectors int) {
-	dst, stride, groupSize := pointer("dst"), integer("stride"), integer("groupSize")
-	codeStride, end := integer("codeStride"), length("codes")
+	people := 4
+	for people*vectors > m.bytes/4 {
+		people /= 2
+	}
+	dst, stride := pointer("dst"), integer("stride")
+	end := length("codes")
 	ADDQ(pointer("codes"), end)
-	loop(U32(block), 1, func(p reg.Register) {
-		code, group, sum := GP64(), pointer("table"), zeros(vectors)
-		MOVWQZX(at(integer("who"), p, 2), code)
-		ADDQ(pointer("codes"), code)
-		next, row := label(), GP64()
+	loop(U32(block), people, func(p reg.Register) {
+		who, sum := make([]reg.Register, people), zeros(people*vectors)
+		for i := range who {
+			who[i] = GP64()
+			MOVWQZX(at(integer("who"), p, 2).Offset(2*i), who[i])
+		}
+		codes, group, next := pointer("codes"), pointer("table"), label()
 		Label(next)
-		MOVBQZX(Mem{Base: code}, row)
-		IMULQ(stride, row)
-		for v := range sum {
-			addTo(sum[v], at(group, row, 4).Offset(v*m.bytes))
+		for i := range who {
+			row := GP64()
+			MOVBQZX(at(codes, who[i], 1), row)
+			IMULQ(stride, row)
+			for v := range vectors {
+				addTo(sum[i*vectors+v], at(group, row, 4).Offset(v*m.bytes))
+			}
 		}
-		LEAQ(at(group, groupSize, 4), group)
-		ADDQ(codeStride, code)
-		CMPQ(code, end)
+		LEAQ(at(group, integer("groupSize"), 4), group)
+		ADDQ(integer("codeStride"), codes)
+		CMPQ(codes, end)
 		JCS(LabelRef(next))
-		for v := range sum {
-			set(Mem{Base: dst, Disp: v * m.bytes}, sum[v])
+		for i := range who {
+			for v := range vectors {
+				set(Mem{Base: dst, Disp: v * m.bytes}, sum[i*vectors+v])
+			}
+			LEAQ(at(dst, integer("dstStride"), 4), dst)
 		}
-		LEAQ(at(dst, stride, 4), dst)
 	})
 }

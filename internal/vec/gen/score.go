@@ -18,8 +18,10 @@ var scoreKernels = []kernel{
 	{"window", "dst [][64]float32, rows []float32, stride int, starts *[64]int32", window},
 	{"combine", "dst, src [][64]float32, first []int32, weights [][10]float32", combine},
 	{"normalise", "dst, src [][64]float32", normalise},
-	{"moments", "mean, sd *[64]float32, mass [][64]float32, weights [][3]float32", moments},
+	{"moments", "mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32", moments},
 	{"peak", "starts *[64]int32, origin *[64]float32, values [][64]float32, penalty []float32, margin float32", peak},
+	{"fit", "c, y, addend *[9][64]float32, lagrange *[9][9]float32", fit},
+	{"scatter", "pairs [][2]float64, who *[64]uint16, x, y *[64]float32, origin float64, nan *uint64", scatter},
 	{"climb", "theta, se, origin *[64]float32, f, s *[9][64]float32, step, noise float32, curved int", climb},
 }
 
@@ -88,7 +90,8 @@ func combine() {
 }
 
 func normalise() {
-	keep(expConstants...)
+	series := []float64{9.5701019e-3, 5.5917860e-2, 2.4024745e-1, 6.9312181e-1, 9.9999926e-1}
+	keep(append(series, math.Log2E)...)
 	top := make([]Op, m.bytes/16) // as many at once as there are registers for
 	loop(U32(block), len(top)*lanes(), func(p reg.Register) {
 		for v := range top {
@@ -99,10 +102,18 @@ func normalise() {
 				VMAXPS(values.Offset(v*m.bytes), top[v], top[v])
 			}
 		})
+		// The largest value is taken off as a whole power of 2, in the rounding.
+		bias, floor := make([]Op, len(top)), make([]Op, len(top))
+		for v := range top {
+			bias[v], floor[v] = sub(number(round), mul(top[v], number(math.Log2E))), add(top[v], number(expFloor))
+		}
 		dst := address(at(pointer("dst"), p, 4))
 		eachNode("src", p, func(_ reg.Register, values Mem) {
 			for v := range top {
-				set(Mem{Base: dst, Disp: v * m.bytes}, exp(sub(values.Offset(v*m.bytes), top[v])))
+				x := larger(floor[v], values.Offset(v*m.bytes))
+				n := madd(x, number(math.Log2E), bias[v])
+				f := madd(x, number(math.Log2E), sub(bias[v], n))
+				set(Mem{Base: dst, Disp: v * m.bytes}, binary(VPADDD, polynomial(f, series...), shift(VPSLLD, n, 23)))
 			}
 			ADDQ(U32(nodeSize), dst)
 		})
@@ -126,9 +137,13 @@ func moments() {
 			}
 			ADDQ(U8(12), weights)
 		})
+		first, last := address(at(pointer("mass"), p, 4)), length("mass")
+		IMUL3Q(U32(nodeSize), last, last)
 		for v := range vectors {
-			total := orNaN(less(number(1e-11), sums[3*v]), sums[3*v])
-			mean, square := div(sums[3*v+1], total), div(sums[3*v+2], total)
+			least := madd(scalar("low"), Mem{Base: first, Disp: v * m.bytes}, number(1e-11))
+			addProductTo(least, scalar("high"), at(first, last, 1).Offset(v*m.bytes-nodeSize))
+			share := orNaN(less(least, sums[3*v]), div(number(1), sums[3*v]))
+			mean, square := mul(sums[3*v+1], share), mul(sums[3*v+2], share)
 			set(person("mean", p).Offset(v*m.bytes), mean)
 			sd := sqrt(sub(square, mul(mean, mean)))
 			sound := less(mul(square, number(1e-3)), smaller(sd, number(20)))
@@ -167,10 +182,60 @@ func peak() {
 	})
 }
 
-// horner returns a polynomial's value and its first two derivatives at t.
-func horner(coefficients Mem, t Op) (value, d1, d2 Op) {
-	value, d1, d2 = load(coefficients.Offset((taps-1)*nodeSize)), number(0), number(0)
-	for i := taps - 2; i >= 0; i-- {
+// fit uses the symmetry of the nodes: even coefficients come from sums across
+// the centre, and odd ones from differences.
+func fit() {
+	const centre = taps / 2
+	lagrange := Mem{Base: integer("lagrange")}
+	loop(U32(block), lanes(), func(p reg.Register) {
+		c, y, addend := person("c", p), person("y", p), person("addend", p)
+		value := func(i int) Op { return add(y.Offset(i*nodeSize), addend.Offset(i*nodeSize)) }
+		middle := value(centre)
+		set(c, middle)
+		twice := add(middle, middle)
+		var across [2][centre]Op
+		for i := range centre {
+			low, high := value(i), value(taps-1-i)
+			across[0][i], across[1][i] = sub(add(low, high), twice), sub(low, high)
+		}
+		for k := 1; k < taps; k++ {
+			weight := func(i int) Op { return broadcast(lagrange.Offset(4 * (k*taps + i))) }
+			sum := mul(across[k%2][0], weight(0))
+			for i := 1; i < centre; i++ {
+				addProductTo(sum, across[k%2][i], weight(i))
+			}
+			set(c.Offset(k*nodeSize), sum)
+		}
+	})
+}
+
+func scatter() {
+	x, y, who, pairs := Mem{Base: integer("x")}, Mem{Base: integer("y")}, Mem{Base: integer("who")}, pointer("pairs")
+	nan := Mem{Base: integer("nan")}
+	for p := 0; p < block; p += lanes() {
+		storeBits(nan.Offset(p/8), isNaN(load(y.Offset(4*p))))
+	}
+	m.double = true
+	origin := scalar("origin")
+	loop(U32(block), lanes(), func(p reg.Register) {
+		a, b := add(unary(VCVTPS2PD, x.Idx(p, 4)), origin), unary(VCVTPS2PD, y.Idx(p, 4))
+		v := [2]Op{binary(VUNPCKLPD, a, b), binary(VUNPCKHPD, a, b)}
+		for i := range lanes() {
+			r := GP64()
+			MOVWQZX(who.Idx(p, 2).Offset(2*i), r)
+			ADDQ(r, r)
+			extract(at(pairs, r, 8), v[i%2], i/2)
+		}
+	})
+}
+
+// horner returns the sum of a polynomial's lowest terms, and its first two
+// derivatives, at t.
+func horner(coefficients Mem, terms int, t Op) (value, d1, d2 Op) {
+	d2 = load(coefficients.Offset((terms - 1) * nodeSize))
+	value = madd(d2, t, coefficients.Offset((terms-2)*nodeSize))
+	d1, value = madd(d2, t, value), madd(value, t, coefficients.Offset((terms-3)*nodeSize))
+	for i := terms - 4; i >= 0; i-- {
 		d2, d1, value = madd(d2, t, d1), madd(d1, t, value), madd(value, t, coefficients.Offset(i*nodeSize))
 	}
 	return value, d1, add(d2, d2)
@@ -182,25 +247,32 @@ func roughness(c Mem) Op {
 	return madd(abs(c.Offset(7*nodeSize)), number(12), madd(abs(c.Offset(8*nodeSize)), number(100), rounding))
 }
 
+// climb makes several short passes, which the CPU can overlap across people.
 func climb() {
-	curved := integer("curved")
+	curved, ts, doubts := integer("curved"), address(AllocLocal(nodeSize)), address(AllocLocal(nodeSize))
+	newton := func(f Mem, terms int, t Op) (next, move, bend Op) {
+		_, d1, d2 := horner(f, terms, t)
+		move = div(d1, d2)
+		return sub(t, move), move, sub(number(0), d2)
+	}
 	loop(U32(block), lanes(), func(p reg.Register) {
-		f, s := person("f", p), person("s", p)
-		t := div(f.Offset(nodeSize), mul(f.Offset(2*nodeSize), number(-2)))
-		var move, bend Op
-		for range 2 {
-			_, d1, d2 := horner(f, t)
-			move, bend = div(d1, d2), sub(number(0), d2)
-			t = sub(t, move)
-		}
-		start := load(person("origin", p))
-		set(person("theta", p), mul(add(start, t), scalar("step")))
-
+		f := person("f", p)
+		t, _, _ := newton(f, 6, div(f.Offset(nodeSize), mul(f.Offset(2*nodeSize), number(-2))))
+		set(at(ts, p, 4), t)
+	})
+	loop(U32(block), lanes(), func(p reg.Register) {
+		f, origin := person("f", p), load(person("origin", p))
+		t, move, bend := newton(f, taps, load(at(ts, p, 4)))
+		set(at(ts, p, 4), t)
+		set(person("theta", p), mul(add(origin, t), scalar("step")))
 		doubt := madd(move, move, div(roughness(f), bend))
 		doubt = orNaN(less(mul(abs(f.Offset(4*nodeSize)), number(24)), bend), doubt)
 		doubt = orNaN(less(abs(t), number(0.75)), doubt)
-		doubt = orNaN(less(number(-1), start), doubt)
-		value, d1, d2 := horner(s, t)
+		set(at(doubts, p, 4), orNaN(less(number(-1), origin), doubt))
+	})
+	loop(U32(block), lanes(), func(p reg.Register) {
+		s, t, doubt := person("s", p), load(at(ts, p, 4)), load(at(doubts, p, 4))
+		value, d1, d2 := horner(s, taps, t)
 		se, relative := number(0), roughness(s)
 		when(curved, 0, func() {
 			set(se, exp(smaller(sub(number(0), value), number(40))))
@@ -209,7 +281,7 @@ func climb() {
 		when(curved, 1, func() {
 			precision := sub(number(0), d2)
 			set(se, div(scalar("step"), sqrt(precision)))
-			set(relative, add(div(add(relative, relative), precision), doubt))
+			set(relative, add(div(mul(relative, number(6)), precision), doubt))
 		})
 		worst := larger(mul(doubt, scalar("step")), mul(relative, se))
 		set(person("se", p), orNaN(less(worst, number(4e-4)), se))
