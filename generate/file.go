@@ -68,6 +68,7 @@ type Reading struct {
 	Schema    *data.Schema
 	Occasions []string // in order; nil if the file names none
 	Plain     bool     // whether a row is the file's own, and not a person
+	IDColumn  string   // the name of the people's column, if the data set's table has it
 	Warnings  []string
 }
 
@@ -79,7 +80,7 @@ type reader struct {
 	name   string
 	wanted Wanted
 	id     *data.Column
-	taken  map[string]bool // the columns that are ignored, or have a role
+	taken  map[string]bool // the columns that have a role
 
 	// rows[occasion][person] is a row of the file, or -1.
 	rows [][]int32
@@ -100,8 +101,12 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range ignored {
-		r.taken[name] = true
+	r.Table = slices.DeleteFunc(slices.Clone(r.Table), func(c data.Column) bool { return slices.Contains(ignored, c.Name) })
+	if r.id != nil && r.Find(r.id.Name) == nil {
+		r.id = nil
+	}
+	if r.Rows() == 0 {
+		return nil, r.Errorf(sheet.Header, "", "there are no data to read")
 	}
 	if r.Plain = len(wanted.Tests) == 0 && l.Scores == nil; r.Plain {
 		r.readPlain()
@@ -115,6 +120,9 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	if err := r.readSurvey(); err != nil {
 		return nil, err
 	}
+	if names := r.Set.Names(); r.id != nil && indexFold(names, r.id.Name) >= 0 {
+		r.IDColumn = names[indexFold(names, r.id.Name)]
+	}
 	r.Schema.Columns = data.Describe(r.Set.Table, nil).Columns
 	return &r.Reading, nil
 }
@@ -126,12 +134,7 @@ func (l *Layout) describesAnswers() bool {
 func (r *reader) warn(message string) { r.Warnings = append(r.Warnings, r.name+": "+message) }
 
 func (r *reader) readPlain() {
-	r.Schema.Rows = r.Rows()
-	for _, c := range r.Table {
-		if !r.taken[c.Name] {
-			r.Set.Table = append(r.Set.Table, c)
-		}
-	}
+	r.Set.Table, r.Schema.Rows = slices.Clone(r.Table), r.Rows()
 	if r.Set.IDs = r.RowNames; r.id != nil {
 		r.Set.IDs = make([]string, r.Rows())
 		for row := range r.Set.IDs {

@@ -23,7 +23,7 @@ func (r *reader) findPeople() error {
 	if err != nil {
 		return err
 	}
-	if _, wideTotals := r.Scores.(map[string]any); occasion != nil && r.Occasion == "" && (r.taken[occasion.Name] || wideTotals || len(r.Wide) > 0) {
+	if _, wideTotals := r.Scores.(map[string]any); occasion != nil && r.Occasion == "" && (wideTotals || len(r.Wide) > 0) {
 		occasion = nil
 	}
 	times := make([]int, r.Rows())
