@@ -48,9 +48,13 @@ type Trajectory struct {
 //	change = cᵀ(β + u),   ChangeSE² = cᵀ(Cov(β) + C) c.
 //
 // Mean and SD are those of the true baseline scores, without measurement error.
+// Someone with no score at all gets no prediction.
 func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error) {
 	err := w.start(v, at, t.Model.outcomes())
 	if err != nil {
+		return nil, err
+	}
+	if err := w.checkSpan(v, at); err != nil {
 		return nil, err
 	}
 	if w.columns, err = mixed.Spline(w.columns, v.Time, t.Knots); err != nil {
@@ -68,7 +72,7 @@ func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error)
 	if t.Model == Stratified {
 		err = w.fitGroups(v, t.Method)
 	} else {
-		err = w.fit(v.Person, v.Scores[:t.Model.outcomes()], t.Method)
+		err = w.fit(Everyone, v.Person, v.Scores[:t.Model.outcomes()], t.Method)
 	}
 	if err != nil {
 		w.fits = w.fits[:0]
@@ -76,6 +80,29 @@ func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error)
 	}
 	return &w.cohort, nil
 }
+
+// checkSpan refuses to extrapolate, as times counted from another origin or in
+// another unit would.
+func (w *Workspace) checkSpan(v Visits, at float64) error {
+	first, last := math.Inf(1), math.Inf(-1)
+	for row, time := range v.Time {
+		if !math.IsNaN(time + v.Scores[0][row]) {
+			first, last = min(first, time), max(last, time)
+		}
+	}
+	if first > last || first <= 0 && last >= at {
+		return nil
+	}
+	if window := w.Window(v, at); first > window || last < at-window {
+		return fmt.Errorf("%w: the scores run from time %g to %g; they must reach from baseline, which is time 0, to time %g", ErrInput, first, last, at)
+	}
+	return nil
+}
+
+// Unfitted returns why the last Predict left the unsatisfied without
+// predictions, or nil. A group too small for its model doesn't stop the
+// satisfied from being classified, since the threshold is theirs alone.
+func (w *Workspace) Unfitted() error { return w.unfitted }
 
 // Fits returns the fits behind the last Predict: one, or for the stratified
 // model that of the satisfied and then, if there are any, of the unsatisfied.
@@ -90,8 +117,8 @@ func (w *Workspace) fitGroups(v Visits, method mixed.Method) error {
 	if v.Satisfied == nil {
 		return fmt.Errorf("%w: the stratified model needs an anchor that says who is satisfied", ErrInput)
 	}
-	for g, name := range [...]string{"satisfied", "unsatisfied"} {
-		answer := float64(1 - g)
+	for _, group := range [...]Group{Satisfied, Unsatisfied} {
+		answer := group.answer()
 		if answer == 0 && !slices.Contains(w.cohort.Satisfied, 0) {
 			break
 		}
@@ -103,8 +130,10 @@ func (w *Workspace) fitGroups(v Visits, method mixed.Method) error {
 				}
 			}
 		}
-		if err := w.fit(w.group, v.Scores[:1], method); err != nil {
-			return fmt.Errorf("among the %s: %w", name, err)
+		if err := w.fit(group, w.group, v.Scores[:1], method); group == Unsatisfied && errors.Is(err, mixed.ErrUnidentified) {
+			w.unfitted = err
+		} else if err != nil {
+			return fmt.Errorf("among the %s: %w", group, err)
 		}
 	}
 	w.outcomes[0].Mean, w.outcomes[0].SD = math.NaN(), math.NaN()
@@ -112,7 +141,7 @@ func (w *Workspace) fitGroups(v Visits, method mixed.Method) error {
 }
 
 // fit fits one model and enters its people's predictions in the cohort.
-func (w *Workspace) fit(person []float64, scores [][]float64, method mixed.Method) error {
+func (w *Workspace) fit(group Group, person []float64, scores [][]float64, method mixed.Method) error {
 	workspace := &w.mixed[len(w.fits)]
 	fit, err := workspace.Fit(mixed.Data{Person: person, Y: scores, X: w.columns, Z: w.columns}, method)
 	if _, ok := errors.AsType[*mixed.CollinearError](err); ok {
@@ -127,10 +156,16 @@ func (w *Workspace) fit(person []float64, scores [][]float64, method mixed.Metho
 		o.Mean = combine(w.baseline, fit.Beta[first:])
 		o.SD = math.Sqrt(variance(w.baseline, first, fit.G.At))
 		meanChange, meanVariance := combine(w.change, fit.Beta[first:]), variance(w.change, first, fit.BetaCov.At)
+		w.summaries = append(w.summaries, Summary{
+			group, j, fit.People, o.Mean, o.SD, meanChange, math.Sqrt(variance(w.change, first, fit.G.At)),
+		})
 		i := 0
 		for e, id := range effects.ID {
 			for w.people.ID[i] != id {
 				i++
+			}
+			if !scored(w.people.Rows(i), w.columns[1], scores) {
+				continue
 			}
 			u := effects.Of(e)[first:]
 			o.Baseline[i] = o.Mean + combine(w.baseline, u)
@@ -140,6 +175,18 @@ func (w *Workspace) fit(person []float64, scores [][]float64, method mixed.Metho
 		}
 	}
 	return nil
+}
+
+// scored reports whether any of the rows has a time and a score.
+func scored(rows []int, time []float64, scores [][]float64) bool {
+	for _, row := range rows {
+		for _, score := range scores {
+			if !math.IsNaN(time[row] + score[row]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func combine(weights, coefficients []float64) (sum float64) {

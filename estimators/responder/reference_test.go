@@ -27,7 +27,7 @@ func expected(t *testing.T, file string, method mixed.Method) []reference.Row {
 // cohorts returns the observed cohort, and the one that the model predicts.
 func cohorts(t *testing.T, v Visits, trajectory Trajectory, at float64) (observed, predicted *Cohort) {
 	t.Helper()
-	observed, err := new(Workspace).Observe(v, at)
+	observed, err := new(Workspace).Observe(v, at, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +159,7 @@ func BenchmarkAllCriteria(b *testing.B) {
 	var out Classification
 	b.ReportAllocs()
 	for b.Loop() {
-		observed, _ := workspaces[3].Observe(v, 3)
+		observed, _ := workspaces[3].Observe(v, 3, 0)
 		var predicted [3]*Cohort
 		for m := range predicted {
 			predicted[m], _ = workspaces[m].Predict(v, Trajectory{Model: Model(m), Knots: knots}, 3)

@@ -102,9 +102,9 @@ func TestRefusals(t *testing.T) {
 		{func(j *job) { j.Time = j.Time[1:] }, ErrInput, "840 rows"},
 		{func(j *job) { j.at = 0 }, ErrInput, "after baseline"},
 		{func(j *job) { j.at, j.observed = 4, true }, ErrInput, "time 0 and time 4"},
-		{func(j *job) { j.Time[2], j.observed = 3, true }, ErrInput, "row 3 gives person 1 a second score"},
-		{func(j *job) { j.Satisfied[0] = 2 }, ErrInput, "anchor is 2 in row 1"},
-		{func(j *job) { j.Satisfied[1] = 0 }, ErrInput, "changes in row 2"},
+		{func(j *job) { j.Time[2], j.observed = 3, true }, ErrInput, "row 3: the person already has a score"},
+		{func(j *job) { j.Satisfied[0] = 2 }, ErrInput, "row 1: the anchor is 2"},
+		{func(j *job) { j.Satisfied[1] = 0 }, ErrInput, "row 2: the anchor differs"},
 		{func(j *job) { j.Criterion, j.Satisfied = MCII, nil }, ErrInput, "needs an anchor"},
 		{func(j *job) { j.Criterion, j.Satisfied, j.observed = MCII, nil, true }, ErrInput, "needs the satisfaction"},
 		{func(j *job) { j.Criterion, j.observed = PASS, true; clear(j.Satisfied) }, ErrNoThreshold, "satisfied person"},
@@ -112,6 +112,7 @@ func TestRefusals(t *testing.T) {
 		{func(j *job) { j.observed = true; fill(j.Scores[0][4:], 836, math.NaN()) }, ErrNoThreshold, "at least 2 people"},
 		{func(j *job) { j.Criterion, j.Scores = OMERACT, j.Scores[:1] }, ErrInput, "2 for the bivariate"},
 		{func(j *job) { j.Criterion, j.Scales[1].Max = OMERACT, 0 }, ErrInput, "maximum is 0"},
+		{func(j *job) { j.at = 24 }, ErrInput, "from time 0 to 12"},
 		{func(j *job) { j.Reliability = 1.2 }, ErrInput, "reliability is 1.2"},
 		{func(j *job) { j.knots = []float64{12} }, mixed.ErrUnidentified, "fewer knots"},
 	} {
@@ -120,7 +121,7 @@ func TestRefusals(t *testing.T) {
 		var w Workspace
 		cohort, err := w.Predict(j.Visits, Trajectory{Model: j.Criterion.Model(), Knots: j.knots}, j.at)
 		if j.observed {
-			cohort, err = w.Observe(j.Visits, j.at)
+			cohort, err = w.Observe(j.Visits, j.at, 0)
 		}
 		if err == nil {
 			err = new(Classification).Classify(j.Rule, cohort)

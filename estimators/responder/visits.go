@@ -3,6 +3,7 @@ package responder
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/deltasim/deltasim/estimators/mixed"
 )
@@ -27,53 +28,123 @@ type Workspace struct {
 	outcomes [2]Outcome
 	changeSE [2][]float64
 
+	summaries   []Summary
+	offSchedule int
+	times, gaps []float64
+
 	mixed            [2]mixed.Workspace
 	fits             []*mixed.Fit
+	unfitted         error
 	columns, ends    [][]float64
 	group            []float64
 	baseline, change []float64
 }
 
-// Observe returns the scores recorded at times 0 and at. Someone who lacks
-// either has NaN there, and stays unclassified.
-func (w *Workspace) Observe(v Visits, at float64) (*Cohort, error) {
+// A RowError is a fault in one row of the visits. It wraps ErrInput.
+type RowError struct {
+	Row     int // from 0
+	Problem string
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("%v: row %d: %s", ErrInput, e.Row+1, e.Problem) }
+
+func (e *RowError) Unwrap() error { return ErrInput }
+
+// Observe returns the scores recorded nearest to times 0 and at, and no further
+// from them than window; of two as near, the earlier. Someone who lacks either
+// has NaN there, and stays unclassified.
+func (w *Workspace) Observe(v Visits, at, window float64) (*Cohort, error) {
 	if err := w.start(v, at, len(v.Scores)); err != nil {
 		return nil, err
 	}
+	if !(window >= 0 && window < at/2) {
+		return nil, fmt.Errorf("%w: the window is %g; it must be from 0 to less than half of %g", ErrInput, window, at)
+	}
 	for j, scores := range v.Scores {
 		o := &w.outcomes[j]
-		for i, id := range w.people.ID {
-			for _, row := range w.people.Rows(i) {
-				var score *float64
-				switch time := v.Time[row]; {
-				case math.IsNaN(scores[row]):
-					continue
-				case time == 0:
-					score = &o.Baseline[i]
-				case math.Abs(time-at) <= tie*at:
-					score = &o.FollowUp[i]
-				default:
+		for i := range w.people.ID {
+			for k, score := range [...]*float64{&o.Baseline[i], &o.FollowUp[i]} {
+				target := float64(k) * at
+				row, err := nearest(w.people.Rows(i), v.Time, scores, target, window, tie*at)
+				if err != nil {
+					return nil, err
+				} else if row < 0 {
 					continue
 				}
-				if math.IsInf(scores[row], 0) {
-					return nil, fmt.Errorf("%w: outcome %d is infinite in row %d; it must be finite or missing", ErrInput, j+1, row+1)
+				if *score = scores[row]; math.Abs(v.Time[row]-target) > tie*at {
+					w.offSchedule++
 				}
-				if !math.IsNaN(*score) {
-					return nil, fmt.Errorf("%w: row %d gives person %g a second score at time %g; each may have one", ErrInput, row+1, id, v.Time[row])
-				}
-				*score = scores[row]
 			}
 		}
-		if o.Describe() == 0 && j == 0 {
-			return nil, fmt.Errorf("%w: nobody has scores at both time 0 and time %g; observed scores need visits at exactly those times", ErrInput, at)
+		if o.Describe() == 0 {
+			return nil, fmt.Errorf("%w: nobody has scores within %.3g of both time 0 and time %g; check the times, or widen the window", ErrInput, window, at)
 		}
+		w.summariseObserved(j)
 	}
 	return &w.cohort, nil
 }
 
+// OffSchedule returns how many of the scores that the last Observe took were
+// not recorded at exactly time 0 or at.
+func (w *Workspace) OffSchedule() int { return w.offSchedule }
+
+// nearest returns the row whose score is nearest in time to target, or −1.
+// Times that differ by no more than slack are equal.
+func nearest(rows []int, time, scores []float64, target, window, slack float64) (int, error) {
+	best, least, twin := -1, window, -1
+	for _, row := range rows {
+		distance := math.Abs(time[row] - target)
+		switch {
+		case !(distance <= least+slack) || math.IsNaN(scores[row]):
+		case math.IsInf(scores[row], 0):
+			return 0, &RowError{row, "the score is infinite; it must be finite or missing"}
+		case best >= 0 && math.Abs(time[row]-time[best]) <= slack:
+			twin = row
+		case best < 0 || distance < least-slack || time[row] < time[best]:
+			best, least, twin = row, distance, -1
+		}
+	}
+	if twin >= 0 {
+		return 0, &RowError{twin, "the person already has a score at this time, and may have only one"}
+	}
+	return best, nil
+}
+
+// Window returns a distance within which a visit can stand for a scheduled one
+// without being taken for the next: a quarter of the shortest time between a
+// person's visits, in the median person, or of at if that is shorter.
+func (w *Workspace) Window(v Visits, at float64) float64 {
+	if len(v.Time) != len(v.Person) {
+		return 0 // Observe and Predict say what is wrong
+	}
+	w.people.Group(v.Person)
+	w.gaps = w.gaps[:0]
+	for i := range w.people.ID {
+		w.times = w.times[:0]
+		for _, row := range w.people.Rows(i) {
+			w.times = append(w.times, v.Time[row])
+		}
+		slices.Sort(w.times)
+		shortest := math.Inf(1)
+		for k, time := range w.times[1:] {
+			if gap := time - w.times[k]; gap > 0 && gap < shortest {
+				shortest = gap
+			}
+		}
+		if !math.IsInf(shortest, 1) {
+			w.gaps = append(w.gaps, shortest)
+		}
+	}
+	if len(w.gaps) == 0 {
+		return 0
+	}
+	slices.Sort(w.gaps)
+	return min(at, w.gaps[(len(w.gaps)-1)/2]) / 4
+}
+
 // start checks the visits, and makes a cohort whose scores are all missing.
 func (w *Workspace) start(v Visits, at float64, outcomes int) error {
-	w.fits = w.fits[:0]
+	w.summaries, w.fits, w.offSchedule, w.unfitted = w.summaries[:0], w.fits[:0], 0, nil
 	if err := v.check(outcomes); err != nil {
 		return err
 	}
@@ -91,14 +162,14 @@ func (w *Workspace) start(v Visits, at float64, outcomes int) error {
 		return nil
 	}
 	satisfied := fill(w.cohort.Satisfied, n, nan)
-	for i, id := range w.people.ID {
+	for i := range w.people.ID {
 		for _, row := range w.people.Rows(i) {
 			switch answer := v.Satisfied[row]; {
 			case math.IsNaN(answer):
 			case answer != 0 && answer != 1:
-				return fmt.Errorf("%w: the anchor is %g in row %d; it must be 1 (satisfied), 0 or missing", ErrInput, answer, row+1)
+				return &RowError{row, fmt.Sprintf("the anchor is %g; it must be 1 (satisfied), 0 or missing", answer)}
 			case satisfied[i] == 1-answer:
-				return fmt.Errorf("%w: the anchor of person %g changes in row %d; each person has one answer", ErrInput, id, row+1)
+				return &RowError{row, "the anchor differs from that of an earlier row; each person has one answer"}
 			default:
 				satisfied[i] = answer
 			}
