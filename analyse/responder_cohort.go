@@ -1,0 +1,155 @@
+package analyse
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/formula"
+	"github.com/deltasim/deltasim/estimators/mixed"
+	"github.com/deltasim/deltasim/estimators/responder"
+)
+
+// cohortWork finds everyone's scores at baseline and follow-up, observed or
+// predicted. The criteria that judge the same scores share it, and so its fit.
+type cohortWork struct {
+	*responder.Workspace
+	*responder.Cohort
+	warnings []string
+
+	id, time   int // columns of the data
+	outcomes   []int
+	scales     []responder.Scale
+	anchor     *source
+	at         float64
+	window     *float64
+	trajectory *responder.Trajectory // nil for observed scores
+
+	visits responder.Visits
+	inputs [][]float64
+}
+
+func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) (*Need[*cohortWork], error) {
+	var errs []error
+	column := func(setting, name string, numeric bool) int {
+		names := b.Schema.Columns.Names()
+		i := slices.Index(names, name)
+		if i < 0 {
+			errs = append(errs, design.Invalid(setting, "%s: %w", setting, design.Unknown("column", name, names)))
+		} else if numeric && b.Schema.Columns[i].Named() {
+			errs = append(errs, design.Invalid(setting, "the column %q must hold numbers, but it holds text", name))
+		}
+		return i
+	}
+	c := &cohortWork{id: column("id", s.ID, false), time: column("time", s.Time, true), at: s.At}
+	for _, name := range s.Outcome {
+		c.outcomes = append(c.outcomes, column("outcome", name, true))
+	}
+	model := rule.Criterion.Model()
+	if model != responder.Bivariate {
+		c.outcomes = c.outcomes[:1]
+	}
+	c.scales = rule.Scales[:len(c.outcomes)]
+	key := fmt.Sprint(c.id, c.time, c.outcomes, c.scales, c.at)
+
+	if model == responder.Stratified {
+		anchor, levels, err := bindVariable(formula.Variable{Name: "the anchor", Source: s.Anchor.String()}, b.Schema.Columns)
+		if err != nil {
+			errs = append(errs, design.Invalid("anchor", "%w", err))
+		} else if levels != nil && !slices.Equal(levels, formula.Logical) {
+			errs = append(errs, design.Invalid("anchor", "the anchor holds text, so say which answer means satisfied, as in %s == %q", s.Anchor, levels[0]))
+		}
+		c.anchor, key = &anchor, key+" anchor "+s.Anchor.String()
+	}
+	if predicted {
+		c.trajectory = &responder.Trajectory{Model: model, Knots: s.Knots, Method: likelihoods[s.Fit]}
+		key += fmt.Sprint(" model ", *c.trajectory)
+	} else if c.window = s.Window; c.window != nil {
+		key += fmt.Sprint(" window ", *c.window)
+	}
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	return Share(b, key, func() *cohortWork {
+		c.Workspace = Scratch[responder.Workspace](b)
+		return c
+	}), nil
+}
+
+var likelihoods = map[string]mixed.Method{"reml": mixed.REML, "ml": mixed.ML}
+
+const boundaryWarning = "the fit is on the boundary: a variance is 0 or a correlation is ±1, among the random effects or their combinations"
+
+// Compute implements Work.
+func (c *cohortWork) Compute(in *Input) error {
+	c.warnings = c.warnings[:0]
+	err := c.read(in.Table)
+	if err == nil && c.trajectory == nil {
+		err = c.observe()
+	} else if err == nil {
+		err = c.predict()
+	}
+	if fault, ok := errors.AsType[*responder.RowError](err); ok {
+		id, time := &in.Table[c.id], &in.Table[c.time]
+		return fmt.Errorf("%s %s, %s %s: %s", id.Name, cmp.Or(id.Cell(fault.Row), "NA"), time.Name, cmp.Or(time.Cell(fault.Row), "NA"), fault.Problem)
+	}
+	return err
+}
+
+// read finds the visits in a table, and checks their scores against the scales.
+func (c *cohortWork) read(t data.Table) error {
+	v := &c.visits
+	v.Person, v.Time, v.Scores = t[c.id].Values, t[c.time].Values, v.Scores[:0]
+	unplaced := false
+	for j, column := range c.outcomes {
+		v.Scores = append(v.Scores, t[column].Values)
+		for row, score := range v.Scores[j] {
+			if s := &c.scales[j]; score < s.Min || score > s.Max {
+				return &responder.RowError{Row: row, Problem: fmt.Sprintf(
+					"%s is %g, outside the scale of %g to %g; correct floor and ceiling, or declare the code as missing", t[column].Name, score, s.Min, s.Max)}
+			}
+			unplaced = unplaced || !math.IsNaN(score) && math.IsNaN(v.Person[row]+v.Time[row])
+		}
+	}
+	if unplaced {
+		c.warnings = append(c.warnings, fmt.Sprintf("some scores have no %s or no %s, and are left out", t[c.id].Name, t[c.time].Name))
+	}
+	if c.anchor == nil {
+		return nil
+	}
+	c.inputs = c.inputs[:0]
+	for _, column := range t {
+		c.inputs = append(c.inputs, column.Values)
+	}
+	v.Satisfied = data.Resize(v.Satisfied, t.Rows())
+	return c.anchor.program.Eval(v.Satisfied, c.inputs, nil)
+}
+
+func (c *cohortWork) observe() (err error) {
+	if c.window != nil {
+		c.Cohort, err = c.Observe(c.visits, c.at, *c.window)
+		return err
+	}
+	window := c.Window(c.visits, c.at)
+	if c.Cohort, err = c.Observe(c.visits, c.at, window); err == nil && c.OffSchedule() > 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("not all visits are at exactly 0 and %g, so each person's nearest scores within %.2g of those times were used; `window` sets that distance", c.at, window))
+	}
+	return err
+}
+
+func (c *cohortWork) predict() (err error) {
+	if c.Cohort, err = c.Predict(c.visits, *c.trajectory, c.at); err != nil {
+		return err
+	}
+	if c.Singular() {
+		c.warnings = append(c.warnings, boundaryWarning)
+	}
+	if err := c.Unfitted(); err != nil {
+		c.warnings = append(c.warnings, "only the satisfied are classified, and there is no rate, because among the unsatisfied "+err.Error())
+	}
+	return nil
+}
