@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -147,4 +148,36 @@ func (s *itemSource) draw(last irt.Bank, streams data.Streams) (irt.Bank, error)
 		}
 	}
 	return bank, nil
+}
+
+// parameterNames returns the names of the items' true values: a, b1, b2, … and c.
+func (s *itemSource) parameterNames() []string {
+	names := []string{"item.a"}
+	for _, item := range s.schema {
+		for len(names) < item.Categories {
+			names = append(names, "item.b"+strconv.Itoa(len(names)))
+		}
+	}
+	return append(names, "item.c")
+}
+
+// recordParameters fills the columns that parameterNames names. A threshold
+// that an item lacks is NaN.
+func recordParameters(truth data.Truth, bank irt.Bank) {
+	for k := range truth {
+		values := truth[k].Values[:0]
+		for j := range bank {
+			switch item := &bank[j]; {
+			case k == 0:
+				values = append(values, item.Slope)
+			case k == len(truth)-1:
+				values = append(values, item.Guessing)
+			case k < item.Categories():
+				values = append(values, item.Thresholds[k-1])
+			default:
+				values = append(values, math.NaN())
+			}
+		}
+		truth[k].Values = values
+	}
 }

@@ -20,6 +20,24 @@ type quantity struct {
 // newQuantity compiles a setting for n people or items, whose expression may
 // use the named columns.
 func newQuantity(path string, e *expr.Expr, n int, columns ...string) (quantity, error) {
+	variables := make([]expr.Variable, len(columns))
+	for i, name := range columns {
+		variables[i].Name = name
+	}
+	return newNumbers(path, e, n, variables)
+}
+
+// newNumbers is newQuantity with columns that may hold categories.
+func newNumbers(path string, e *expr.Expr, n int, columns []expr.Variable) (quantity, error) {
+	q, err := compileQuantity(path, e, n, columns)
+	if err == nil && q.program != nil && q.program.Levels() != nil {
+		err = design.Invalid(path, "expected one number for each, not %s", e)
+	}
+	return q, err
+}
+
+// compileQuantity is newNumbers for a setting that may also give categories.
+func compileQuantity(path string, e *expr.Expr, n int, columns []expr.Variable) (quantity, error) {
 	q := quantity{path: path}
 	if value, ok := e.Value(); ok {
 		values, ok := value.([]any)
@@ -37,15 +55,11 @@ func newQuantity(path string, e *expr.Expr, n int, columns ...string) (quantity,
 		}
 		return q, nil
 	}
-	variables := make([]expr.Variable, len(columns))
-	for i, name := range columns {
-		variables[i].Name = name
-	}
 	var err error
-	if q.program, err = e.Compile(variables); err != nil {
+	if q.program, err = e.Compile(columns); err != nil {
 		return q, design.Invalid(path, "%w", err)
 	}
-	if q.program.Levels() != nil || q.program.Width() != 1 {
+	if q.program.Width() != 1 {
 		return q, design.Invalid(path, "expected one number for each, not %s", e)
 	}
 	return q, nil
