@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
-	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var irtChangeKind = Kind{
@@ -16,68 +14,80 @@ var irtChangeKind = Kind{
 	Doc: "Reliable change in θ, by item response theory.",
 }
 
-// IRTChange is the settings of the method "irt-change" (Jabrayilov, Emons &
-// Sijtsma, 2016), which flags a person when
-//
-//	|θ̂post − θ̂pre| / √(SE²pre + SE²post)
-//
-// exceeds the normal 1 − α/2 quantile. A separate prior for the second
+// IRTChange is the settings of the method "irt-change", which scores two
+// occasions and judges the difference by a Rule. A separate prior for the second
 // occasion is the proposal of Chalmers & Campbell (2025).
 type IRTChange struct {
-	Estimator string            `oneof:"eap wml" default:"eap" doc:"How θ is estimated."`
-	Prior     dist.Distribution `default:"normal(0, 1)" doc:"The prior of θ at the first occasion, where the estimator has one."`
-	PostPrior dist.Distribution `default:"=prior" doc:"The prior of θ at the second occasion."`
-	Alpha     float64           `default:"0.05" range:"(0, 1)" doc:"The two-sided level of the test."`
-	Items     Items             `doc:"The items used, and their parameters."`
+	Estimation
+	PostPrior design.Or[dist.Distribution] `oneof:"estimate histogram" default:"=prior" doc:"The prior of θ at the second occasion."`
+	Rule
+	Practice float64 `default:"0" doc:"The points that practice alone adds to the mean sum score, in the population of prior. The retest is scored with items that are that much easier."`
+	Occasions
+	Items Items `doc:"The items used, and their parameters."`
 }
 
-// tested is the parts of an estimate with a two-sided test.
-const tested = data.HasEstimate | data.HasSE | data.HasInterval | data.HasDecision | data.HasDirection
-
 type irtChange struct {
-	change    data.Estimand
+	*rule
+	settings  *IRTChange
+	form      *Need[*form]
+	practice  *Need[*practice]
 	pre, post score
-	critical  float64
-	detailed  bool
 }
 
 // Bind implements Settings.
 func (s *IRTChange) Bind(b *Binding) (Method, error) {
-	form, formErr := s.Items.bind(b, 2, true)
-	pre, preErr := newScorer(s.Estimator, "prior", s.Prior)
-	post, postErr := newScorer(s.Estimator, "post_prior", s.PostPrior)
-	if err := errors.Join(formErr, cmp.Or(preErr, postErr)); err != nil {
+	m := &irtChange{settings: s}
+	p, err := s.Occasions.bind(b.Schema.Occasions)
+	if err != nil {
 		return nil, err
 	}
-	return &irtChange{
-		change:   data.Estimand{Name: "change", Parts: tested | data.OnScale},
-		pre:      wantScore(b, form, 0, pre),
-		post:     wantScore(b, form, 1, post),
-		critical: -distuv.UnitNormal.Quantile(s.Alpha / 2),
-		detailed: b.Detailed,
-	}, nil
+	var errs [5]error
+	m.form, errs[0] = s.Items.bindAt(b, p, true)
+	m.rule, errs[1] = s.Rule.bind(b, m.form, p)
+	var pre, post sitter = occasion{m.form, p.pre}, occasion{m.form, p.post}
+	if s.Practice != 0 && s.Items.frees() {
+		errs[2] = design.Invalid("practice", "freed items already allow for practice, so it would be corrected twice; keep one or the other")
+	} else if s.Practice != 0 {
+		m.practice, errs[2] = wantPractice(b, pre, post, s.Practice, s.Prior)
+		post = practised{m.practice}
+	}
+	m.pre, errs[3] = s.want(b, pre, "prior", s.Prior)
+	if errs[3] == nil {
+		m.post, errs[4] = s.want(b, post, "post_prior", s.PostPrior)
+	}
+	return m, errors.Join(errs[:]...)
 }
 
 func (m *irtChange) Estimands() []*data.Estimand { return []*data.Estimand{&m.change} }
 
 func (m *irtChange) Analyse(in *Input, out *data.Result) error {
-	pre, preErr := m.pre.get(in)
-	post, postErr := m.post.get(in)
+	pre, preErr := m.pre.get(in, out)
+	post, postErr := m.post.get(in, out)
 	if err := cmp.Or(preErr, postErr); err != nil {
 		return err
 	}
-	e := out.Add(&m.change, len(pre.Theta))
-	e.Critical = m.critical
-	vec.Difference(e.Estimate, e.SE, pre.Theta, pre.SE, post.Theta, post.SE)
-	vec.Decide(e.Decision, e.Estimate, e.SE, 0, 0, m.critical, m.critical)
-	if m.detailed {
-		e.Detail("pre", pre.Theta...)
-		e.Detail("pre_se", pre.SE...)
-		e.Detail("post", post.Theta...)
-		e.Detail("post_se", post.SE...)
+	m.form.Work.warn(out)
+	e := m.judge(out, pre, post)
+	if !m.detailed {
+		return nil
 	}
+	m.pre.describe(in, out, e, "pre_", m.scale())
+	m.post.describe(in, out, e, "post_", m.scale())
+	if m.practice != nil {
+		e.Detail("practice", m.scale().SD*m.practice.Work.shift)
+	}
+	m.form.Work.describe(out)
 	return nil
+}
+
+// BySumScores implements SumScorer.
+func (m *irtChange) BySumScores() error {
+	if m.practice != nil && m.practice.Work.estimated != nil {
+		return errEstimatedPrior
+	}
+	return cmp.Or(m.pre.bySumScores(), m.post.bySumScores(), m.form.Work.bySumScores())
 }
 
 // Test implements Tester.
 func (s *IRTChange) Test(bool) *Items { return &s.Items }
+

@@ -6,15 +6,25 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/bankfile"
 )
 
-// Items says which items a method uses, and what it knows of them.
+// Items says which items a method uses, and how it comes by their parameters.
 type Items struct {
 	Bank  *design.File `doc:"A file of item parameters. Left out: the generator's own."`
-	Model string       `oneof:"1pl 2pl 3pl graded gpcm pcm rsm" doc:"The item model, for a bank file that doesn't say."`
+	Model string       `oneof:"1pl 2pl 3pl graded gpcm pcm rsm" doc:"The model to calibrate, if not the items' own; or that of a bank file that doesn't say."`
 	Use   []string     `doc:"The names of the items of a short form. Left out: all."`
+
+	Calibrate     design.Or[int]               `oneof:"none data held-out" range:"[2, 10000000]" doc:"Whose answers the parameters are estimated from: the data, a separate sample of this many people, or all those that a resampled file held out. Left out: none, so they are known."`
+	Metric        string                       `oneof:"standard logit" default:"standard" doc:"The unit of a calibrated θ: the calibration sample's SD or, for 1pl, pcm and rsm, the logit. Its mean is 0 either way."`
+	SlopePrior    design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the log of each calibrated slope. Left out: normal(0.3, 0.5) in a test with 3pl items, and otherwise none."`
+	GuessingPrior design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the logit of each calibrated c. Left out: normal(-1.4, 0.5)."`
+
+	Freed   design.Or[[]string] `oneof:"none search" doc:"The items that may differ at the retest, as after practice; or search, to find them by likelihood-ratio tests."`
+	Anchors []string            `doc:"Items that are the same at the retest. Unless freed is given, all the others are freed."`
+	Free    string              `oneof:"location thresholds all" default:"location" doc:"What may differ in a freed item: its location, each threshold, or its slope too."`
 }
 
 // A Tester is the Settings of a method that reads answers to a test. A real
@@ -30,42 +40,135 @@ type form struct {
 	columns []int    // of the data set's responses
 	fixed   irt.Bank // from the method's own file
 
-	bank      irt.Bank // nil where the parameters aren't known
-	responses []irt.Responses
-	batch     *irt.Batch // holds the tables of bank
+	bank      irt.Bank        // at the first occasion; nil where the parameters aren't known
+	responses []irt.Responses // by occasion
+	batch     *irt.Batch      // holds the tables of bank
+
+	// A calibrated form takes its parameters from a fit to a given form.
+	fitting     *Need[*fitting]
+	metric      metric
+	retest      irt.Bank // the items at later occasions, if any differ
+	retestBatch *irt.Batch
+	warnings    []string
 }
 
-// bind returns the form for a method that needs the given number of occasions
-// and, if it says so, the items' parameters.
+// A sitting is a form at one occasion.
+type sitting struct {
+	bank      irt.Bank
+	batch     *irt.Batch
+	responses irt.Responses
+}
+
+// at returns the form at an occasion, counted from 0.
+func (f *form) at(occasion int) sitting {
+	if occasion > 0 && f.retest != nil {
+		return sitting{f.retest, f.retestBatch, f.responses[occasion]}
+	}
+	return sitting{f.bank, f.batch, f.responses[occasion]}
+}
+
+// warn passes on what a reader must know of the form's calibration.
+func (f *form) warn(out *data.Result) {
+	for _, message := range f.warnings {
+		out.Warn(message)
+	}
+}
+
+// describe adds the parameters of a form that was fitted.
+func (f *form) describe(out *data.Result) {
+	if f.fitting != nil {
+		out.Exhibits = append(out.Exhibits, bankExhibit("items", f.bank))
+	}
+	if f.retest != nil {
+		out.Exhibits = append(out.Exhibits, bankExhibit("retest_items", f.retest))
+	}
+}
+
+// bind returns the form for a method that needs one occasion or two (the first
+// and the last) and, if it says so, the items' parameters.
 func (s *Items) bind(b *Binding, occasions int, parameters bool) (*Need[*form], error) {
-	switch have := b.Schema.Occasions; {
-	case have == 0:
+	if occasions == 1 {
+		return s.bindAt(b, pair{}, parameters)
+	}
+	p, err := new(Occasions).bind(b.Schema.Occasions)
+	if err != nil {
+		return nil, err
+	}
+	return s.bindAt(b, p, parameters)
+}
+
+// bindAt is bind for a method that compares the given occasions. The zero pair
+// is for one that compares none.
+func (s *Items) bindAt(b *Binding, p pair, parameters bool) (*Need[*form], error) {
+	given, err := s.given(b)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Bank == nil && s.Model != "" && s.Calibrate == design.Or[int]{}:
+		return nil, design.Invalid("items.model", "model goes with a bank file or with calibrate; to fit this model, add `calibrate: data`")
+	case !parameters && (s.calibrates() || s.frees()):
+		return nil, design.Invalid("items", "this method uses no item parameters, so calibrate, freed and anchors would change nothing; leave them out")
+	case parameters && !s.calibrates() && s.Bank == nil && !b.Schema.KnownItems:
+		return nil, design.Invalid("items", "this method needs the items' parameters; add `items: {bank: FILE}`, or `items: {calibrate: data, model: MODEL}`")
+	case s.Calibrate == design.Or[int]{} && (s.Metric == "logit" || s.SlopePrior.Value != nil || s.GuessingPrior.Value != nil):
+		return nil, design.Invalid("items", "metric, slope_prior and guessing_prior are for a calibration; add `calibrate: data`, or leave them out")
+	case !s.calibrates() && !s.frees():
+		return given, nil
+	}
+	plan, err := s.plan(b, given, p)
+	if err != nil {
+		return nil, err
+	}
+	fit := plan.share(b)
+	type key struct {
+		*Need[*fitting]
+		metric
+	}
+	m := s.metric()
+	return Share(b, key{fit, m}, func() *form {
+		return &form{columns: given.Work.columns, fitting: fit, metric: m, batch: newBatch(b), retestBatch: newBatch(b)}
+	}), nil
+}
+
+func (s *Items) calibrates() bool {
+	return s.Calibrate != design.Or[int]{} && s.Calibrate.Word != "none"
+}
+
+func (s *Items) frees() bool {
+	return s.Freed.Word != "none" && (s.Freed.Word != "" || len(s.Freed.Value) > 0 || len(s.Anchors) > 0)
+}
+
+// given returns the form with the parameters that are known, if any are.
+func (s *Items) given(b *Binding) (*Need[*form], error) {
+	if b.Schema.Occasions == 0 {
 		return nil, design.Invalid("kind", "this method needs answers to a test, and the data have none")
-	case have < occasions:
-		return nil, design.Invalid("kind", "this method needs two occasions, and the data have one; give the generator a change, even if it is 0")
-	case parameters && s.Bank == nil && !b.Schema.KnownItems:
-		return nil, design.Invalid("items", "this method needs the items' parameters; add `items: {bank: FILE}`")
 	}
 	f, err := s.choose(b.Schema)
 	if err != nil {
 		return nil, err
 	}
-	type key struct {
+	key := struct {
 		bank       *design.File
 		model, use string
+	}{bank: s.Bank, use: strings.Join(s.Use, "\n")}
+	if s.Bank != nil {
+		key.model = s.Model
 	}
-	return Share(b, key{s.Bank, s.Model, strings.Join(s.Use, "\n")}, func() *form {
-		f.batch = Scratch[irt.Batch](b)
-		f.batch.Exact = b.Exact
+	return Share(b, key, func() *form {
+		f.batch = newBatch(b)
 		return f
 	}), nil
 }
 
+func newBatch(b *Binding) *irt.Batch {
+	batch := Scratch[irt.Batch](b)
+	batch.Exact = b.Exact
+	return batch
+}
+
+// choose returns a form with its columns, and its items if a file gives them.
 func (s *Items) choose(schema *data.Schema) (*form, error) {
 	f := new(form)
-	if s.Bank == nil && s.Model != "" {
-		return nil, design.Invalid("items.model", "model goes with a bank file; without one, the method knows the generator's items")
-	}
 	if s.Bank == nil && s.Use == nil {
 		for j := range schema.Items {
 			f.columns = append(f.columns, j)
@@ -79,7 +182,10 @@ func (s *Items) choose(schema *data.Schema) (*form, error) {
 	var bank irt.Bank
 	if offered = answered; s.Bank != nil {
 		var err error
-		if bank, err = bankfile.Load(s.Bank, s.Model); err != nil {
+		if bank, err = bankfile.Load(s.Bank, s.Model); err != nil && s.calibrates() {
+			bank, err = bankfile.Load(s.Bank, "") // the model is the one to fit
+		}
+		if err != nil {
 			return nil, design.Invalid("items.bank", "%w", err)
 		}
 		offered = nil
@@ -112,17 +218,42 @@ func (s *Items) choose(schema *data.Schema) (*form, error) {
 	return f, nil
 }
 
-func (f *form) Compute(in *Input) error {
-	f.responses = data.Resize(f.responses, len(in.Responses))
-	for t, matrix := range in.Responses {
-		f.responses[t] = f.responses[t][:0]
+// names returns the names of the form's items.
+func (f *form) names(schema *data.Schema) []string {
+	names := make([]string, len(f.columns))
+	for k, j := range f.columns {
+		names[k] = schema.Items[j].Name
+	}
+	return names
+}
+
+// pick returns the form's columns of each occasion's answers, in dst's memory.
+func (f *form) pick(dst []irt.Responses, set *data.Set) []irt.Responses {
+	dst = data.Resize(dst, len(set.Responses))
+	for t, matrix := range set.Responses {
+		dst[t] = dst[t][:0]
 		for _, j := range f.columns {
-			f.responses[t] = append(f.responses[t], matrix[j])
+			dst[t] = append(dst[t], matrix[j])
 		}
 	}
-	if known, ok := in.Known.(irt.Bank); f.fixed != nil {
+	return dst
+}
+
+func (f *form) Compute(in *Input) error {
+	f.responses = f.pick(f.responses, in.Set)
+	switch known, isKnown := in.Known.(irt.Bank); {
+	case f.fitting != nil:
+		fit, err := f.fitting.Get(in)
+		if err != nil {
+			return err
+		}
+		if f.bank, f.retest, err = fit.banks(f.metric); err != nil {
+			return err
+		}
+		f.warnings = fit.Warnings
+	case f.fixed != nil:
 		f.bank = f.fixed
-	} else if ok {
+	case isKnown:
 		f.bank = f.bank[:0]
 		for _, j := range f.columns {
 			f.bank = append(f.bank, known[j])
@@ -131,5 +262,12 @@ func (f *form) Compute(in *Input) error {
 	if f.bank != nil {
 		f.batch.SetItems(f.bank)
 	}
+	if f.retest != nil {
+		f.retestBatch.SetItems(f.retest)
+	}
 	return nil
+}
+
+func bankExhibit(name string, bank irt.Bank) data.Exhibit {
+	return data.Exhibit{Name: name, Table: bankfile.Table(bank)}
 }

@@ -1,74 +1,242 @@
 package analyse
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/estimators/irt/mml"
 )
 
-// scoring is one pass over the likelihood of a form at an occasion, which
-// serves every estimator and prior that any method wants.
+// Estimation is the settings of how θ is estimated.
+type Estimation struct {
+	Estimator     string                       `oneof:"eap map ml wml eap-sum" default:"eap" doc:"How θ is estimated."`
+	Prior         design.Or[dist.Distribution] `oneof:"estimate histogram" default:"normal(0, 1)" doc:"The prior of θ, for eap, map and eap-sum: a distribution, or one estimated from the data, as a normal (estimate) or a histogram."`
+	StandardError string                       `oneof:"expected observed curvature" default:"expected" doc:"For ml, map and wml: the expected (Fisher) information, the observed, or the curvature of the function that is maximised, which mirt reports."`
+	Warm          bool                         `doc:"Whether wml solves Warm's equation, as catR does, instead of maximising log L + ½ log I. They differ only for 3pl items."`
+}
+
+// A sitter gives a sitting in each data set. It is comparable.
+type sitter interface {
+	sitting(*Input) (sitting, error)
+}
+
+// An occasion is the sitter that is a form at one occasion, counted from 0.
+type occasion struct {
+	form   *Need[*form]
+	number int
+}
+
+func (o occasion) sitting(in *Input) (sitting, error) {
+	f, err := o.form.Get(in)
+	if err != nil {
+		return sitting{}, err
+	}
+	return f.at(o.number), nil
+}
+
+// scoring is one pass over the likelihood of a sitting, which serves every
+// estimator and prior that any method wants.
 type scoring struct {
-	form     *Need[*form]
-	occasion int
-	scorers  []irt.Scorer
-	scores   *[]irt.Scores
+	sitter  sitter
+	wishes  []wish
+	scorers []irt.Scorer // for this data set
+	scores  *[]irt.Scores
+}
+
+// A wish is a scorer, whose prior may depend on the data set.
+type wish struct {
+	irt.Scorer
+	estimated *Need[*latent]
 }
 
 // A score is one method's share of a scoring.
 type score struct {
+	wish
 	pass  *Need[*scoring]
 	index int
 }
 
-func wantScore(b *Binding, f *Need[*form], occasion int, scorer irt.Scorer) score {
-	type key struct {
-		form     *Need[*form]
-		occasion int
+// want asks for scores under a prior, which is the setting at path.
+func (s *Estimation) want(b *Binding, from sitter, path string, prior design.Or[dist.Distribution]) (score, error) {
+	w := wish{Scorer: irt.Scorer{Estimator: irt.Estimator(s.Estimator), SE: irt.StandardError(s.StandardError), Warm: s.Warm}}
+	switch {
+	case w.Estimator == irt.WML || w.Estimator == irt.ML: // no prior, so methods that differ only in it share their scores
+	case w.Estimator == irt.MAP && (prior.Word == "histogram" || prior.Word == "" && !dist.Continuous(prior.Value)):
+		return score{}, design.Invalid(path, "map needs a prior with a density, such as normal(0, 1); a histogram goes with eap or eap-sum")
+	case prior.Word != "":
+		w.estimated = wantLatent(b, from, prior.Word == "histogram")
+	default:
+		var err error
+		if w.Prior, err = newPrior(path, prior.Value); err != nil {
+			return score{}, err
+		}
 	}
-	pass := Share(b, key{f, occasion}, func() *scoring {
-		return &scoring{form: f, occasion: occasion, scores: Scratch[[]irt.Scores](b)}
-	})
-	if !slices.Contains(pass.Work.scorers, scorer) {
-		pass.Work.scorers = append(pass.Work.scorers, scorer)
+	pass := Share(b, from, func() *scoring { return &scoring{sitter: from, scores: Scratch[[]irt.Scores](b)} })
+	if !slices.Contains(pass.Work.wishes, w) {
+		pass.Work.wishes = append(pass.Work.wishes, w)
 	}
-	return score{pass, slices.Index(pass.Work.scorers, scorer)}
+	return score{w, pass, slices.Index(pass.Work.wishes, w)}, nil
+}
+
+// maxNodes is the most values that a prior of point masses may have.
+const maxNodes = 1000
+
+// newPrior returns a continuous distribution as it is, and one of point masses
+// as a histogram.
+func newPrior(path string, d dist.Distribution) (irt.Prior, error) {
+	if dist.Continuous(d) {
+		return d, nil
+	}
+	const negligible = 1e-12
+	h := new(irt.Histogram)
+	for below := 0.0; below < 1-negligible; {
+		node := d.Quantile(below + negligible)
+		mass := d.CDF(node) - below
+		if h.Nodes, h.Weights, below = append(h.Nodes, node), append(h.Weights, mass), below+mass; len(h.Nodes) > maxNodes || mass > 1-negligible {
+			return nil, design.Invalid(path, "a prior must be a continuous distribution, such as normal(0, 1), or a mixture of 2 to %d numbers", maxNodes)
+		}
+	}
+	return h, nil
 }
 
 func (s *scoring) Compute(in *Input) error {
-	f, err := s.form.Get(in)
+	sitting, err := s.sitter.sitting(in)
 	if err != nil {
 		return err
+	}
+	s.scorers = s.scorers[:0]
+	for _, w := range s.wishes {
+		// A prior that can't be estimated fails only the methods that want it.
+		scorer, _ := w.resolve(in)
+		s.scorers = append(s.scorers, scorer)
 	}
 	for len(*s.scores) < len(s.scorers) {
 		*s.scores = append(*s.scores, irt.Scores{})
 	}
-	f.batch.Score((*s.scores)[:len(s.scorers)], f.responses[s.occasion], s.scorers)
+	sitting.batch.Score((*s.scores)[:len(s.scorers)], sitting.responses, s.scorers)
 	return nil
 }
 
-func (s score) get(in *Input) (irt.Scores, error) {
+// resolve returns the scorer for a data set.
+func (w wish) resolve(in *Input) (irt.Scorer, error) {
+	if w.estimated == nil {
+		return w.Scorer, nil
+	}
+	l, err := w.estimated.Get(in)
+	if err == nil {
+		w.Prior = l.prior
+	}
+	return w.Scorer, err
+}
+
+// get returns the scores, and passes on any warning about their prior.
+func (s score) get(in *Input, out *data.Result) (irt.Scores, error) {
 	pass, err := s.pass.Get(in)
 	if err != nil {
 		return irt.Scores{}, err
 	}
+	if _, err := s.resolve(in); err != nil {
+		return irt.Scores{}, err
+	}
+	if s.estimated != nil && s.estimated.Work.warning != "" && !slices.Contains(out.Warnings, s.estimated.Work.warning) {
+		out.Warn(s.estimated.Work.warning)
+	}
 	return (*pass.scores)[s.index], nil
 }
 
-// newScorer leaves out a prior that the estimator doesn't use, so that methods
-// that differ only in it share their scores.
-func newScorer(estimator, priorKey string, prior dist.Distribution) (irt.Scorer, error) {
-	s := irt.Scorer{Estimator: irt.Estimator(estimator)}
-	if s.Estimator == irt.WML || s.Estimator == irt.ML {
-		return s, nil
+// describe adds, after get, what a reader may want beside the scores: an
+// estimated prior, and the look-up table of eap-sum. Names start with the prefix.
+func (s score) describe(in *Input, out *data.Result, e *data.Estimates, prefix string, scale Scale) {
+	scorer, _ := s.resolve(in)
+	if s.estimated != nil {
+		e.Detail(prefix+"prior_mean", scorer.Prior.Mean())
+		e.Detail(prefix+"prior_sd", scorer.Prior.StdDev())
+		if h, ok := scorer.Prior.(*irt.Histogram); ok {
+			out.Exhibits = append(out.Exhibits, histogramExhibit(prefix+"prior", h))
+		}
 	}
-	if s.Prior = prior; !dist.Continuous(prior) {
-		return s, design.Invalid(priorKey, "a prior must be a continuous distribution, such as normal(0, 1)")
+	if scorer.Estimator != irt.EAPSum {
+		return
 	}
-	if err := s.Validate(); err != nil {
-		return s, design.Invalid(priorKey, "%w", err)
+	sitting, _ := s.pass.Work.sitter.sitting(in)
+	var sums, thetas, ses, shares []float64
+	for sum, row := range sitting.bank.SumScoreTable(scorer.Prior) {
+		sums, thetas, ses, shares = append(sums, float64(sum)), append(thetas, row.Theta), append(ses, row.SE), append(shares, row.Probability)
 	}
-	return s, nil
+	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: prefix + "sum_scores", Table: data.Table{
+		{Name: "sum", Type: data.Integer, Values: sums}, {Name: "theta", Values: scale.convert(thetas)},
+		{Name: "se", Values: scale.differences().convert(ses)}, {Name: "probability", Values: shares},
+	}})
+}
+
+func histogramExhibit(name string, h *irt.Histogram) data.Exhibit {
+	return data.Exhibit{Name: name, Table: data.Table{{Name: "theta", Values: h.Nodes}, {Name: "weight", Values: h.Weights}}}
+}
+
+// A latent is the distribution of θ at a sitting, estimated with its items fixed.
+type latent struct {
+	sitter sitter
+	normal *Need[*latent] // where a histogram starts; nil if this is the normal
+	fitter *mml.Fitter
+
+	prior   irt.Prior
+	warning string
+}
+
+// A histogram has nodes a tenth of an SD apart. Its EM stops early, since the
+// maximum is a few spikes, which would understate every posterior SD.
+const histogramNodes, histogramUpdates = 81, 20
+
+func wantLatent(b *Binding, from sitter, histogram bool) *Need[*latent] {
+	type key struct {
+		sitter
+		histogram bool
+	}
+	return Share(b, key{from, histogram}, func() *latent {
+		l := &latent{sitter: from, fitter: data.Keep[mml.Fitter](b.Worker, nil)}
+		if histogram {
+			l.normal = wantLatent(b, from, false)
+		}
+		return l
+	})
+}
+
+func (l *latent) Compute(in *Input) error {
+	s, err := l.sitter.sitting(in)
+	if err != nil {
+		return err
+	}
+	if l.normal == nil {
+		return l.fitNormal(s)
+	}
+	normal, err := l.normal.Get(in)
+	if err != nil {
+		return err
+	}
+	start := mml.NormalHistogram(mml.Normal{Mean: normal.prior.Mean(), SD: normal.prior.StdDev()}, histogramNodes)
+	h, _, err := l.fitter.Histogram(s.bank, s.responses, start, histogramUpdates)
+	l.prior, l.warning = &h, normal.warning
+	return err
+}
+
+func (l *latent) fitNormal(s sitting) error {
+	fit, err := l.fitter.Normal(s.bank, s.responses, mml.Options{})
+	if err != nil {
+		return fmt.Errorf("the prior can't be estimated: %w", err)
+	}
+	// An SD of 0 would claim that everyone's θ is known exactly. Nobody's is
+	// known better than the group's mean, whose variance is 1 / (n I).
+	least := 1 / math.Sqrt(float64(len(s.responses[0]))*s.bank.Information(fit.Latent.Mean))
+	l.prior, l.warning = distuv.Normal{Mu: fit.Latent.Mean, Sigma: max(fit.Latent.SD, least)}, ""
+	if fit.Latent.SD < least {
+		l.warning = "the people differ no more than chance would make them, so the estimated prior's SD is raised from 0 to the standard error of its mean"
+	}
+	return nil
 }

@@ -1,0 +1,277 @@
+package analyse
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/estimators/irt/mml"
+)
+
+// A fitPlan says which model to fit to a form, and to whose answers. Methods
+// with equal plans share the fit.
+type fitPlan struct {
+	given  *Need[*form]
+	sample *Need[*sample] // nil for the data themselves
+	pair   pair           // zero for the first occasion alone
+
+	calibrate                 bool      // or else the given parameters hold
+	model                     irt.Model // "" for each item's own
+	slopePrior, guessingPrior design.Or[dist.Distribution]
+	standardErrors            bool
+
+	freed  string // a byte for each item: 1 if it is freed or, in a search, may be
+	free   mml.Invariance
+	search float64 // its level; 0 for no search
+	joint  bool
+}
+
+// A fitting is a model fitted by marginal maximum likelihood.
+type fitting struct {
+	fitPlan
+	*mml.Fit
+	fitted  mml.TwoOccasions
+	answers []irt.Responses // by occasion, of the people that it was fitted to
+
+	schema *data.Schema
+	fitter *mml.Fitter
+}
+
+// plan checks the settings of a fit, for a method that compares the occasions p.
+func (s *Items) plan(b *Binding, given *Need[*form], p pair) (plan fitPlan, err error) {
+	plan = fitPlan{given: given, calibrate: s.calibrates()}
+	var errs [4]error
+	if plan.calibrate {
+		plan.model, plan.slopePrior, plan.guessingPrior = irt.Model(s.Model), s.SlopePrior, s.GuessingPrior
+		errs[0] = s.checkModel(b.Schema, given.Work)
+		errs[1] = errors.Join(checkNormal("items.slope_prior", s.SlopePrior.Value), checkNormal("items.guessing_prior", s.GuessingPrior.Value))
+	}
+	if plan.calibrate && s.Calibrate.Word != "data" {
+		plan.sample, errs[2] = wantSample(b, "items.calibrate", s.Calibrate.Value)
+	} else {
+		plan.pair = p
+	}
+	if s.frees() {
+		plan.pair, errs[3] = p, s.planFreed(&plan, given.Work.names(b.Schema))
+		if p == (pair{}) {
+			errs[3] = design.Invalid("items", "freed and anchors say what differs at a retest, and this method reads only the first occasion; leave them out")
+		}
+	}
+	return plan, errors.Join(errs[:]...)
+}
+
+func (s *Items) checkModel(schema *data.Schema, f *form) error {
+	model := irt.Model(s.Model)
+	switch {
+	case model == "" && s.Bank == nil && !schema.KnownItems:
+		return design.Invalid("items", "a calibration needs a model to fit; add one to items, such as `model: graded`")
+	case s.Calibrate.Word == "data" && oneTheta(schema):
+		return design.Invalid("items", "items can't be calibrated on people who all have the same θ; give the generator a distribution of theta")
+	case len(f.columns) < 2:
+		return design.Invalid("items", "a calibration needs at least two items")
+	case s.Metric == "logit" && model != "" && !rasch(model):
+		return design.Invalid("items.metric", "the logit is the unit of 1pl, pcm and rsm, whose slopes are 1; %s has none", model)
+	}
+	for _, j := range f.columns {
+		if item := schema.Items[j]; item.Categories > 2 && (model == irt.OnePL || model == irt.TwoPL || model == irt.ThreePL) {
+			return design.Invalid("items.model", "%s is for binary items, and %s has %d categories; use graded, gpcm, pcm or rsm", model, item.Name, item.Categories)
+		}
+	}
+	return nil
+}
+
+// rasch reports whether a model fixes the slopes, and so the unit of θ.
+func rasch(m irt.Model) bool { return m == irt.OnePL || m == irt.PCM || m == irt.RSM }
+
+func checkNormal(path string, d dist.Distribution) error {
+	if n, ok := d.(distuv.Normal); d != nil && !(ok && n.Sigma > 0) {
+		return design.Invalid(path, "this prior must be normal(mean, sd) with an SD above 0, or none")
+	}
+	return nil
+}
+
+func (s *Items) planFreed(plan *fitPlan, names []string) error {
+	for _, list := range []design.Entry[[]string]{{Name: "items.freed", Value: s.Freed.Value}, {Name: "items.anchors", Value: s.Anchors}} {
+		for _, name := range list.Value {
+			if !slices.Contains(names, name) {
+				return design.Invalid(list.Name, "%w", design.Unknown("item", name, names))
+			}
+		}
+	}
+	freed := make([]byte, len(names))
+	for j, name := range names {
+		listed, anchor := slices.Contains(s.Freed.Value, name), slices.Contains(s.Anchors, name)
+		if listed && anchor {
+			return design.Invalid("items.anchors", "%s is both an anchor and freed; keep it in one list", name)
+		}
+		if listed || len(s.Freed.Value) == 0 && !anchor {
+			freed[j] = 1
+		}
+	}
+	plan.freed = string(freed)
+	plan.free = map[string]mml.Invariance{"location": mml.Shifted, "thresholds": mml.FreeThresholds, "all": mml.FreeItem}[s.Free]
+	switch {
+	case !slices.Contains(freed, 1):
+		return design.Invalid("items.anchors", "every item is an anchor, so none can be freed; list fewer")
+	case s.Freed.Word == "search":
+		plan.search, plan.joint = 0.05, true
+	case !slices.Contains(freed, 0):
+		return design.Invalid("items.freed", "every item is freed, so a change in θ can't be told from a change in the items; leave at least one as an anchor")
+	}
+	return nil
+}
+
+func (p fitPlan) share(b *Binding) *Need[*fitting] {
+	return Share(b, p, func() *fitting {
+		return &fitting{fitPlan: p, schema: b.Schema, fitter: data.Keep[mml.Fitter](b.Worker, nil)}
+	})
+}
+
+func (f *fitting) Compute(in *Input) error {
+	given, err := f.given.Get(in)
+	if err != nil {
+		return err
+	}
+	people := in.Set
+	if f.sample != nil {
+		s, err := f.sample.Get(in)
+		if err != nil {
+			return err
+		}
+		people = s.Set
+	}
+	f.answers = given.pick(f.answers, people)
+	if f.Fit, err = f.fit(given); err != nil {
+		return fmt.Errorf("the item model can't be fitted: %w", err)
+	}
+	return nil
+}
+
+func (f *fitting) fit(given *form) (*mml.Fit, error) {
+	m := &f.fitted
+	*m = mml.TwoOccasions{Known: given.bank, Joint: f.joint}
+	if f.calibrate {
+		m.Known, m.Items = nil, f.items(given)
+	}
+	for _, freed := range []byte(f.freed) {
+		m.Invariance = append(m.Invariance, mml.Invariance(freed)*f.free)
+	}
+	pre, post := f.answers[f.pair.pre], f.answers[f.pair.post]
+	switch {
+	case f.search > 0:
+		var err error
+		if m.Invariance, err = f.fitter.Search(*m, pre, post, f.search); err != nil {
+			return nil, err
+		}
+	case f.pair != pair{}:
+	case f.calibrate:
+		return f.fitter.Calibrate(m.Items, pre, f.options())
+	default:
+		return f.fitter.Normal(m.Known, pre, f.options())
+	}
+	return f.fitter.Longitudinal(*m, pre, post, f.options())
+}
+
+func (f *fitting) items(given *form) []mml.Item {
+	items := make([]mml.Item, len(given.columns))
+	for k, j := range given.columns {
+		items[k] = mml.Item{Name: f.schema.Items[j].Name, Model: f.model, Categories: f.schema.Items[j].Categories}
+		if given.bank != nil {
+			items[k].Model, items[k].Categories = cmp.Or(f.model, given.bank[k].Model), given.bank[k].Categories()
+		}
+	}
+	return items
+}
+
+// options gives 3pl items priors by default: without them, samples of hundreds
+// often have no finite estimates.
+func (f *fitting) options() mml.Options {
+	guesses := slices.ContainsFunc(f.fitted.Items, func(it mml.Item) bool { return it.Model == irt.ThreePL })
+	prior := func(setting design.Or[dist.Distribution], usual mml.Normal) mml.Normal {
+		switch {
+		case setting.Value != nil:
+			return mml.Normal{Mean: setting.Value.Mean(), SD: setting.Value.StdDev()}
+		case setting.Word == "" && guesses:
+			return usual
+		}
+		return mml.Normal{}
+	}
+	return mml.Options{
+		StandardErrors: f.standardErrors,
+		SlopePrior:     prior(f.slopePrior, mml.Normal{Mean: 0.3, SD: 0.5}),
+		GuessingPrior:  prior(f.guessingPrior, mml.Normal{Mean: -1.4, SD: 0.5}),
+	}
+}
+
+// leastSD is the latent SD, in logits, below which people are taken not to differ.
+const leastSD = 0.01
+
+// banks returns the items at the first occasion and, if any differ, at the retest.
+func (f *fitting) banks(m metric) (first, retest irt.Bank, err error) {
+	first = f.Bank
+	if f.fitted.Invariance != nil {
+		retest = f.PostBank
+	}
+	switch sd := f.Latent.SD; {
+	case m.logit && !slices.ContainsFunc(first, func(it irt.Item) bool { return rasch(it.Model) }):
+		return nil, nil, errors.New("`metric: logit` needs 1pl, pcm or rsm items, whose slopes are 1; name one of these as the model")
+	case !f.calibrate || m.logit || sd == 1:
+		return first, retest, nil
+	case sd < leastSD:
+		return nil, nil, errors.New("the people of the calibration differ no more than chance would make them, so their SD can't be the unit of θ")
+	default:
+		return inUnitsOf(sd, first), inUnitsOf(sd, retest), nil
+	}
+}
+
+// inUnitsOf returns the items for the trait θ / unit.
+func inUnitsOf(unit float64, bank irt.Bank) irt.Bank {
+	bank = bank.Easier(nil, 0) // a copy
+	for j := range bank {
+		bank[j].Slope *= unit
+		for k := range bank[j].Thresholds {
+			bank[j].Thresholds[k] /= unit
+		}
+	}
+	return bank
+}
+
+// A sample is further people from the data's population.
+type sample struct {
+	*data.Set
+	rows int
+}
+
+// wantSample asks for a sample of the given size, or with 0 for all that a
+// resampled file held out. Methods that ask for the same size get the same people.
+func wantSample(b *Binding, path string, rows int) (*Need[*sample], error) {
+	switch {
+	case oneTheta(b.Schema):
+		return nil, design.Invalid(path, "everyone has the same θ, so more of them would be no sample of a population; give the generator `reference: {theta: normal(0, 1)}`")
+	case !b.Schema.Samples:
+		return nil, design.Invalid(path, "these data come with no further people for a separate sample; use `data`")
+	case rows == 0 && slices.Contains(b.Schema.Truths, "theta"):
+		return nil, design.Invalid(path, "only a resampled file holds people out; give the size of a separate sample, such as 500")
+	}
+	return Share(b, rows, func() *sample { return &sample{new(data.Set), rows} }), nil
+}
+
+// oneTheta reports whether a generator gives everyone the same θ, and names no
+// population beside them.
+func oneTheta(s *data.Schema) bool {
+	return !s.Samples && s.KnownItems && slices.Contains(s.Truths, "theta")
+}
+
+func (s *sample) Compute(in *Input) error {
+	if err := in.Sample(in.Streams.Named("sample"), s.rows, s.Set); err != nil {
+		return fmt.Errorf("the separate sample: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package analyse
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/estimators/irt"
+)
+
+// A practice is a retest with every item made easier by the same shift δ. With
+// T the test characteristic curve, δ solves
+//
+//	E[T(θ + δ) − T(θ)] = points,
+//
+// as Murray et al. (2021) suggest. The mean is over a population, since a person
+// near the ceiling can't gain the points at any δ.
+type practice struct {
+	practiceKey
+	sitting
+	shift float64
+}
+
+type practiceKey struct {
+	retest sitter
+	points float64
+	wish   // only for its prior, the population
+}
+
+// practised is a practice as a sitter.
+type practised struct{ *Need[*practice] }
+
+func (p practised) sitting(in *Input) (sitting, error) {
+	work, err := p.Get(in)
+	return work.sitting, err
+}
+
+func wantPractice(b *Binding, pre, post sitter, points float64, population design.Or[dist.Distribution]) (need *Need[*practice], err error) {
+	key := practiceKey{retest: post, points: points}
+	if population.Word != "" {
+		key.estimated = wantLatent(b, pre, population.Word == "histogram")
+	} else {
+		key.Prior, err = newPrior("prior", population.Value)
+	}
+	return Share(b, key, func() *practice { return &practice{practiceKey: key, sitting: sitting{batch: newBatch(b)}} }), err
+}
+
+func (p *practice) Compute(in *Input) error {
+	retest, err := p.retest.sitting(in)
+	if err != nil {
+		return err
+	}
+	population, err := p.resolve(in)
+	if err != nil {
+		return err
+	}
+	if p.shift, err = practiceShift(retest.bank, p.batch, population.Prior, p.points); err != nil {
+		return err
+	}
+	p.bank, p.responses = retest.bank.Easier(p.bank, p.shift), retest.responses
+	p.batch.SetItems(p.bank)
+	return nil
+}
+
+// mostShift is the largest shift of the items, in θ, that may pass for practice.
+const mostShift = 5
+
+// practiceShift finds δ by false position, in the Illinois form. It leaves other
+// items in the batch.
+func practiceShift(bank irt.Bank, batch *irt.Batch, population irt.Prior, points float64) (float64, error) {
+	var shifted irt.Bank
+	mean := func(shift float64) float64 {
+		shifted = bank.Easier(shifted, shift)
+		batch.SetItems(shifted)
+		mean, _, _ := batch.SumScoreMoments(population)
+		return mean
+	}
+	start := mean(0)
+	a, fa := 0.0, -points
+	b := math.Copysign(mostShift, points)
+	fb := mean(b) - start - points
+	if !(fa*fb < 0) {
+		return 0, fmt.Errorf("practice can't add %g points to a mean sum score of %.3g on these items", points, start)
+	}
+	for step := 0; step < 100 && math.Abs(fb) > 1e-9; step++ {
+		c := b - fb*(b-a)/(fb-fa)
+		fc := mean(c) - start - points
+		if fc*fb < 0 {
+			a, fa = b, fb
+		} else {
+			fa /= 2
+		}
+		b, fb = c, fc
+	}
+	return b, nil
+}

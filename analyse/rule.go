@@ -1,0 +1,162 @@
+package analyse
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// Occasions is the setting of which two occasions a method compares.
+type Occasions struct {
+	Compare []int `key:"occasions" range:"[1, inf)" doc:"The two occasions to compare, by number, such as [1, 2]. Left out: the first and the last."`
+}
+
+// A pair is two occasions, counted from 0.
+type pair struct{ pre, post int }
+
+func (s *Occasions) bind(have int) (pair, error) {
+	switch c := s.Compare; {
+	case have == 0:
+		return pair{}, design.Invalid("kind", "this method needs answers to a test, and the data have none")
+	case have == 1:
+		return pair{}, design.Invalid("kind", "this method needs two occasions, and the data have one; a generator needs a change, even if it is 0")
+	case c == nil:
+		return pair{0, have - 1}, nil
+	case len(c) != 2 || c[0] >= c[1] || c[1] > have:
+		return pair{}, design.Invalid("occasions", "occasions must be an earlier and a later one, from 1 to %d, such as [1, %d]", have, have)
+	default:
+		return pair{c[0] - 1, c[1] - 1}, nil
+	}
+}
+
+// Rule is the settings that judge a change in θ. With d = θ̂post − θ̂pre, the
+// minimal important difference m, and z the normal quantile for α, the rules flag
+//
+//	z                  |d| − m > z √(SE²pre + SE²post)   Jabrayilov, Emons & Sijtsma (2016)
+//	baseline-interval  |d| − m > z SEpre                 Reise & Haviland (2005)
+//	equivalence        m − |d| > z √(SE²pre + SE²post)   two one-sided tests; Schuirmann (1987)
+type Rule struct {
+	Criterion   string  `key:"rule" oneof:"z baseline-interval equivalence" default:"z" doc:"What is flagged: a change that is large for both scores' errors, a retest score outside the baseline's confidence interval, or a change that is reliably smaller than mid."`
+	Alpha       float64 `default:"0.05" range:"(0, 1)" doc:"The level of the test."`
+	Alternative string  `oneof:"two-sided decrease increase" default:"two-sided" doc:"Which changes to look for. A one-sided test spends all of alpha on its side."`
+	MID         float64 `key:"mid" default:"0" range:"[0, inf)" doc:"The minimal important difference, in the units of scale. A smaller change counts as none."`
+	Scaling
+}
+
+// tested is the parts of an estimate with a test that tells its direction.
+const tested = data.HasEstimate | data.HasSE | data.HasInterval | data.HasDecision | data.HasDirection
+
+// A rule is a bound Rule.
+type rule struct {
+	*Rule
+	change       data.Estimand
+	critical     float64
+	below, above float64 // the critical value on each side; infinite where it isn't tested
+	detailed     bool
+}
+
+// bind returns the rule for scores on a form at two occasions. With a nil form
+// it only checks the settings.
+func (s *Rule) bind(b *Binding, f *Need[*form], p pair) (*rule, error) {
+	equivalence, twoSided := s.Criterion == "equivalence", s.Alternative == "two-sided"
+	tail := s.Alpha
+	if twoSided && !equivalence {
+		tail /= 2
+	}
+	switch {
+	case equivalence && s.MID == 0:
+		return nil, design.Invalid("rule", "equivalence needs mid, the change that is too small to matter, such as `mid: 0.5`")
+	case equivalence && !twoSided:
+		return nil, design.Invalid("alternative", "equivalence is tested on both sides; leave alternative out")
+	case tail >= 0.5:
+		return nil, design.Invalid("alpha", "the alpha of a one-sided test must be below 0.5")
+	}
+	z := -distuv.UnitNormal.Quantile(tail)
+	r := &rule{Rule: s, critical: z, below: z, above: z, detailed: b.Detailed}
+
+	// A true change of exactly mid belongs to the null hypothesis, however it was rounded.
+	border := s.MID * (1 + 1e-12)
+	r.change = data.Estimand{Name: "change", Parts: tested | data.OnScale, Null: data.Null{Low: -border, High: border}}
+	switch {
+	case equivalence:
+		border = s.MID * (1 - 1e-12)
+		r.change.Null = data.Null{Low: -border, High: border, Outside: true}
+		r.change.Parts &^= data.HasDirection
+		r.change.Classes = [2]string{"undecided", "equivalent"}
+	case s.Alternative == "decrease":
+		r.above, r.change.Null.High = math.Inf(1), math.Inf(1)
+	case s.Alternative == "increase":
+		r.below, r.change.Null.Low = math.Inf(1), math.Inf(-1)
+	}
+	if f != nil {
+		r.change.Truth = f.Work.trueChange(b.Schema, p, s.scale())
+	}
+	return r, nil
+}
+
+// judge adds the estimand change, from scores on the θ scale.
+func (r *rule) judge(out *data.Result, pre, post irt.Scores) *data.Estimates {
+	e, scale := out.Add(&r.change, len(pre.Theta)), r.scale()
+	e.Critical = r.critical
+	vec.Difference(e.Estimate, e.SE, pre.Theta, pre.SE, post.Theta, post.SE)
+	if r.Criterion == "baseline-interval" {
+		copy(e.SE, pre.SE)
+	}
+	scale.differences().convert(e.Estimate)
+	scale.differences().convert(e.SE)
+	vec.Decide(e.Decision, e.Estimate, e.SE, -r.MID, r.MID, r.below, r.above)
+	switch {
+	case r.Criterion == "equivalence":
+		for i, d := range e.Decision {
+			if d != data.NoVerdict {
+				e.Decision[i] = flag(r.MID-math.Abs(e.Estimate[i]) > r.critical*e.SE[i])
+			}
+		}
+	case r.below != r.above:
+		e.SetIntervals()
+		for i, d := range e.Estimate {
+			e.Lower[i], e.Upper[i] = d-r.above*e.SE[i], d+r.below*e.SE[i]
+		}
+	}
+	if r.detailed {
+		r.describe(e, pre, post)
+	}
+	return e
+}
+
+func flag(flagged bool) data.Decision {
+	if flagged {
+		return data.Flagged
+	}
+	return data.None
+}
+
+func (r *rule) describe(e *data.Estimates, pre, post irt.Scores) {
+	thresholds := make([]float64, e.Units)
+	for i, d := range e.Estimate {
+		// The statistic is the distance from the null hypothesis, in standard errors.
+		var distance float64
+		switch thresholds[i] = r.MID + r.critical*e.SE[i]; {
+		case r.Criterion == "equivalence":
+			distance, thresholds[i] = r.MID-math.Abs(d), r.MID-r.critical*e.SE[i]
+		case r.Alternative == "decrease":
+			distance = d + r.MID
+		case r.Alternative == "increase":
+			distance = d - r.MID
+		default:
+			distance = d - max(-r.MID, min(d, r.MID))
+		}
+		e.Statistic = append(e.Statistic, distance/e.SE[i])
+	}
+	scale := r.scale()
+	e.Detail("pre", scale.converted(pre.Theta)...)
+	e.Detail("pre_se", scale.differences().converted(pre.SE)...)
+	e.Detail("post", scale.converted(post.Theta)...)
+	e.Detail("post_se", scale.differences().converted(post.SE)...)
+	e.Detail("threshold", thresholds...)
+}
