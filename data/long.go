@@ -29,7 +29,7 @@ func (s *Set) Long(schema *Schema) Table {
 		long = append(long, column(Column{Name: "occasion", Type: Category, Levels: OccasionNames(occasions)}, func(_, t int) float64 { return float64(t) }))
 	}
 	for _, c := range s.Table {
-		if long.Column(c.Name) == nil {
+		if long.Column(c.Name) == nil && !slices.ContainsFunc(schema.Items, func(item Item) bool { return item.Name == c.Name }) {
 			long = append(long, column(c, func(row, _ int) float64 { return c.Values[row] }))
 		}
 	}
@@ -71,9 +71,15 @@ func Stack(tables ...Table) Table {
 				stacked = append(stacked, Column{Name: c.Name, Type: c.Type, Values: slices.Repeat([]float64{math.NaN()}, rows)})
 			}
 			into := stacked.Column(c.Name)
-			if c.Named() {
-				into.Type = Text
+			switch {
+			case len(c.Values) == 0:
+				continue
+			case c.Named() || into.Named():
+				*into, c = into.text(), c.text()
+			case c.Type != into.Type:
+				into.Type = Number
 			}
+			into.Values = slices.Grow(into.Values, n)
 			for i := range n {
 				into.Values = append(into.Values, c.Values[min(i, len(c.Values)-1)]+float64(len(into.Levels)))
 			}
@@ -86,6 +92,20 @@ func Stack(tables ...Table) Table {
 		}
 	}
 	return stacked
+}
+
+// text returns the column as Text.
+func (c *Column) text() Column {
+	if c.Named() {
+		return Column{Name: c.Name, Type: Text, Values: c.Values, Levels: c.Levels}
+	}
+	words := Column{Name: c.Name, Type: Text, Values: slices.Clone(c.Values)}
+	for i, v := range c.Values {
+		if !math.IsNaN(v) {
+			words.Values[i], words.Levels = float64(len(words.Levels)), append(words.Levels, c.Cell(i))
+		}
+	}
+	return words
 }
 
 // Word returns a Text column with one value, which is missing if it is empty.

@@ -48,7 +48,7 @@ type FileItems struct {
 // Wanted is what the methods ask of a real file.
 type Wanted struct {
 	// Tests has an entry for each method that reads answers. With none, and
-	// no totals, the file is a plain table.
+	// no setting about answers or totals, the file is a plain table.
 	Tests []Test
 
 	// Covariates are words in the methods' settings that name no item, and
@@ -92,6 +92,9 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	if err != nil {
 		return nil, err
 	}
+	if len(wanted.Tests) == 0 && l.describesAnswers() && l.Scores == nil {
+		wanted.Tests = []Test{{}}
+	}
 	r := &reader{Layout: l, Sheet: s, name: name, wanted: wanted, taken: map[string]bool{}}
 	r.Set, r.Schema = new(data.Set), new(data.Schema)
 	if r.id, err = r.optional("id", l.ID); err != nil {
@@ -102,8 +105,8 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 		return nil, err
 	}
 	r.Table = slices.DeleteFunc(slices.Clone(r.Table), func(c data.Column) bool { return slices.Contains(ignored, c.Name) })
-	if r.id != nil && r.Find(r.id.Name) == nil {
-		r.id = nil
+	if r.id != nil {
+		r.id = r.Column(r.id.Name)
 	}
 	if r.Rows() == 0 {
 		return nil, r.Errorf(sheet.Header, "", "there are no data to read")
@@ -114,7 +117,7 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 		return nil, err
 	}
 	if len(wanted.Tests) == 0 && l.describesAnswers() {
-		r.warn("no method reads answers to a test, so wide, codes, collapse, reverse and items have no effect")
+		r.warn("the methods read totals and no answers, so wide, codes, collapse, reverse and items have no effect")
 	}
 	r.respell()
 	if err := r.readSurvey(); err != nil {
@@ -162,9 +165,7 @@ func (r *reader) readPeople() error {
 		}
 	}
 	for i := range r.Table {
-		// An item of a single occasion may also be a variable in a formula.
-		c := &r.Table[i]
-		if !r.taken[c.Name] || slices.Contains(covariates, c.Name) || len(r.rows) == 1 && containsFold(r.wanted.Words, c.Name) {
+		if c := &r.Table[i]; !r.taken[c.Name] || c == r.id && containsFold(r.wanted.Words, c.Name) {
 			r.Set.Table = append(r.Set.Table, r.byPerson(c))
 		}
 	}

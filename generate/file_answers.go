@@ -125,7 +125,28 @@ func (r *reader) decode(items []*fileItem) error {
 			return err
 		}
 	}
-	return r.reverse(items, c)
+	if err := r.reverse(items, c); err != nil {
+		return err
+	}
+	for j, item := range items {
+		if len(item.columns) == 1 && containsFold(r.wanted.Words, item.Name) {
+			r.Set.Table = append(r.Set.Table, c.variable(item.Name, r.Set.Responses[0][j]))
+		}
+	}
+	return nil
+}
+
+// variable returns an item's answers as a column for formulas, counted from the lowest code.
+func (c *coding) variable(name string, answers []uint8) data.Column {
+	column := data.Column{Name: name, Values: make([]float64, len(answers))}
+	for person, answer := range answers {
+		if column.Values[person] = float64(answer); answer == irt.Missing {
+			column.Values[person] = math.NaN()
+		} else if len(c.cuts) == 0 {
+			column.Values[person] += c.low
+		}
+	}
+	return column
 }
 
 // answers returns the categories of some rows of a column, and the highest.

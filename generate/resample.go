@@ -44,8 +44,11 @@ func (s *File) population() (*population, error) {
 	}
 	wanted.Words = wanted.Covariates
 	guess := s.Answers == nil && !s.describesAnswers() && s.Scores == nil
-	if s.Answers == nil && (guess || s.describesAnswers()) || s.Answers != nil && *s.Answers {
+	if guess || s.Answers != nil && *s.Answers {
 		wanted.Tests = []Test{{}}
+	}
+	if s.Answers != nil && !*s.Answers && s.describesAnswers() {
+		return nil, errors.New("wide, codes, collapse, reverse and items describe answers, so they can't go with `answers: false`")
 	}
 	key := fmt.Sprintf("%#v %#v %t", s.Layout, wanted, guess)
 	return design.Parsed(s.File, key, func() (*population, error) {

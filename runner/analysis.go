@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/generate"
@@ -61,9 +63,38 @@ func (a *Analysis) Table() data.Table {
 	return data.Stack(parts...)
 }
 
-// Units returns one method's results for an estimand, in the columns method,
-// estimand, id, estimate, se, statistic and decision, then the factors and the
-// rest. A column of length 1 holds for every unit.
+// Exhibits returns the methods' exhibits, each under the name METHOD-NAME. The
+// variants of a method share a table, which then starts with their labels.
+func (a *Analysis) Exhibits() (exhibits []data.Exhibit) {
+	for i, method := range a.Design.Methods {
+		var names []string
+		parts := map[string][]data.Table{}
+		for _, m := range a.Methods {
+			if m.Method != i {
+				continue
+			}
+			for _, e := range m.Exhibits {
+				if parts[e.Name] == nil {
+					names = append(names, e.Name)
+				}
+				if m.Label != method.Name && e.Column("label") == nil && e.Rows() > 0 {
+					e.Table = append(data.Table{data.Word("label", m.Label)}, e.Table...)
+				}
+				parts[e.Name] = append(parts[e.Name], e.Table)
+			}
+		}
+		for _, name := range names {
+			exhibits = append(exhibits, data.Exhibit{Name: method.Name + "-" + name, Table: data.Stack(parts[name]...)})
+		}
+	}
+	return exhibits
+}
+
+// UnitColumns are the first columns of Units.
+var UnitColumns = []string{"method", "estimand", "id", "estimate", "se", "statistic", "decision"}
+
+// Units returns one method's results for an estimand: the UnitColumns, then the
+// factors and the rest. A column of length 1 holds for every unit.
 func (a *Analysis) Units(m *MethodResult, e *data.Estimates) data.Table {
 	numbers := func(name string, values []float64) data.Column {
 		if len(values) == 0 {
@@ -73,15 +104,10 @@ func (a *Analysis) Units(m *MethodResult, e *data.Estimates) data.Table {
 	}
 	statistic, decision := e.Statistic, data.Word("decision", "")
 	if len(e.Decision) > 0 {
-		decision.Levels, decision.Values = e.Decisions(), nil
-		for i, d := range e.Decision {
-			if decision.Values = append(decision.Values, float64(d)+1); d == data.NoVerdict {
-				decision.Values[i] = math.NaN()
-			}
-			if len(e.Statistic) == 0 && len(e.SE) > 0 && e.Parts.Has(data.HasDirection) {
-				statistic = append(statistic, e.Estimate[i]/e.SE[i])
-			}
-		}
+		decision = decisions("decision", e)
+	}
+	if len(statistic) == 0 && len(e.Decision) > 0 && e.Parts.Has(data.HasEstimate|data.HasSE|data.HasDirection) {
+		statistic = floats.DivTo(make([]float64, e.Units), e.Estimate, e.SE)
 	}
 	t := data.Table{
 		data.Word("method", a.Design.Methods[m.Method].Name), data.Word("estimand", e.Name), a.ids(e),

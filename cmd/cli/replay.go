@@ -1,22 +1,21 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
+	"math"
 	"path/filepath"
-	"regexp"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/internal/bankfile"
 	"github.com/deltasim/deltasim/results/folder"
 	"github.com/deltasim/deltasim/runner"
@@ -29,7 +28,7 @@ func (a *app) replayCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "replay DIR",
 		Short: "Make one data set of a run again, with each method's results for each unit",
-		Long: "Replay writes data.csv, truth.csv, results.csv and, for a test, items.csv.\n" +
+		Long: "Replay writes data.csv, truth.csv, items.csv for a test, and the tables of analyse --out.\n" +
 			"The filter must select one generated condition.",
 		Example: "  deltasim replay runs/pilot --replication 3 \\\n    --where 'item_set == homogeneous and test_length == 5 and delta == -1 and theta == 0'",
 		Args:    cobra.ExactArgs(1),
@@ -63,51 +62,70 @@ func (a *app) replayCommand() *cobra.Command {
 	return c
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN=.+-]+`)
-
-func folderName(text string) string {
-	name := []rune(unsafeInName.ReplaceAllString(text, "_"))
-	return string(name[max(0, len(name)-120):])
-}
-
 func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
-	tables := map[string]data.Table{
-		"data.csv":    analysis.Set.Long(analysis.Schema),
-		"truth.csv":   data.Stack(data.Table(analysis.Truth)),
-		"results.csv": analysis.Table(),
+	tables := append(outputs(analysis), ready("data", analysis.Set.Long(analysis.Schema)))
+	if len(analysis.Truth) > 0 {
+		tables = append(tables, ready("truth", truthTable(analysis.Truth)))
 	}
 	again := []string{"deltasim", "analyse", filepath.Join(dir, folder.DesignFile), filepath.Join(out, "data.csv")}
 	if bank, ok := analysis.Set.Known.(irt.Bank); ok {
-		tables["items.csv"] = bankfile.Table(bank)
+		tables = append(tables, ready("items", bankfile.Table(bank)))
 		again = append(again, "--items", filepath.Join(out, "items.csv"))
 	}
+	again = append(again, layoutOf(analysis)...)
 	if where := analysis.Design.Where(analysis.Condition); where != "" {
 		again = append(again, "--where", where)
 	}
-	files := map[string][]byte{}
-	for name, t := range tables {
-		if t == nil {
-			continue
-		}
-		var text bytes.Buffer
-		if err := writeCSV(&text, t); err != nil {
-			return err
-		}
-		path := filepath.Join(out, name)
-		if old, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(old, text.Bytes()) {
-			return refusef("%s exists, and differs from what replay would write; move it, or choose another folder with --out", path)
-		}
-		files[path] = text.Bytes()
-	}
-	if err := os.MkdirAll(out, 0o777); err != nil {
+	if err := a.save("replay", out, tables); err != nil {
 		return err
-	}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if err := os.WriteFile(path, files[path], 0o666); err != nil {
-			return errors.Join(err, os.Remove(path))
-		}
-		fmt.Fprintln(a.stdout, path)
 	}
 	a.say("To analyse it again: %s", shellLine(again...))
 	return nil
+}
+
+// truthTable repeats a value that holds for all, and pads a column that has
+// fewer units than the others, as the items' beside the people's.
+func truthTable(truth data.Truth) data.Table {
+	rows := 0
+	for _, c := range truth {
+		rows = max(rows, len(c.Values))
+	}
+	t := slices.Clone(data.Table(truth))
+	for i, c := range t {
+		if len(c.Values) != 1 {
+			t[i].Values = slices.Concat(c.Values, slices.Repeat([]float64{math.NaN()}, rows-len(c.Values)))
+		}
+	}
+	return data.Stack(t)
+}
+
+// layoutOf returns the flags that describe a replayed data set's file.
+func layoutOf(analysis *runner.Analysis) (flags []string) {
+	var layout generate.Layout
+	if err := analysis.Design.Data.Decode(&layout); err != nil || !reflect.ValueOf(layout).IsZero() {
+		flags = append(flags, "--set", "data={}") // which is about some other file
+	}
+	add := func(flag string, values ...string) {
+		if values = slices.DeleteFunc(values, func(v string) bool { return strings.HasSuffix(v, "=") }); len(values) > 0 {
+			flags = append(flags, flag, strings.Join(values, ","))
+		}
+	}
+	schema := analysis.Schema
+	if items := schema.Items; len(items) > 0 {
+		codes := "0.."
+		if !slices.ContainsFunc(items, func(item data.Item) bool { return item.Categories != items[0].Categories }) {
+			codes += strconv.Itoa(items[0].Categories - 1)
+		}
+		add("--codes", codes)
+		add("--covariates", slices.DeleteFunc(analysis.Set.Names(), func(name string) bool {
+			return name == "id" || slices.ContainsFunc(items, func(item data.Item) bool { return item.Name == name })
+		})...)
+	}
+	var scores []string
+	for t, occasion := range data.OccasionNames(len(schema.Scores)) {
+		scores = append(scores, occasion+"="+schema.Scores[t])
+	}
+	add("--scores", scores...)
+	add("--survey", "strata="+schema.Survey.Strata, "clusters="+schema.Survey.Clusters, "weights="+schema.Survey.Weights)
+	return flags
 }
