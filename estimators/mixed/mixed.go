@@ -112,6 +112,8 @@ type Workspace struct {
 	optimiser  optimiser
 	predictor  predictor
 
+	satterthwaite satterthwaite
+
 	fit                 Fit
 	fitted              bool
 	betaCov, g, r, temp mat.Dense

@@ -60,14 +60,7 @@ func (o *optimiser) descend() error {
 // newtonStep sets the step in Δ, and returns twice the gain that it promises.
 func (o *optimiser) newtonStep() (gain float64) {
 	o.compute(o.l, o.method, observed)
-	// Δᵢⱼ moves parameter (i, j) by √λⱼ, and with Δₖⱼ it moves (i, k).
-	o.prepare(func(p parameter) float64 { return o.size(p) * math.Sqrt(o.variance(p.of, p.j)) })
-	for a, p := range o.l.parameters {
-		first, column := a-index(p.i, p.j), a-p.i
-		for k := range p.j + 1 {
-			o.curve.RawRowView(a)[column+k] += o.size(p) * o.size(o.l.parameters[column+k]) * o.gradient[first+index(p.i, k)]
-		}
-	}
+	o.reparameterise()
 	if o.solve() {
 		return -dot(o.slope, o.step)
 	}
@@ -94,6 +87,18 @@ func (o *optimiser) newtonStep() (gain float64) {
 		}
 	}
 	return gain
+}
+
+// reparameterise turns the derivatives into the slope and curvature in Δ.
+func (o *optimiser) reparameterise() {
+	// Δᵢⱼ moves parameter (i, j) by √λⱼ, and with Δₖⱼ it moves (i, k).
+	o.prepare(func(p parameter) float64 { return o.size(p) * math.Sqrt(o.variance(p.of, p.j)) })
+	for a, p := range o.l.parameters {
+		first, column := a-index(p.i, p.j), a-p.i
+		for k := range p.j + 1 {
+			o.curve.RawRowView(a)[column+k] += o.size(p) * o.size(o.l.parameters[column+k]) * o.gradient[first+index(p.i, k)]
+		}
+	}
 }
 
 // size is the natural size of Δᵢⱼ: about the SD along axis i.

@@ -183,3 +183,23 @@ func ExampleClassification_Classify() {
 	fmt.Printf("threshold %g, %+v\n", truth.Threshold, Count(truth.Classes))
 	// Output: threshold -5, {Responders:1 People:3}
 }
+
+func TestWindows(t *testing.T) {
+	nan := math.NaN()
+	v := Visits{
+		Person: []float64{1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4},
+		Time:   []float64{-0.5, 3.2, 2.9, 0, 3.5, 2.5, 0, 4, 6, 0, 3, 3.4},
+		Scores: [][]float64{{10, 11, 12, 20, 21, 22, 30, 31, 32, 40, nan, 42}},
+	}
+	var w Workspace
+	c, err := w.Observe(v, 3, 0.5)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(c.Outcomes[0].Baseline, c.Outcomes[0].FollowUp, w.OffSchedule()); got != "[10 20 30 40] [12 22 NaN 42] 4" {
+		t.Error(got)
+	}
+	// Monthly visits must not stand in for each other, however late the follow-up.
+	monthly := Visits{Person: []float64{1, 1, 1, 2, 2, 2}, Time: []float64{0, 11, 12, 0, 10, 11}}
+	reference.Near(t, "window", w.Window(monthly, 12), 0.25, 0)
+}
