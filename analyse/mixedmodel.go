@@ -1,3 +1,170 @@
 package analyse
 
-var mixedModelKind Kind
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/formula"
+	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/estimators/mixed"
+)
+
+var mixedModelKind = Kind{
+	Name: "mixed-model", Version: 1, New: func() Settings { return new(MixedModel) },
+	Doc: "A linear mixed model with one grouping factor, as lme4's lmer fits it.",
+}
+
+// MixedModel is the settings of the method "mixed-model". Each fixed
+// coefficient is an estimand, under R's name for it.
+type MixedModel struct {
+	Formula string  `required:"true" doc:"The model in lme4's notation, with one random term, as in y ~ time + (time | id)."`
+	Fit     string  `oneof:"reml ml" default:"reml" doc:"The likelihood that is maximised."`
+	Test    string  `oneof:"satterthwaite z" default:"satterthwaite" doc:"Whether tests and intervals use t with Satterthwaite's degrees of freedom, as lmerTest does, or the normal distribution."`
+	Alpha   float64 `default:"0.05" range:"(0, 1)" doc:"The two-sided level of each test, and 1 − that of the intervals."`
+}
+
+var likelihoods = map[string]mixed.Method{"reml": mixed.REML, "ml": mixed.ML}
+
+const boundaryWarning = "the fit is on the boundary: a variance is 0 or a correlation is ±1, among the random effects or their combinations"
+
+type mixedModel struct {
+	*MixedModel
+	*frame
+	report coefficientReporter
+	exact  bool
+	*mixedFit
+}
+
+type mixedFit struct {
+	matrix    formula.Matrix
+	workspace mixed.Workspace
+	groups    []float64
+}
+
+// Bind implements Settings.
+func (s *MixedModel) Bind(b *Binding) (Method, error) {
+	f, err := bindFormula("formula", s.Formula, b.Schema)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case len(f.Random) == 0:
+		err = design.Invalid("formula", "a mixed model needs a random term, such as (1 | id); for none, use regression")
+	case len(f.Random) > 1:
+		err = design.Invalid("formula", "mixed-model takes one random term, whose effects are correlated, as in (x | id); it can't fit ||, or nested or crossed groups")
+	case len(f.Fixed.Terms) == 0 && !f.Fixed.Intercept:
+		err = design.Invalid("formula", "the model has no fixed coefficients")
+	default:
+		err = f.numericResponse()
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := &mixedModel{MixedModel: s, frame: f, exact: b.Exact, mixedFit: Scratch[mixedFit](b)}
+	m.report, err = newCoefficientReporter(f, b.Schema.Truths, tReporter{alpha: s.Alpha, detailed: b.Detailed})
+	bindMeanTrajectory(m.report.declared, f.Variables[0].Column, b.Schema.Truths)
+	return m, err
+}
+
+// bindMeanTrajectory compares the coefficients with a generator's for the same
+// response, such as pain.s1, if the two have the same terms. In any other model
+// the same names would mean something else.
+func bindMeanTrajectory(coefficients []*data.Estimand, response string, truths []string) {
+	prefix := response + "."
+	own := slices.DeleteFunc(slices.Clone(truths), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	if len(own) != len(coefficients) || slices.ContainsFunc(coefficients, func(e *data.Estimand) bool { return !slices.Contains(own, prefix+e.Name) }) {
+		return
+	}
+	for _, e := range coefficients {
+		if name := prefix + e.Name; e.Truth == nil && !slices.Contains(truths, e.Name) {
+			e.Truth = func(t data.Truth) []float64 { return t.Values(name) }
+		}
+	}
+}
+
+func (m *mixedModel) Estimands() []*data.Estimand { return m.report.declared }
+
+func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
+	x := &m.matrix
+	if err := m.build(x, in.Table, out); err != nil {
+		return err
+	}
+	random := &x.Random[0]
+	m.groups = m.groups[:0]
+	for _, group := range random.Group {
+		m.groups = append(m.groups, float64(group))
+	}
+	fit, err := m.workspace.Fit(mixed.Data{Person: m.groups, Y: [][]float64{x.Y}, X: x.X, Z: random.X}, likelihoods[m.Fit])
+	if c, ok := errors.AsType[*mixed.CollinearError](err); ok {
+		kind, names := "fixed", x.Names
+		if c.Random {
+			kind, names = "random", random.Names
+		}
+		return fmt.Errorf("the %s effect %s is zero, or a combination of those before it; leave it out", kind, names[c.Column])
+	} else if err != nil {
+		return err
+	}
+	if fit.Singular {
+		out.Warn(boundaryWarning)
+	}
+	var df []float64
+	if m.Test == "satterthwaite" {
+		df = m.workspace.Satterthwaite()
+	}
+	for j, estimand := range m.report.estimands(&x.Block) {
+		t := means.T{Estimate: fit.Beta[j], SE: fit.SE[j], DF: math.Inf(1)}
+		if df != nil {
+			t.DF = df[j]
+		}
+		m.report.add(out, estimand, t)
+	}
+	if m.report.detailed {
+		out.Exhibits = append(out.Exhibits,
+			data.Exhibit{Name: "fit", Table: fitTable(fit, likelihoods[m.Fit])},
+			data.Exhibit{Name: "variances", Table: varianceTable(fit, random.Names, []string{m.Variables[0].Name})},
+		)
+	}
+	return nil
+}
+
+func cell(name string, x float64) data.Column { return data.Column{Name: name, Values: []float64{x}} }
+
+func wholeCell(name string, n int) data.Column {
+	return data.Column{Name: name, Type: data.Integer, Values: []float64{float64(n)}}
+}
+
+// fitTable describes a mixed model's fit in one row.
+func fitTable(fit *mixed.Fit, method mixed.Method) data.Table {
+	boundary := data.Column{Name: "boundary", Type: data.Logical, Values: []float64{0}}
+	if fit.Singular {
+		boundary.Values[0] = 1
+	}
+	return data.Table{
+		data.Word("fit", method.String()), wholeCell("groups", fit.People), wholeCell("observations", fit.Scores),
+		cell("log_likelihood", fit.LogLik), boundary,
+	}
+}
+
+// varianceTable lists the SDs of the random effects and errors, and then their
+// correlations.
+func varianceTable(fit *mixed.Fit, effects, outcomes []string) data.Table {
+	var sds, correlations []data.Table
+	add := func(level string, names []string, cov func(i, j int) float64) {
+		for i, name := range names {
+			row := data.Table{data.Word("level", level), data.Word("term", name)}
+			sds = append(sds, slices.Concat(row, data.Table{cell("sd", math.Sqrt(cov(i, i)))}))
+			for j := i + 1; j < len(names); j++ {
+				r := cov(i, j) / math.Sqrt(cov(i, i)*cov(j, j))
+				correlations = append(correlations, slices.Concat(row, data.Table{data.Word("with", names[j]), cell("correlation", r)}))
+			}
+		}
+	}
+	add("random", effects, fit.G.At)
+	add("residual", outcomes, fit.R.At)
+	return data.Stack(append(sds, correlations...)...)
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/estimators/formula"
-	"github.com/deltasim/deltasim/estimators/mixed"
 	"github.com/deltasim/deltasim/estimators/responder"
 )
 
@@ -79,10 +78,6 @@ func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) 
 		return c
 	}), nil
 }
-
-var likelihoods = map[string]mixed.Method{"reml": mixed.REML, "ml": mixed.ML}
-
-const boundaryWarning = "the fit is on the boundary: a variance is 0 or a correlation is ±1, among the random effects or their combinations"
 
 // Compute implements Work.
 func (c *cohortWork) Compute(in *Input) error {

@@ -28,8 +28,8 @@ var trajectoriesKind = Kind{
 // every person and visit, attended or not, so nobody is lost from them.
 //
 // The true values are, for an outcome called pain, each person's error-free
-// score at each scheduled time (pain_0, pain_3, …) and the population's mean of
-// each coefficient (pain.(Intercept), pain.s1, …); then satisfied and last_visit.
+// score at each scheduled time (pain_0, pain_3, …), their last_visit and
+// is_satisfied, and the mean of each coefficient (pain.(Intercept), pain.s1, …).
 type Trajectories struct {
 	Persons  int                   `required:"true" range:"[1, 1e9]" doc:"The number of people in a data set."`
 	Times    []float64             `required:"true" doc:"The scheduled time of each visit, in increasing order. Baseline is at 0."`
@@ -46,6 +46,8 @@ type Trajectories struct {
 
 	Dropout *expr.Expr `doc:"The chance of leaving for good just before a visit after the first: a number, one for each such visit, or an expression in time, satisfied, and the first outcome's previous and current score."`
 	Missed  []float64  `default:"0" range:"[0, 1]" doc:"The chance of missing a visit, completely at random: a number, or one for each visit."`
+
+	Truth design.Named[float64] `doc:"True values for further estimands, such as the coefficients of a model that compares the satisfied with the rest."`
 }
 
 // An Outcome is one scale of the generator "trajectories".
@@ -231,8 +233,9 @@ func (g *trajectories) describe() error {
 	g.truths = append(g.truths, data.Column{Name: "last_visit"})
 	satisfied := 1.0
 	if g.Satisfied != nil {
-		anchor := data.Column{Name: "satisfied", Type: data.Integer}
-		columns, g.truths, satisfied = append(columns, anchor), append(g.truths, anchor), *g.Satisfied
+		columns = append(columns, data.Column{Name: "satisfied", Type: data.Integer})
+		g.truths = append(g.truths, data.Column{Name: "is_satisfied"}) // satisfied may name a coefficient
+		satisfied = *g.Satisfied
 	}
 	for j, o := range g.Outcomes {
 		for c, name := range coefficients {
@@ -242,6 +245,12 @@ func (g *trajectories) describe() error {
 			}
 			g.truths = append(g.truths, data.Column{Name: o.Name + "." + name, Values: []float64{mean}})
 		}
+	}
+	for _, stated := range g.Truth {
+		if g.truths.Column(stated.Name) != nil {
+			return design.Invalid("truth."+stated.Name, "the generator already has a true value called %q", stated.Name)
+		}
+		g.truths = append(g.truths, data.Column{Name: stated.Name, Values: []float64{stated.Value}})
 	}
 	g.schema = data.Schema{Rows: g.Persons * len(g.Times), Columns: columns, Truths: g.truths.Names()}
 	return nil

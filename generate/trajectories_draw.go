@@ -75,7 +75,7 @@ func (g *trajectories) drawAnchor(streams data.Streams, t data.Table, truth data
 		}
 	}
 	if anchor := t.Column("satisfied"); anchor != nil {
-		copy(truth.Values("satisfied"), g.satisfied)
+		copy(truth.Values("is_satisfied"), g.satisfied)
 		for row := range anchor.Values {
 			anchor.Values[row] = g.satisfied[row/len(g.Times)]
 		}

@@ -1,0 +1,101 @@
+package analyse_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// The expected values are those of lmerTest 3.2-1, on lme4 2.0-6.
+func TestMixedModelAgainstLmerTest(t *testing.T) {
+	rows, _ := reference.Read(t, "testdata/lmertest.csv")
+	for len(rows) > 0 {
+		model := rows[0]
+		m := analyseVisits(t, fmt.Sprintf("analyse: {m: {kind: mixed-model, formula: %q, fit: %s}}", model["formula"], model["fit"]),
+			"../estimators/mixed/testdata/"+model["data"]+".csv")[0]
+		if m.Err != nil || float64(len(m.Warnings)) != model.Float("singular") {
+			t.Fatal(model, m.Err, m.Warnings)
+		}
+		for j, e := range m.Estimates {
+			want := rows[j]
+			if e.Name != want["term"] {
+				t.Errorf("coefficient %q, want %q", e.Name, want["term"])
+			}
+			reference.Near(t, e.Name, e.Estimate[0], want.Float("estimate"), 1e-5)
+			reference.Near(t, "se", e.SE[0], want.Float("se"), 1e-5)
+			reference.Near(t, "df", e.Details.Column("df").Values[0], want.Float("df"), 1e-4*want.Float("df"))
+			reference.Near(t, "p", e.Details.Column("p").Values[0], want.Float("p"), 1e-3*want.Float("p"))
+		}
+		rows = rows[len(m.Estimates):]
+	}
+}
+
+// In a balanced cluster trial the test is Student's on the clusters' means, or
+// on the rows where the variance between clusters is estimated as 0.
+func TestMixedModelInAClusterTrial(t *testing.T) {
+	var kinds [2]int
+	replayCohorts(t, `
+seed: 1
+replications: 20
+generate:
+  kind: variables
+  clusters: {count: 8, size: 5, variables: {treated: cluster > 4, u: "normal(0, 0.3)"}}
+  variables: {y: "normal(0.5 * treated + u, 1)"}
+  truth: {treated: 0.5}
+analyse: {m: {kind: mixed-model, formula: y ~ treated + (1 | cluster)}}`,
+		func(a *runner.Analysis) {
+			m, y := a.Methods[0], a.Set.Column("y").Values
+			if kinds[len(m.Warnings)]++; m.Warnings == nil {
+				var clusters []float64
+				for rows := range slices.Chunk(y, 5) {
+					clusters = append(clusters, means.Describe(rows).Mean)
+				}
+				y = clusters
+			}
+			want, _ := means.Student(means.Describe(y[:len(y)/2]), means.Describe(y[len(y)/2:]))
+			e := m.Estimates[1]
+			reference.Near(t, "estimate", e.Estimate[0], want.Estimate, 1e-9)
+			reference.Near(t, "se", e.SE[0], want.SE, 1e-6)
+			reference.Near(t, "df", e.Details.Column("df").Values[0], want.DF, 1e-4)
+			reference.Near(t, "truth", e.TrueValues(a.Truth)[0], 0.5, 0)
+		})
+	if kinds[0] == 0 || kinds[1] == 0 {
+		t.Errorf("%d fits inside and %d on the boundary; the test needs both", kinds[0], kinds[1])
+	}
+}
+
+func TestMixedModelTruthIsOnlyForTheGeneratingModel(t *testing.T) {
+	replayCohorts(t, `
+seed: 1
+replications: 1
+generate:
+  kind: trajectories
+  persons: 50
+  times: [0, 3, 6, 12]
+  knots: [3]
+  satisfied: 0.75
+  outcomes: {pain: {mean: [40, 6, 1], sd: [20, 5, 1], error_sd: 10, unsatisfied: {mean: [40, 2, 1]}}}
+  truth: {"s1:satisfied": 4}
+analyse:
+  same: {kind: mixed-model, formula: pain ~ s2 + s1 + (1 | id)}
+  fewer: {kind: mixed-model, formula: pain ~ s1 + (1 | id)}
+  more: {kind: mixed-model, formula: pain ~ s1 * satisfied + s2 + (1 | id)}`,
+		func(a *runner.Analysis) {
+			truths := func(estimates []*data.Estimates) (all [][]float64) {
+				for _, e := range estimates {
+					all = append(all, e.TrueValues(a.Truth))
+				}
+				return all
+			}
+			for i, want := range []string{"[[40] [1] [5]]", "[[] []]", "[[] [] [] [] [4]]"} {
+				if got := fmt.Sprint(truths(a.Methods[i].Estimates)); got != want {
+					t.Errorf("%s: truths %s, want %s", a.Methods[i].Label, got, want)
+				}
+			}
+		})
+}
