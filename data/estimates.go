@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -18,6 +19,7 @@ const (
 	HasDirection       // the decision tells an increase from a decrease
 	OnScale            // the estimate is on the scale of the truth, as a sum score is not on that of θ
 	HasTruth           // the generator knows the true value; methods leave this to the runner
+	HasNull            // the design names a null condition; likewise
 )
 
 // Has reports whether p includes every one of the parts.
@@ -29,13 +31,18 @@ type Estimand struct {
 	Parts Parts
 	Null  Null
 
+	// OtherUnits says that the units are items, or anything else that the
+	// generator's people or rows are not, so that subgroups don't apply.
+	OtherUnits bool
+
 	// Classes names the decisions None and Flagged, where they are classes
 	// such as non-responder and responder.
 	Classes [2]string
 
 	// Truth gives the true values. If it is nil they are the generator's
-	// values called Name.
-	Truth func(Truth) []float64
+	// values called TruthName or, if that is empty, Name.
+	Truth     func(Truth) []float64
+	TruthName string
 }
 
 // TrueValues returns what the estimates are compared with, or nil.
@@ -43,7 +50,7 @@ func (e *Estimand) TrueValues(t Truth) []float64 {
 	if e.Truth != nil {
 		return e.Truth(t)
 	}
-	return t.Values(e.Name)
+	return t.Values(cmp.Or(e.TruthName, e.Name))
 }
 
 // Decisions returns the names of Decrease, None and Increase, in that order.
@@ -98,10 +105,13 @@ type Estimates struct {
 	Critical     float64
 	Lower, Upper []float64
 
+	// Statistic is Estimate / SE if it is empty. A test that has no standard
+	// error must give it, for size-adjusted power.
+	Statistic []float64
+
 	// The rest is for readers of a single data set, not for measures.
-	IDs       []string  // names of the units, where they are not the data set's rows
-	Statistic []float64 // if empty, Estimate / SE
-	Details   Table     // further columns, such as the two scores behind a change
+	IDs     []string // names of the units, where they are not the data set's rows
+	Details Table    // further columns, such as the two scores behind a change
 }
 
 // SetIntervals makes room for intervals that are not Estimate ± Critical·SE.

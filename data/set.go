@@ -18,6 +18,10 @@ type Set struct {
 	// For a test it is the items, an irt.Bank.
 	Known any
 
+	// Weights, if not nil, makes the rows no sample but every outcome that can
+	// happen, with its probability.
+	Weights []float64
+
 	// IDs names the rows of a real file. It is nil in a simulation.
 	IDs []string
 
@@ -38,6 +42,10 @@ type Schema struct {
 	KnownItems bool   // whether Set.Known holds the items
 	Samples    bool   // whether Set.Sample gives further people
 	Truths     []string
+	Stated     bool // the user named the Truths, under the setting truth, so each must be used
+
+	// Warnings is what check and run should say once, before any data set.
+	Warnings []string
 
 	// Scores names the columns that hold a test's total at each occasion,
 	// where a file has those instead of the answers.

@@ -28,6 +28,16 @@ type Design struct {
 	Summarise []Mention // the measures wanted; empty for all that apply
 	Tables    []*Table
 
+	// Replications is the number in each condition or, with a Precision, the most.
+	Replications int
+	Precision    *Precision
+
+	By        *Block   // nil if the units are not split
+	Subgroups []string // the names of its entries
+
+	// Null holds the levels at which there is no effect, if the design names them.
+	Null Condition
+
 	root    *node
 	exclude []*Filter
 	files   *files
@@ -35,10 +45,9 @@ type Design struct {
 
 // Header holds a design's plain settings.
 type Header struct {
-	Name         string `doc:"Names the study and its default folder, runs/<name>. Left out: the file's name."`
-	Description  string `doc:"What the study asks."`
-	Replications int    `range:"[1, 1000000000]" doc:"Data sets in each condition."`
-	OnFailure    string `oneof:"drop-result drop-replication" default:"drop-result" doc:"What a method's failure leaves out: its own result, or that replication for every method."`
+	Name        string `doc:"Names the study and its default folder, runs/<name>. Left out: the file's name."`
+	Description string `doc:"What the study asks."`
+	OnFailure   string `oneof:"drop-result drop-replication" default:"drop-result" doc:"What a method's failure leaves out: its own result, or that replication for every method."`
 }
 
 // A Mention is a name and the place where a design gives it.
@@ -64,7 +73,7 @@ func Open(name string) (Source, error) {
 	return Source{Name: name, Text: text, Dir: filepath.Dir(name)}, err
 }
 
-var sections = []string{"seed", "factors", "exclude", "common_random_numbers", "generate", "analyse", "summarise", "report", "data", "files"}
+var sections = []string{"seed", "replications", "by", "null_condition", "factors", "exclude", "common_random_numbers", "generate", "analyse", "summarise", "report", "data", "files"}
 
 type parser struct {
 	*Design
@@ -85,10 +94,17 @@ func Parse(source Source) (*Design, error) {
 	for _, override := range source.Set {
 		p.override(override)
 	}
-	p.header(source.Name)
+	return p.parse(source.Name)
+}
+
+func (p *parser) parse(file string) (*Design, error) {
+	p.header(file)
+	p.replications()
 	p.factors(p.root.get("factors"))
 	p.blocks()
 	p.common()
+	p.by()
+	p.nullCondition()
 	p.Summarise = p.mentions(p.root.get("summarise"), "summarise")
 	if !p.checkSize() {
 		return nil, p.Err()
@@ -158,7 +174,7 @@ func (p *parser) header(file string) {
 			p.Addf(n.Position, "seed must be a whole number from 0 to 2^64 − 1, not %s", n.describe())
 		}
 	}
-	if n := p.root.get("files"); n != nil && p.expect(n, mapping, "files", "the place of each file that the design names") {
+	if n := p.root.get("files"); n != nil && p.files.copies == nil && p.expect(n, mapping, "files", "the place of each file that the design names") {
 		p.files.copies = map[string]string{}
 		for i, key := range n.keys {
 			p.files.copies[key.text] = n.items[i].text

@@ -109,7 +109,10 @@ func (d *Design) Snapshot(replications int) (map[string][]byte, error) {
 	d.files.mu.Lock()
 	defer d.files.mu.Unlock()
 	text := func(s string) *node { return &node{shape: scalar, text: s} }
-	root := d.root.with([]string{"name"}, text(d.Name)).with([]string{"replications"}, text(fmt.Sprint(replications)))
+	root := d.root.with([]string{"name"}, text(d.Name))
+	if d.Precision == nil {
+		root = root.with([]string{"replications"}, text(fmt.Sprint(replications)))
+	}
 	snapshot, taken := map[string][]byte{}, map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(d.files.read)) {
 		base := path.Base(strings.ReplaceAll(name, `\`, "/"))

@@ -8,10 +8,11 @@ import (
 type Table struct {
 	Title     string     `doc:"The heading. Left out: the measure's name."`
 	Measure   string     `required:"true" doc:"The measure to show."`
-	Rows      []string   `doc:"What the rows show: factors, method, label or estimand."`
+	Rows      []string   `doc:"What the rows show: factors, subgroups, method, label or estimand."`
 	Columns   []string   `doc:"What the columns show. The methods are added if neither shows them."`
 	Where     string     `doc:"The conditions and methods to include."`
 	Estimand  string     `doc:"The one estimand to include."`
+	Versus    string     `doc:"A method or label. The table then shows each other one minus this, with the paired error."`
 	Note      string     `doc:"A line below the table."`
 	Published *Published `doc:"Values to print beside ours."`
 
@@ -34,7 +35,7 @@ func (t *Table) At() Position { return t.at }
 
 // Dimensions returns the names that a table's rows and columns can show.
 func (d *Design) Dimensions() []string {
-	return append(d.FactorNames(), "method", "label", "estimand")
+	return slices.Concat(d.FactorNames(), d.Subgroups, []string{"method", "label", "estimand"})
 }
 
 // Prepare checks a table that was built from flags, and parses its Where.

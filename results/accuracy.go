@@ -78,11 +78,13 @@ func relativePrecision(c *Cell) Statistic {
 	if c.Reference == c {
 		return own.Map(0*own.Value, 0)
 	}
-	q := square(empiricalSE(c.Reference).Value / own.Value)
+	theirs := empiricalSE(c.Reference)
+	q := square(theirs.Value / own.Value)
 	s := own.Map(100*(q-1), -200*q/own.Value)
+	s.others = []influence{influence{c.Reference, theirs.Influence}.times(200 * q / theirs.Value)}
 	var n, x, y, xx, xy, yy float64 // by Welford's updates
-	for a, b := range c.paired(c.Reference) {
-		if finite(a.Estimate) && finite(b.Estimate) {
+	for _, rows := range together(c.influences(s)) {
+		if a, b := rows[0], rows[1]; a != nil && b != nil && finite(a.Estimate) && finite(b.Estimate) {
 			dx, dy := a.Estimate-x, b.Estimate-y
 			n++
 			x, y = x+dx/n, y+dy/n

@@ -13,43 +13,62 @@ type Measure struct {
 	// Compute returns the measure for a cell. Where the statistic is not
 	// Defined, the summary has no row.
 	Compute func(*Cell) Statistic
+
+	Best Best
 }
+
+// Best says which values of a measure are the better ones.
+type Best uint8
+
+// The best values.
+const (
+	Neither Best = iota
+	Highest
+	Lowest
+	Zero       // nearest to 0
+	Alpha      // nearest to the nominal level
+	Confidence // nearest to 1 − the nominal level
+)
 
 const (
 	needsError    = data.HasEstimate | data.OnScale | data.HasTruth
 	needsSE       = data.HasEstimate | data.HasSE
 	needsInterval = data.HasEstimate | data.HasInterval
 	needsVerdict  = data.HasDecision | data.HasTruth
+	needsNull     = needsVerdict | data.HasNull
 )
 
 // Measures returns the built-in measures, in the order of the summary.
 func Measures() []Measure {
 	return []Measure{
-		{"bias", "Mean of estimate − truth.", needsError, bias},
-		{"relative_bias", "Mean of (estimate − truth) / truth.", needsError, relativeBias},
-		{"rmsd", "Root of the mean of (estimate − truth)².", needsError, rmsd},
-		{"mse", "Mean of (estimate − truth)².", needsError, mse},
-		{"mae", "Mean of |estimate − truth|.", needsError, mae},
-		{"correlation", "Correlation of estimate and truth, where the truth varies.", needsError, correlation},
-		{"mean", "Mean of the estimates.", data.HasEstimate, mean},
-		{"median", "Median of the estimates, where a replication has one.", data.HasEstimate, median},
-		{"empirical_se", "Standard deviation of the estimates.", data.HasEstimate, empiricalSE},
-		{"relative_precision", "Percent gain in precision over the first method, where a replication has one estimate.", data.HasEstimate, relativePrecision},
-		{"mean_se", "Mean of the standard errors.", needsSE, meanSE},
-		{"model_se", "Root of the mean of the squared standard errors.", needsSE, modelSE},
-		{"mean_variance", "Mean of the squared standard errors.", needsSE, meanVariance},
-		{"median_variance", "Median of the squared standard errors, where a replication has one.", needsSE, medianVariance},
-		{"relative_error_se", "Percent by which model_se exceeds empirical_se.", needsSE, relativeErrorSE},
-		{"coverage", "Share of intervals that hold the truth.", needsInterval | needsError, coverage},
-		{"bias_eliminated_coverage", "Share of intervals that hold the mean estimate, where a replication has one.", needsInterval, biasEliminatedCoverage},
-		{"interval_width", "Mean width of the intervals.", needsInterval, intervalWidth},
-		{"type1", "Share flagged, of the units for which the null hypothesis holds.", needsVerdict, type1},
-		{"power", "Share flagged, in either direction, of the other units.", needsVerdict, power},
-		{"flagged", "Share flagged, of all units.", data.HasDecision, flagged},
-		{"flagged_decrease", "Share flagged as a decrease, of all units.", data.HasDecision | data.HasDirection, flaggedDecrease},
-		{"flagged_increase", "Share flagged as an increase, of all units.", data.HasDecision | data.HasDirection, flaggedIncrease},
-		{"wrong_direction", "Share flagged in the direction opposite to the truth, of the units that power counts.", needsVerdict | data.HasDirection, wrongDirection},
-		{"sensitivity", "Share flagged, of the true cases: power under its other name.", needsVerdict, power},
-		{"specificity", "Share not flagged, of the others: 1 − type1.", needsVerdict, specificity},
+		{"bias", "Mean of estimate − truth.", needsError, bias, Zero},
+		{"relative_bias", "Mean of (estimate − truth) / truth.", needsError, relativeBias, Zero},
+		{"rmsd", "Root of the mean of (estimate − truth)².", needsError, rmsd, Lowest},
+		{"mse", "Mean of (estimate − truth)².", needsError, mse, Lowest},
+		{"mae", "Mean of |estimate − truth|.", needsError, mae, Lowest},
+		{"correlation", "Correlation of estimate and truth, where the truth varies.", needsError, correlation, Highest},
+		{"mean", "Mean of the estimates.", data.HasEstimate, mean, Neither},
+		{"median", "Median of the estimates, where a replication has one.", data.HasEstimate, median, Neither},
+		{"empirical_se", "Standard deviation of the estimates.", data.HasEstimate, empiricalSE, Lowest},
+		{"relative_precision", "Percent gain in precision over the first method, where a replication has one estimate.", data.HasEstimate, relativePrecision, Highest},
+		{"mean_se", "Mean of the standard errors.", needsSE, meanSE, Lowest},
+		{"model_se", "Root of the mean of the squared standard errors.", needsSE, modelSE, Lowest},
+		{"mean_variance", "Mean of the squared standard errors.", needsSE, meanVariance, Lowest},
+		{"median_variance", "Median of the squared standard errors, where a replication has one.", needsSE, medianVariance, Lowest},
+		{"relative_error_se", "Percent by which model_se exceeds empirical_se.", needsSE, relativeErrorSE, Zero},
+		{"coverage", "Share of intervals that hold the truth.", needsInterval | needsError, coverage, Confidence},
+		{"bias_eliminated_coverage", "Share of intervals that hold the mean estimate, where a replication has one.", needsInterval, biasEliminatedCoverage, Confidence},
+		{"interval_width", "Mean width of the intervals.", needsInterval, intervalWidth, Lowest},
+		{"type1", "Share flagged, of the units for which the null hypothesis holds.", needsVerdict, type1, Alpha},
+		{"power", "Share flagged, in either direction, of the other units.", needsVerdict, power, Highest},
+		{"flagged", "Share flagged, of all units.", data.HasDecision, flagged, Neither},
+		{"flagged_decrease", "Share flagged as a decrease, of all units.", data.HasDecision | data.HasDirection, flaggedDecrease, Neither},
+		{"flagged_increase", "Share flagged as an increase, of all units.", data.HasDecision | data.HasDirection, flaggedIncrease, Neither},
+		{"wrong_direction", "Share flagged in the direction opposite to the truth, of the units that power counts.", needsVerdict | data.HasDirection, wrongDirection, Lowest},
+		{"sensitivity", "Share flagged, of the true cases: power under its other name.", needsVerdict, power, Highest},
+		{"specificity", "Share not flagged, of the others: 1 − type1.", needsVerdict, specificity, Highest},
+		{"adjusted_power", "Power at the critical value that gives the nominal Type I error in the null condition.", needsNull, adjustedPower, Highest},
+		{"adjusted_size", "The Type I error at that critical value: below the nominal one where the statistic is discrete.", needsNull, adjustedSize, Alpha},
+		{"critical_value", "That critical value.", needsNull, criticalValue, Neither},
 	}
 }

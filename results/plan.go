@@ -19,6 +19,18 @@ type Plan struct {
 	// changing fastest. It is 0 where the design excludes the pair.
 	Keys []Key
 
+	// Alphas holds the nominal level of each key's test.
+	Alphas []float64
+
+	// Subgroups holds the levels that each entry of the design's by declares.
+	Subgroups [][]string
+
+	// By holds, for each condition, what its subgroups add to its keys.
+	By []Key
+
+	// Stopping is the measure of the design's Precision.
+	Stopping Measure
+
 	// Versions holds the version of each kind that the design uses.
 	Versions map[string]int
 }
@@ -40,9 +52,46 @@ func (p *Plan) KeysOf(condition int) []Key {
 	return p.Keys[condition*n : (condition+1)*n]
 }
 
+// withStatistics is what keeping the test statistics adds to a key.
+const withStatistics Key = 0x9e3779b97f4a7c15
+
+// Additions returns what subgroups and test statistics add, by exclusive or,
+// to the keys of a condition. Either may be 0.
+func (p *Plan) Additions(condition int) (by, statistics Key) {
+	if p.By != nil {
+		by = p.By[condition]
+	}
+	if p.Design.Null != nil {
+		statistics = withStatistics
+	}
+	return by, statistics
+}
+
+// Superseded returns the keys of the results at a place in the plan, as they
+// were stored without subgroups or test statistics. The plan's hold all of theirs.
+func (p *Plan) Superseded(place int) []Key {
+	key := p.Keys[place]
+	switch by, statistics := p.Additions(place / len(p.Variants)); {
+	case key == 0 || by^statistics == 0:
+		return nil
+	case by == 0 || statistics == 0:
+		return []Key{key ^ by ^ statistics}
+	default:
+		return []Key{key ^ by ^ statistics, key ^ by, key ^ statistics}
+	}
+}
+
+// NullOf returns the null condition that matches a condition.
+func (p *Plan) NullOf(condition int) int {
+	return p.Conditions.Index(p.Conditions.At(condition).With(p.Design.Null))
+}
+
 // A Source holds stored records.
 type Source interface {
 	// Records yields a key's records in replication order, without overlap.
 	// A record lasts until the next.
 	Records(Key) iter.Seq[*Record]
+
+	// Stored returns the replications that a key has.
+	Stored(Key) []Range
 }

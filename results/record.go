@@ -16,11 +16,11 @@ type Key uint64
 // Units returns the key under which the same results are kept unit by unit.
 func (k Key) Units() Key { return ^k }
 
-// A Series is an estimand's rows, in replication order. A replication that
-// failed has no row.
+// A Series is the rows of an estimand, or of a subgroup for it, in replication
+// order. A replication that failed has no row.
 type Series struct {
-	Estimand string
-	Rows     []Row
+	Name string // see SeriesName
+	Rows []Row
 }
 
 // A Problem is a failure or a warning in one replication.
@@ -35,10 +35,10 @@ func (r *Record) Reset(key Key, first int) {
 	*r = Record{Key: key, Range: Range{first, first - 1}, Series: r.Series[:0], Problems: r.Problems[:0]}
 }
 
-// Rows returns an estimand's series, which it adds if need be.
-func (r *Record) Rows(estimand string) *[]Row {
+// Rows returns the rows of a series, which it adds if need be.
+func (r *Record) Rows(name string) *[]Row {
 	for i := range r.Series {
-		if r.Series[i].Estimand == estimand {
+		if r.Series[i].Name == name {
 			return &r.Series[i].Rows
 		}
 	}
@@ -47,7 +47,7 @@ func (r *Record) Rows(estimand string) *[]Row {
 		r.Series = append(r.Series, Series{})
 	}
 	r.Series = r.Series[:n+1]
-	r.Series[n] = Series{estimand, r.Series[n].Rows[:0]}
+	r.Series[n] = Series{name, r.Series[n].Rows[:0]}
 	return &r.Series[n].Rows
 }
 

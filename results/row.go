@@ -19,7 +19,7 @@ import (
 // Means and variances are over the units that counted; variances divide by
 // their number. NaN marks what the method or the generator doesn't give.
 //
-// Every field is a float64, and its tag names its column in the table of
+// Each number's tag names its column in the table of
 // replications. The fields and their order are part of the folder format.
 type Row struct {
 	Replication float64 `count:"replication"` // from 1
@@ -51,10 +51,13 @@ type Row struct {
 	Null           float64 `count:"null_units"` // judged units for which the null hypothesis holds
 	NullFlagged    float64 `count:"null_flagged"`
 	WrongDirection float64 `count:"wrong_direction"`
+
+	// Statistics is kept only for size-adjusted power; see Tally.Statistics.
+	Statistics string
 }
 
-// RowFields is the number of fields in a Row.
-const RowFields = int(unsafe.Sizeof(Row{}) / 8)
+// RowFields is the number of numeric fields in a Row.
+const RowFields = int(unsafe.Offsetof(Row{}.Statistics) / 8)
 
 // Fields returns the row's own memory as an array, in the order of RowColumns.
 func (r *Row) Fields() *[RowFields]float64 { return (*[RowFields]float64)(unsafe.Pointer(r)) }
@@ -69,7 +72,7 @@ func RowColumns() data.Table {
 		}
 		columns = append(columns, c)
 	}
-	return columns
+	return columns[:RowFields]
 }
 
 // BlankRow has NaN in every field.

@@ -17,6 +17,16 @@ type Cell struct {
 	// Reference is the same estimand's cell for the design's first method
 	// that has one. It may be this cell.
 	Reference *Cell
+
+	// Null is the same method in the null condition, if the design names one.
+	Null *NullCondition
+
+	// Draws names the cell's random numbers; see design.Design.Draws.
+	Draws string
+
+	estimand         string
+	subgroup         []string
+	units, undefined float64
 }
 
 // A Statistic is a value computed from a cell, with its Monte Carlo error.
@@ -30,10 +40,23 @@ type Statistic struct {
 	// order, the error is the sum of the rows' influences. It lets errors be
 	// combined across statistics, and across cells that share random numbers.
 	Influence func(*Row) float64
+
+	others []influence // of other cells' rows
+	rate   bool        // it is a share of the units
 }
 
 // Defined reports whether the statistic has a value.
 func (s Statistic) Defined() bool { return s.Replications > 0 && finite(s.Value) }
+
+// CautiousError returns the MCSE or, for a rate, the error of Agresti & Coull
+// (1998) where that is larger: a rate that is 0 or 1 so far is not thereby precise.
+func (s Statistic) CautiousError() float64 {
+	if !s.rate {
+		return s.MCSE
+	}
+	rate := (s.Value*s.Units + 2) / (s.Units + 4)
+	return max(s.MCSE, math.Sqrt(rate*(1-rate)/(s.Units+4)))
+}
 
 // Mean returns the mean of a quantity over all units of all replications. For
 // each row, of gives the mean over its units, and their number. A row for which
@@ -98,7 +121,7 @@ func (c *Cell) Share(of func(*Row) (count, units float64)) Statistic {
 		}
 		return k / units, units
 	})
-	s.Value = count / s.Units // exact, where a mean of shares would be rounded
+	s.Value, s.rate = count/s.Units, s.Units > 0 // exact, where a mean of shares would be rounded
 	if c.Single {
 		s.setMCSE(math.Sqrt(s.Value * (1 - s.Value) / s.Units))
 	}
@@ -119,7 +142,7 @@ func (s Statistic) Map(value, slope float64) Statistic {
 		slope = 0
 	}
 	influence := s.Influence
-	s.Value, s.MCSE = value, math.Abs(slope)*s.MCSE
+	s.Value, s.MCSE, s.rate = value, math.Abs(slope)*s.MCSE, false
 	s.Influence = func(r *Row) float64 { return slope * influence(r) }
 	return s
 }
@@ -135,23 +158,19 @@ func (s Statistic) Sqrt() Statistic {
 // of the first.
 func (c *Cell) Combine(value float64, of []Statistic, slopes ...float64) Statistic {
 	s := of[0]
-	s.Value = value
+	s.Value, s.rate = value, false
 	s.Influence = func(r *Row) (sum float64) {
 		for i, part := range of {
 			sum += slopes[i] * part.Influence(r)
 		}
 		return sum
 	}
-	s.MCSE = between(c.sumOfSquares(s.Influence), s.Replications)
-	return s
-}
-
-func (c *Cell) sumOfSquares(of func(*Row) float64) (sum float64) {
+	var squares float64
 	for r := range c.all {
-		x := of(r)
-		sum += x * x
+		squares += square(s.Influence(r))
 	}
-	return sum
+	s.MCSE = between(squares, s.Replications)
+	return s
 }
 
 // all yields the rows one by one.
@@ -159,45 +178,6 @@ func (c *Cell) all(yield func(*Row) bool) {
 	for rows := range c.Rows {
 		for i := range rows {
 			if !yield(&rows[i]) {
-				return
-			}
-		}
-	}
-}
-
-// paired yields the two cells' rows for each replication that both have.
-func (c *Cell) paired(other *Cell) iter.Seq2[*Row, *Row] {
-	return func(yield func(*Row, *Row) bool) {
-		next, stop := iter.Pull(other.Rows)
-		defer stop()
-		var theirs []Row
-		for r := range c.all {
-			for len(theirs) == 0 || theirs[0].Replication < r.Replication {
-				var more bool
-				if len(theirs) > 0 {
-					theirs = theirs[1:]
-				} else if theirs, more = next(); !more {
-					return
-				}
-			}
-			if theirs[0].Replication == r.Replication && !yield(r, &theirs[0]) {
-				return
-			}
-		}
-	}
-}
-
-// Shares yields each replication's influence on a statistic, scaled so that
-// their squares add up to the square of its MCSE. Summed over cells within a
-// replication, they give the error of a sum of statistics that share draws.
-func (c *Cell) Shares(s Statistic) iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
-		scale := s.MCSE / math.Sqrt(c.sumOfSquares(s.Influence))
-		if !finite(scale) {
-			return
-		}
-		for r := range c.all {
-			if !yield(int(r.Replication), scale*s.Influence(r)) {
 				return
 			}
 		}

@@ -11,8 +11,9 @@ import (
 // An Entry is one row of the summary.
 type Entry struct {
 	Condition, Variant int
-	Estimand           string // empty if the method never named one
-	Measure            int    // its place in the plan
+	Estimand           string   // empty if the method never named one
+	Subgroup           []string // nil for all units; see SplitSeries
+	Measure            int      // its place in the plan
 	Statistic
 	Failed    int     // replications in which the method failed
 	Undefined float64 // share of units with no finite estimate
@@ -26,24 +27,11 @@ type Summariser struct {
 	*Plan
 	Source
 
-	variants []outcomes
-	cached   int      // rows in memory
-	dropped  []uint64 // a bit for each replication that every method leaves out
+	own, null loader
 }
 
-// cacheRows is how many rows of a condition stay in memory. Beyond it, each
-// pass of a measure reads them from the source again.
-const cacheRows = 1 << 16
-
-// outcomes is what one pass over a variant's records shows.
-type outcomes struct {
-	stored, failed int
-	cached         bool
-	rows           Record // every estimand, with its rows if they are cached
-	cells          []Cell // one for each series
-}
-
-// Summarise passes each of a condition's entries to emit, which must not keep it.
+// Summarise passes each of a condition's entries to emit, which must not keep
+// the pointer.
 func (s *Summariser) Summarise(condition int, emit func(*Entry)) (err error) {
 	entry := Entry{Condition: condition}
 	defer func() {
@@ -51,44 +39,47 @@ func (s *Summariser) Summarise(condition int, emit func(*Entry)) (err error) {
 			err = fmt.Errorf("computing %s: %v", s.Measures[entry.Measure].Name, p)
 		}
 	}()
-	s.variants, s.cached, s.dropped = data.Resize(s.variants, len(s.Variants)), 0, s.dropped[:0]
-	for v, key := range s.KeysOf(condition) {
-		s.load(&s.variants[v], key)
+	drop := s.Design.OnFailure == "drop-replication"
+	s.own.load(s.Plan, s.Source, condition, s.KeysOf(condition), math.MaxInt, drop)
+	if s.Design.Null != nil && slices.ContainsFunc(s.Measures, func(m Measure) bool { return m.Needs.Has(data.HasNull) }) {
+		null := s.NullOf(condition)
+		s.null.load(s.Plan, s.Source, null, s.KeysOf(null), math.MaxInt, drop)
+		s.matchNulls(condition)
 	}
-	references := map[string]*Cell{}
-	for v := range s.variants {
-		o := &s.variants[v]
+	for v := range s.own.variants {
+		o := &s.own.variants[v]
 		entry.Variant, entry.Failed = v, o.failed
-		for i, series := range o.rows.Series {
-			entry.Estimand, entry.Cell = series.Estimand, &o.cells[i]
-			if references[series.Estimand] == nil {
-				references[series.Estimand] = entry.Cell
+		for _, c := range o.cells {
+			for first := 0; c.Reference == nil; first++ {
+				c.Reference = s.own.variants[first].cell(c.estimand, c.subgroup)
 			}
-			entry.Cell.Reference = references[series.Estimand]
-			s.measure(&entry, emit)
+			entry.Estimand, entry.Subgroup, entry.Cell = c.estimand, c.subgroup, c
+			if entry.Undefined = c.undefined / (c.units + c.undefined); c.units == 0 {
+				s.blanks(&entry, emit)
+				continue
+			}
+			for entry.Measure = range s.Measures {
+				if entry.Statistic = s.Measures[entry.Measure].Compute(c); entry.Defined() {
+					emit(&entry)
+				}
+			}
 		}
 		if len(o.cells) == 0 && o.stored > 0 {
-			entry.Estimand, entry.Cell, entry.Undefined = "", nil, math.NaN()
+			entry.Estimand, entry.Subgroup, entry.Cell, entry.Undefined = "", nil, nil, math.NaN()
 			s.blanks(&entry, emit)
 		}
 	}
 	return nil
 }
 
-func (s *Summariser) measure(entry *Entry, emit func(*Entry)) {
-	var units, undefined float64
-	entry.Cell.Single = true
-	for r := range entry.Cell.all {
-		units, undefined = units+r.Units, undefined+r.Undefined
-		entry.Cell.Single = entry.Cell.Single && r.Units+r.Undefined <= 1
-	}
-	if entry.Undefined = undefined / (units + undefined); units == 0 {
-		s.blanks(entry, emit)
-		return
-	}
-	for entry.Measure = range s.Measures {
-		if entry.Statistic = s.Measures[entry.Measure].Compute(entry.Cell); entry.Defined() {
-			emit(entry)
+func (s *Summariser) matchNulls(condition int) {
+	for v := range s.own.variants {
+		null, shared := &s.null.variants[v], new(calibration)
+		for _, c := range s.own.variants[v].cells {
+			if c.subgroup == nil { // an estimand's subgroups follow it
+				shared = new(calibration)
+			}
+			c.Null = &NullCondition{s.Alphas[condition*len(s.Variants)+v], null.cell(c.estimand, nil), null.cell(c.estimand, c.subgroup), shared}
 		}
 	}
 }
@@ -100,7 +91,7 @@ func (s *Summariser) blanks(entry *Entry, emit func(*Entry)) {
 		return entry.Estimand != "" && e.Name != entry.Estimand
 	})
 	if len(estimands) == 0 {
-		estimands = []data.Estimand{{Name: entry.Estimand, Parts: ^data.Parts(0)}}
+		estimands = []data.Estimand{{Name: entry.Estimand, Parts: ^data.HasNull}}
 	}
 	entry.Statistic = Statistic{Value: math.NaN(), MCSE: math.NaN()}
 	for _, e := range estimands {
@@ -110,66 +101,4 @@ func (s *Summariser) blanks(entry *Entry, emit func(*Entry)) {
 			}
 		}
 	}
-}
-
-func (s *Summariser) load(o *outcomes, key Key) {
-	o.stored, o.failed, o.cached, o.cells = 0, 0, true, o.cells[:0]
-	o.rows.Reset(key, 1)
-	if key == 0 {
-		return
-	}
-	for record := range s.Records(key) {
-		o.stored += record.Len()
-		for _, p := range record.Problems {
-			if p.Failed {
-				o.failed++
-				s.drop(p.Replication)
-			}
-		}
-		for _, series := range record.Series {
-			rows := o.rows.Rows(series.Estimand)
-			if o.cached = o.cached && s.cached+len(series.Rows) <= cacheRows; o.cached {
-				*rows = append(*rows, series.Rows...)
-				s.cached += len(series.Rows)
-			}
-		}
-	}
-	for _, series := range o.rows.Series {
-		o.cells = append(o.cells, Cell{Rows: func(yield func([]Row) bool) {
-			if o.cached {
-				s.undropped(series.Rows, yield)
-				return
-			}
-			for record := range s.Records(key) {
-				i := slices.IndexFunc(record.Series, func(s Series) bool { return s.Estimand == series.Estimand })
-				if i >= 0 && !s.undropped(record.Series[i].Rows, yield) {
-					return
-				}
-			}
-		}})
-	}
-}
-
-// drop leaves a replication out for every method, if the design says so.
-func (s *Summariser) drop(replication int) {
-	if s.Design.OnFailure == "drop-replication" {
-		if more := replication/64 + 1 - len(s.dropped); more > 0 {
-			s.dropped = append(s.dropped, make([]uint64, more)...)
-		}
-		s.dropped[replication/64] |= 1 << (replication % 64)
-	}
-}
-
-// undropped yields the runs of rows between the dropped replications.
-func (s *Summariser) undropped(rows []Row, yield func([]Row) bool) bool {
-	start := 0
-	for i := 0; len(s.dropped) > 0 && i < len(rows); i++ {
-		if r := int(rows[i].Replication); r/64 < len(s.dropped) && s.dropped[r/64]>>(r%64)&1 != 0 {
-			if !yield(rows[start:i]) {
-				return false
-			}
-			start = i + 1
-		}
-	}
-	return yield(rows[start:])
 }

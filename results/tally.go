@@ -1,7 +1,6 @@
 package results
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/deltasim/deltasim/data"
@@ -10,63 +9,51 @@ import (
 
 // A Tally reduces estimates to rows. It holds scratch memory for one goroutine.
 type Tally struct {
-	kept  data.Estimates
-	truth []float64
+	kept   Subset
+	places []int
+
+	text   []byte
+	bins   []bin
+	counts []uint64
 }
 
 func finite(x float64) bool { return x-x == 0 }
 
 // Row sums up one estimand's results against the truth, which has a value for
-// each unit, one for them all, or none.
-func (t *Tally) Row(e *data.Estimates, truth []float64) (Row, error) {
-	if len(truth) > 1 && len(truth) != e.Units {
-		return Row{}, fmt.Errorf("the method gave %d values of %s, but there are %d true values", e.Units, e.Name, len(truth))
-	}
+// each unit, one for them all, or none. Weights is nil but for an exact
+// distribution; see data.Set.
+func (t *Tally) Row(e *data.Estimates, truth, weights []float64) Row {
 	if len(truth) == 1 && !finite(truth[0]) {
 		truth = nil
+	}
+	if weights != nil {
+		return weighted(e, truth, weights)
 	}
 	// Nearly always every unit counts, and one pass over the columns shows it.
 	row, complete := tally(e, truth)
 	if !complete {
-		row, _ = tally(t.keepDefined(e, truth))
+		t.places = t.places[:0]
+		for i := range e.Units {
+			if defined(e, truth, i) {
+				t.places = append(t.places, i)
+			}
+		}
+		row, _ = tally(t.kept.Take(e, truth, t.places))
 	}
 	row.Undefined = float64(e.Units) - row.Units
-	return row, nil
+	return row
 }
 
-// keepDefined copies the units that count: those with a finite estimate and
-// truth or, where the method only decides, with a verdict.
-func (t *Tally) keepDefined(e *data.Estimates, truth []float64) (*data.Estimates, []float64) {
-	defined := func(i int) bool {
-		if len(truth) > 1 && !finite(truth[i]) {
-			return false
-		}
-		if len(e.Estimate) > 0 {
-			return finite(e.Estimate[i])
-		}
-		return len(e.Decision) > 0 && e.Decision[i] != data.NoVerdict
+// defined reports whether a unit counts: it has a finite estimate and truth
+// or, where the method only decides, a verdict.
+func defined(e *data.Estimates, truth []float64, i int) bool {
+	if len(truth) > 1 && !finite(truth[i]) {
+		return false
 	}
-	k := &t.kept
-	k.Estimand, k.Critical = e.Estimand, e.Critical
-	k.Estimate, k.SE = keep(k.Estimate, e.Estimate, defined), keep(k.SE, e.SE, defined)
-	k.Lower, k.Upper = keep(k.Lower, e.Lower, defined), keep(k.Upper, e.Upper, defined)
-	k.Decision = keep(k.Decision, e.Decision, defined)
-	k.Units = max(len(k.Estimate), len(k.Decision))
-	if len(truth) > 1 {
-		t.truth = keep(t.truth, truth, defined)
-		truth = t.truth
+	if len(e.Estimate) > 0 {
+		return finite(e.Estimate[i])
 	}
-	return k, truth
-}
-
-func keep[T any](dst, src []T, wanted func(int) bool) []T {
-	dst = dst[:0]
-	for i, v := range src {
-		if wanted(i) {
-			dst = append(dst, v)
-		}
-	}
-	return dst
+	return len(e.Decision) > 0 && e.Decision[i] != data.NoVerdict
 }
 
 // tally reports whether all the units count; if not, the row is of no use.
@@ -137,24 +124,27 @@ func variance(sum, squares, n float64) float64 {
 
 func (row *Row) errors(estimate, truth []float64, s *vec.Sums) {
 	n := row.Units
-	row.AbsoluteError = s.AbsError / n
-	if len(truth) == 1 {
-		row.Truth, row.TruthVariance, row.ErrorVariance = truth[0], 0, row.EstimateVariance
-		row.RelativeError = s.Error / n / truth[0]
-	} else {
-		t := vec.Sum(truth, truth, zero, truth[0], 0)
-		row.Truth, row.TruthVariance = truth[0]+t.Estimate/n, variance(t.Estimate, t.Estimate2, n)
-		row.ErrorVariance = variance(s.Error, s.Error2, n)
-		var ratios float64
-		for i, t := range truth {
-			if ratios += (estimate[i] - t) / t; t == 0 {
-				break
-			}
-		}
-		row.RelativeError = ratios / n
+	if row.AbsoluteError = s.AbsError / n; len(truth) == 1 {
+		row.sameTruth(truth[0], s.Error/n)
+		return
 	}
-	if !finite(row.RelativeError) {
-		row.RelativeError = math.NaN()
+	t := vec.Sum(truth, truth, zero, truth[0], 0)
+	row.Truth, row.TruthVariance = truth[0]+t.Estimate/n, variance(t.Estimate, t.Estimate2, n)
+	row.ErrorVariance = variance(s.Error, s.Error2, n)
+	var ratios float64
+	for i, t := range truth {
+		if t == 0 {
+			return
+		}
+		ratios += (estimate[i] - t) / t
+	}
+	row.RelativeError = ratios / n
+}
+
+// sameTruth fills in the errors of units that all have one true value.
+func (row *Row) sameTruth(truth, meanError float64) {
+	if row.Truth, row.TruthVariance, row.ErrorVariance = truth, 0, row.EstimateVariance; truth != 0 {
+		row.RelativeError = meanError / truth
 	}
 }
 
@@ -183,33 +173,54 @@ func (row *Row) intervals(e *data.Estimates, truth []float64) {
 	row.WithInterval, row.Covered, row.Lower, row.Upper = n, covered, lowers/n, uppers/n
 }
 
+// verdictCounts holds a count for each side and verdict.
+type verdictCounts [3][4]float64
+
+// The verdicts, as indices. NoVerdict is 2.
+const none, increase, decrease = 0, 1, 3
+
+func verdict(d data.Decision) uint8 { return (uint8(d) | uint8(d)>>6) & 3 }
+
 // decisions counts the verdicts. It reports whether the truth is finite.
 func (row *Row) decisions(e *data.Estimates, truth []float64) bool {
-	decreases, increases, missing := vec.CountDecisions(e.Decision)
-	row.Judged, row.Flagged = float64(e.Units-missing), float64(decreases+increases)
-
-	// counts[side][verdict], where the sides are below the null, within it and
-	// above it, and a verdict is its low two bits: none, increase, no verdict, decrease.
-	var counts [3][4]int
+	var counts verdictCounts
 	var total float64
-	if len(truth) == 1 {
-		counts[side(e.Null, truth[0])] = [4]int{e.Units - missing - decreases - increases, increases, missing, decreases}
-	} else {
+	if len(truth) > 1 {
+		var whole [3][4]int
 		for i, t := range truth {
-			d := uint8(e.Decision[i])
-			counts[side(e.Null, t)][(d|d>>6)&3]++
+			whole[side(e.Null, t)][verdict(e.Decision[i])]++
 			total += t
 		}
+		for s := range whole {
+			for v, n := range whole[s] {
+				counts[s][v] = float64(n)
+			}
+		}
+	} else {
+		down, up, missing := vec.CountDecisions(e.Decision)
+		s := 0
+		if len(truth) == 1 {
+			s = side(e.Null, truth[0])
+		}
+		counts[s] = [4]float64{none: float64(e.Units - down - up - missing), increase: float64(up), decrease: float64(down)}
 	}
-	if null := counts[1]; len(truth) > 0 {
-		row.Null, row.NullFlagged = float64(null[0]+null[1]+null[3]), float64(null[1]+null[3])
+	row.setVerdicts(e, &counts, len(truth) > 0)
+	return finite(total)
+}
+
+func (row *Row) setVerdicts(e *data.Estimates, counts *verdictCounts, hasTruth bool) {
+	below, null, above := &counts[0], &counts[1], &counts[2]
+	all := func(verdict int) float64 { return below[verdict] + null[verdict] + above[verdict] }
+	row.Flagged = all(increase) + all(decrease)
+	if row.Judged = row.Flagged + all(none); hasTruth {
+		row.NullFlagged = null[increase] + null[decrease]
+		row.Null = row.NullFlagged + null[none]
 	}
 	if e.Parts.Has(data.HasDirection) {
-		if row.Decreases = float64(decreases); len(truth) > 0 {
-			row.WrongDirection = float64(counts[0][1] + counts[2][3])
+		if row.Decreases = all(decrease); hasTruth {
+			row.WrongDirection = below[increase] + above[decrease]
 		}
 	}
-	return finite(total)
 }
 
 // side returns 1 where the null hypothesis holds, and otherwise 0 for a truth
@@ -228,31 +239,4 @@ func side(null data.Null, truth float64) int {
 		s = 2
 	}
 	return s
-}
-
-// AppendUnits appends a row for each unit, which holds just that unit's truth,
-// estimate, standard error, interval and decision.
-func AppendUnits(rows []Row, replication int, e *data.Estimates, truth []float64) []Row {
-	for i := range e.Units {
-		row := BlankRow
-		row.Replication = float64(replication)
-		if len(truth) > 0 {
-			row.Truth = truth[min(i, len(truth)-1)]
-		}
-		if len(e.Estimate) > 0 {
-			row.Estimate = e.Estimate[i]
-			row.Lower, row.Upper = e.Interval(i)
-		}
-		if len(e.SE) > 0 {
-			row.SE = e.SE[i]
-		}
-		if len(e.Decision) > 0 && e.Decision[i] != data.NoVerdict {
-			d := float64(e.Decision[i])
-			if row.Flagged = math.Abs(d); e.Parts.Has(data.HasDirection) {
-				row.Decreases = max(0, -d)
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }

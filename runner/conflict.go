@@ -122,6 +122,13 @@ func compare(was, is *lab, condition design.Condition, variant int) (differences
 	for _, change := range method.Identity.Changes(was.resolve(variant, condition).Identity) {
 		differences = append(differences, "analyse."+name+"."+change)
 	}
+	_, byBefore, _ := old.ResolveBy(condition)
+	if _, byAfter, _ := d.ResolveBy(match); byBefore != nil && !slices.Equal(byBefore, byAfter) {
+		differences = append(differences, "by was changed or dropped")
+	}
+	if old.Null != nil && d.Null == nil {
+		differences = append(differences, "null_condition was dropped, and with it the test statistics")
+	}
 	if differences == nil {
 		return []string{"a condition was stored that exclude now leaves out: " + old.Describe(levels)}
 	}

@@ -12,16 +12,14 @@ import (
 // timed all over the design for about the given time. If not even one ends in
 // a few times that, the estimate is a lower bound.
 func (s *Study) Estimate(ctx context.Context, budget time.Duration) (seconds float64, lowerBound bool) {
-	w := &work{Study: s, replications: s.Design.Replications}
+	w := s.newWork(s.Design.Replications)
 	sets := float64(w.size())
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	each := make(chan float64, 1)
 	go func() {
 		l := s.newLab(&data.Worker{Context: ctx})
-		var tally results.Tally
-		var rows []results.Row
-		record := func(o outcome) { rows, _ = o.tally(&tally, rows[:0]) }
+		record := func(outcome) {}
 		start, n, total, conditions := time.Now(), s.Conditions.Len(), 0.0, 0
 		for i := 0; i < n && (conditions == 0 || time.Since(start) < budget); i++ {
 			tasks := w.tasks(scatter(i, n))
@@ -35,7 +33,7 @@ func (s *Study) Estimate(ctx context.Context, budget time.Duration) (seconds flo
 				size = 16
 			}
 			if time.Since(began) < budget || l.batches() {
-				for began, done = time.Now(), 0; done == 0 || done < w.replications && time.Since(began) < budget/time.Duration(min(n, 100)); done += size {
+				for began, done = time.Now(), 0; done == 0 || done < s.Design.Replications && time.Since(began) < budget/time.Duration(min(n, 100)); done += size {
 					l.replicate(results.Range{First: done + 1, Last: done + size}, record)
 				}
 			}

@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/deltasim/deltasim/analyse"
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/results"
 )
@@ -32,12 +34,20 @@ type lab struct {
 	slots  []*slot
 	serial int
 	result data.Result
+
+	by       design.Named[*expr.Expr]
+	byID     design.Identity
+	splitter *splitter // nil without subgroups
+	subset   results.Subset
+	tallier  results.Tally
+	rows     []namedRow
 }
 
 // settings is a method's resolved settings.
 type settings struct {
 	design.Resolved[analyse.Settings]
 	identity uint64
+	alpha    float64
 	mistakes design.Mistakes
 }
 
@@ -96,9 +106,19 @@ func (l *lab) resolve(variant int, c design.Condition) *settings {
 		}
 		s = new(settings)
 		s.Resolved, s.mistakes = design.Resolve(l.Design.Methods[v.Method], l.Registry.Methods, c)
-		s.identity, l.settings[key] = hash(s.Identity.String()), s
+		s.identity, s.alpha, l.settings[key] = hash(s.Identity.String()), nominalLevel(s.Settings), s
 	}
 	return s
+}
+
+// nominalLevel returns a method's setting alpha, or else the usual level.
+func nominalLevel(s analyse.Settings) float64 {
+	if v := reflect.Indirect(reflect.ValueOf(s)); v.Kind() == reflect.Struct {
+		if alpha := v.FieldByName("Alpha"); alpha.CanFloat() {
+			return alpha.Float()
+		}
+	}
+	return 0.05
 }
 
 // bind readies the lab for some variants in a condition.
@@ -119,6 +139,10 @@ func (l *lab) bind(c int, variants []int) (mistakes design.Mistakes) {
 			mistakes = d.Generate.Place(err, l.condition)
 		}
 	}
+	var byMistakes design.Mistakes
+	if l.by, l.byID, byMistakes = d.ResolveBy(l.condition); byMistakes != nil {
+		l.by, mistakes = nil, append(mistakes, byMistakes...)
+	}
 	l.methods = l.methods[:0]
 	for _, v := range variants {
 		l.methods = append(l.methods, method{settings: l.resolve(v, l.condition), variant: v})
@@ -131,7 +155,13 @@ func (l *lab) bind(c int, variants []int) (mistakes design.Mistakes) {
 }
 
 func (l *lab) bindMethods(schema *data.Schema) (mistakes design.Mistakes) {
-	l.schema = schema
+	l.schema, l.splitter = schema, nil
+	if l.by != nil {
+		var err error
+		if l.splitter, err = newSplitter(l.by, schema); err != nil {
+			l.splitter, mistakes = &splitter{broken: err}, l.Design.By.Place(err, l.condition)
+		}
+	}
 	binding := &analyse.Binding{Schema: schema, Worker: l.worker, Exact: l.exact, Detailed: l.detailed}
 	for i := range l.methods {
 		m := &l.methods[i]
@@ -153,15 +183,6 @@ func (l *lab) batches() bool {
 	return ok || slices.ContainsFunc(l.methods, func(m method) bool { _, ok := m.Method.(analyse.Batcher); return ok })
 }
 
-// An outcome is what one method made of one data set. It lasts until the next.
-type outcome struct {
-	replication int
-	method      int // its place among the lab's
-	*data.Result
-	truth data.Truth
-	err   error
-}
-
 // replicate runs the given replications, whose data sets it holds all at once,
 // and delivers each outcome in order. It stops early if it is interrupted.
 func (l *lab) replicate(r results.Range, deliver func(outcome)) {
@@ -171,12 +192,12 @@ func (l *lab) replicate(r results.Range, deliver func(outcome)) {
 		l.prefetch(slots[:n])
 		for _, slot := range slots[:n] {
 			for i := range l.methods {
-				err := l.analyse(&l.methods[i], slot)
+				err := l.analyse(&l.methods[i], slot, r.First)
 				// An interruption may be what made a program fail.
 				if err != nil && l.worker.Context.Err() != nil {
 					return
 				}
-				deliver(outcome{r.First, i, &l.result, slot.truth, err})
+				deliver(outcome{r.First, i, &l.result, slot.truth, l.rows, err})
 			}
 			r.First++
 		}
@@ -240,7 +261,7 @@ func (l *lab) prefetch(slots []*slot) {
 	}
 }
 
-func (l *lab) analyse(m *method, s *slot) error {
+func (l *lab) analyse(m *method, s *slot, replication int) error {
 	l.result.Reset()
 	if s.err != nil {
 		return s.err
@@ -249,9 +270,13 @@ func (l *lab) analyse(m *method, s *slot) error {
 		return m.unbound
 	}
 	s.Identity = m.identity
-	err := safely(func() error { return m.Analyse(&s.Input, &l.result) })
-	if err == nil && len(l.result.Estimates) == 0 {
-		return errors.New("the method returned no results")
-	}
-	return err
+	return safely(func() error {
+		if err := m.Analyse(&s.Input, &l.result); err != nil {
+			return err
+		}
+		if len(l.result.Estimates) == 0 {
+			return errors.New("the method returned no results")
+		}
+		return l.tally(s, replication)
+	})
 }

@@ -52,7 +52,7 @@ func memoryLimit() float64 {
 func (s *Study) Workers(wanted int, keepUnits bool) (int, error) {
 	need := s.largest.bytes
 	if keepUnits {
-		need += float64(s.largest.rows) * float64(s.largest.variants+2) * float64(2*8*results.RowFields)
+		need += float64(s.largest.rows) * float64(s.largest.variants+2) * float64(2*8*(results.RowFields+2))
 	}
 	limit := memoryLimit()
 	if need <= limit {

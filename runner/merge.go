@@ -55,7 +55,11 @@ func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial boo
 		return nil, err
 	}
 	o.notifyDamage(f.Store)
-	w := &work{Study: s, replications: s.Design.Replications, units: f.KeepUnits, stores: []*folder.Store{f.Store}}
+	w := s.newWork(s.Design.Replications)
+	w.store, w.units = f.Store, f.KeepUnits
+	if err := w.goals.Update(w.store); err != nil {
+		return nil, err
+	}
 	if owed := w.size(); owed > 0 && !partial {
 		return nil, folder.Refusal(fmt.Sprintf("the folders lack %d data sets%s. Run what is missing and merge again, or add --partial to merge what there is.",
 			owed, nameShards(w.owedShards(shards), shards)))
@@ -161,7 +165,6 @@ func (s *Study) OwedShards(ctx context.Context, o Options, count int) (owed []in
 	if err := folder.Usable(dir); err != nil {
 		return nil, false, err
 	}
-	w := work{Study: s, replications: s.Design.Replications, units: keepUnits}
 	dirs := folder.Shards(dir)
 	if m, err := folder.ReadManifest(dir); err == nil {
 		dirs, finished = append(dirs, dir), m.Current(dir, &s.Plan) && (m.KeepUnits || !keepUnits) &&
@@ -175,6 +178,8 @@ func (s *Study) OwedShards(ctx context.Context, o Options, count int) (owed []in
 		return nil, false, s.explain(err)
 	}
 	defer v.Close()
-	w.stores, w.units = []*folder.Store{v.Store}, keepUnits || v.KeepUnits
-	return w.owedShards(count), false, nil
+	w := s.newWork(s.Design.Replications)
+	w.store, w.units = v.Store, keepUnits || v.KeepUnits
+	err = w.goals.Update(w.store)
+	return w.owedShards(count), false, err
 }

@@ -56,20 +56,40 @@ func (r *Reading) Measures() (names []string) {
 	return names
 }
 
+// measure returns a table with its measure spelt as the registry does.
+func (r *Reading) measure(spec design.Table) (design.Table, results.Measure) {
+	m, err := r.Registry.Measure(spec.Measure)
+	if err == nil {
+		spec.Measure = m.Name
+	}
+	return spec, m
+}
+
+// Effects returns the share of a measure's variance that each factor, and each
+// interaction of up to order of them, explains.
+func (r *Reading) Effects(ctx context.Context, spec design.Table, order int) (data.Table, error) {
+	spec, _ = r.measure(spec)
+	if err := r.Design.Prepare(&spec); err != nil {
+		return nil, err
+	}
+	effects := table.NewEffects(r.Design, spec)
+	if err := r.Entries(ctx, []design.Table{spec}, false, effects.Add); err != nil {
+		return nil, err
+	}
+	return effects.Table(order)
+}
+
 // Tables builds tables in one pass over the results.
 func (r *Reading) Tables(ctx context.Context, specs ...*design.Table) ([]*table.Table, error) {
 	var builders []*table.Builder
-	var measures []string
+	var wanted []design.Table
 	shares := false
 	for _, spec := range specs {
-		spec := *spec
-		if m, err := r.Registry.Measure(spec.Measure); err == nil {
-			spec.Measure = m.Name
-		}
-		b := table.New(r.Design, spec)
-		builders, measures, shares = append(builders, b), append(measures, spec.Measure), shares || b.SharesDraws()
+		spec, m := r.measure(*spec)
+		b := table.New(r.Design, spec, m.Needs.Has(data.HasNull))
+		builders, wanted, shares = append(builders, b), append(wanted, spec), shares || b.SharesDraws()
 	}
-	if err := r.Entries(ctx, measures, shares, func(e *table.Entry) {
+	if err := r.Entries(ctx, wanted, shares, func(e *table.Entry) {
 		for _, b := range builders {
 			b.Add(e)
 		}
@@ -90,16 +110,16 @@ func (r *Reading) Tables(ctx context.Context, specs ...*design.Table) ([]*table.
 	return tables, nil
 }
 
-// Entries passes the summary's entries for some measures, at least, to each.
-// It reads the stored summary where that will do, and otherwise computes them
-// from the stored replications.
-func (r *Reading) Entries(ctx context.Context, measures []string, shares bool, each func(*table.Entry)) error {
+// Entries passes the entries that some tables need, at least, to each. It reads
+// the stored summary where that will do, and otherwise computes them from the
+// stored replications.
+func (r *Reading) Entries(ctx context.Context, specs []design.Table, shares bool, each func(*table.Entry)) error {
 	stored := r.Measures()
 	if r.Complete && !shares && !folder.HasLog(r.Dir) && r.Intact(r.Dir, folder.SummaryFile) && r.Intact(r.Dir, folder.DesignFile) &&
-		!slices.ContainsFunc(measures, func(m string) bool { return !slices.Contains(stored, m) }) {
+		!slices.ContainsFunc(specs, func(t design.Table) bool { return t.Versus != "" || !slices.Contains(stored, t.Measure) }) {
 		return r.scan(ctx, each)
 	}
-	return r.compute(ctx, measures, each)
+	return r.compute(ctx, specs, each)
 }
 
 func (r *Reading) scan(ctx context.Context, each func(*table.Entry)) error {
@@ -128,44 +148,75 @@ func (r *Reading) scan(ctx context.Context, each func(*table.Entry)) error {
 			e.Method, e.Label, e.Estimand, e.Measure = method.Cell(row), label.Cell(row), estimand.Cell(row), measure.Cell(row)
 			e.Value, e.MCSE, e.Rank = value.Values[row], mcse.Values[row], int(label.Values[row])
 			e.Replications, e.Failed = int(replications.Values[row]), int(failed.Values[row])
+			e.Subgroup, e.SubgroupRank = nil, e.SubgroupRank[:0]
+			for i, name := range r.Design.Subgroups {
+				c := t.Column(name)
+				if e.SubgroupRank = append(e.SubgroupRank, int(c.Values[row])); c.Cell(row) != "" {
+					e.Subgroup = append(e.Subgroup, make([]string, len(r.Design.Subgroups)-len(e.Subgroup))...)
+					e.Subgroup[i] = c.Cell(row)
+				}
+			}
 			each(&e)
 		}
 		return ctx.Err()
 	})
 }
 
-func (r *Reading) compute(ctx context.Context, measures []string, each func(*table.Entry)) error {
+func (r *Reading) compute(ctx context.Context, specs []design.Table, each func(*table.Entry)) error {
 	// Results from an earlier version of a kind can't be extended, but can be read.
 	s, err := LoadFolder(r.Dir, r.Registry.at(r.KindVersions))
 	if err != nil {
 		return err
 	}
 	s.Measures = nil
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(measures))) {
-		m, err := r.Registry.Measure(name)
+	references := map[string][]int{}
+	for _, spec := range specs {
+		m, err := r.Registry.Measure(spec.Measure)
+		if err == nil {
+			references[spec.Versus], err = s.references(spec.Versus)
+		}
 		if err != nil {
 			return folder.Refusal(err.Error())
 		}
-		s.Measures = append(s.Measures, m)
+		if !slices.ContainsFunc(s.Measures, func(known results.Measure) bool { return known.Name == m.Name }) {
+			s.Measures = append(s.Measures, m)
+		}
 	}
 	view, err := folder.Read(ctx, &s.Plan, r.Dir)
 	if err != nil {
 		return s.explain(err)
 	}
 	defer view.Close()
-	if missing, total := view.Missing(&s.Plan, r.Replications, false); missing > 0 {
-		r.Incomplete = fmt.Sprintf("INCOMPLETE: the folder holds %d of the study's %d results (%.1f%%).", total-missing, total, math.Floor(1000*float64(total-missing)/float64(total))/10)
+	owed, total, err := s.Goals(r.Replications).Owed(view, false)
+	if owed > 0 {
+		r.Incomplete = fmt.Sprintf("INCOMPLETE: the folder holds %d of the study's %d results (%.1f%%).", total-owed, total, math.Floor(1000*float64(total-owed)/float64(total))/10)
+	}
+	levels := view.SubgroupLevels(&s.Plan)
+	pass := func(e *results.Entry, versus string) {
+		v := &s.Variants[e.Variant]
+		entry := table.Entry{
+			Levels: s.Conditions.At(e.Condition).With(v.Levels), Method: s.Design.Methods[v.Method].Name, Label: v.Label, Rank: e.Variant,
+			Estimand: e.Estimand, Subgroup: e.Subgroup, Measure: s.Measures[e.Measure].Name, Versus: versus, Value: e.Value, MCSE: e.MCSE,
+			Replications: e.Replications, Failed: e.Failed, Shares: e.Cell.Shares(e.Statistic),
+		}
+		for i, level := range e.Subgroup {
+			entry.SubgroupRank = append(entry.SubgroupRank, slices.Index(levels[i], level))
+		}
+		each(&entry)
 	}
 	summariser := results.Summariser{Plan: &s.Plan, Source: view}
+	var entries []results.Entry
 	for c := 0; c < s.Conditions.Len() && err == nil; c++ {
+		entries = entries[:0]
 		err = cmp.Or(ctx.Err(), summariser.Summarise(c, func(e *results.Entry) {
-			v := &s.Variants[e.Variant]
-			each(&table.Entry{
-				Levels: s.Conditions.At(c).With(v.Levels), Method: s.Design.Methods[v.Method].Name, Label: v.Label, Rank: e.Variant,
-				Estimand: e.Estimand, Measure: s.Measures[e.Measure].Name, Value: e.Value, MCSE: e.MCSE,
-				Replications: e.Replications, Failed: e.Failed, Shares: e.Cell.Shares(e.Statistic),
-			})
+			entries = append(entries, *e)
+			pass(e, "")
 		}))
+		for versus, references := range references {
+			if versus != "" {
+				contrasts(entries, references, func(e *results.Entry) { pass(e, versus) })
+			}
+		}
 	}
 	return cmp.Or(err, view.Err())
 }

@@ -39,7 +39,7 @@ func (s *Study) Replay(ctx context.Context, where *design.Filter, replication in
 	if replication < 1 || replication > s.Design.Replications {
 		return nil, folder.Refusal(fmt.Sprintf("the replications count from 1 to %d, so there is no replication %d", s.Design.Replications, replication))
 	}
-	w := &work{Study: s, replications: 1}
+	w := s.newWork(1)
 	var err error
 	if w.selected, err = s.Select(where); err != nil {
 		return nil, err

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/results/folder"
@@ -84,7 +81,8 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 	if err := s.Permit(o.AllowCommands); err != nil {
 		return nil, err
 	}
-	w := &work{Study: s, shard: o.Shard, replications: s.Design.Replications}
+	w := s.newWork(s.Design.Replications)
+	w.shard = o.Shard
 	if w.selected, err = s.Select(o.Where); err != nil {
 		return nil, err
 	}
@@ -92,15 +90,14 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 		return nil, err
 	}
 	// A shard in its study's folder leaves out what has been merged there.
-	dir := s.Dir(o)
+	dir, merged := s.Dir(o), (*folder.View)(nil)
 	if parent := filepath.Dir(dir); filepath.Clean(dir) == folder.ShardDir(parent, o.Shard.String()) {
 		if _, err := folder.ReadManifest(parent); err == nil {
-			merged, err := folder.Read(ctx, &s.Plan, parent)
-			if err != nil {
+			if merged, err = folder.Read(ctx, &s.Plan, parent); err != nil {
 				return nil, s.explain(err)
 			}
 			defer merged.Close()
-			w.stores, o.KeepUnits = append(w.stores, merged.Store), o.KeepUnits || merged.KeepUnits
+			o.KeepUnits = o.KeepUnits || merged.KeepUnits
 		}
 	}
 
@@ -113,7 +110,11 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 		return s.outcome(f, 0), nil
 	}
 	o.notifyDamage(f.Store)
-	w.stores, w.units = append(w.stores, f.Store), f.KeepUnits
+	if w.store, w.units = f.Store, f.KeepUnits; merged != nil {
+		if err := f.Borrow(merged.Store); err != nil {
+			return nil, err
+		}
+	}
 
 	wanted := cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	workers, err := s.Workers(wanted, f.KeepUnits)
@@ -122,12 +123,20 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 	} else if workers < wanted {
 		o.notify("Memory allows only %d of %d workers.", workers, wanted)
 	}
-	total := w.size()
-	if total > 0 {
+	if err := w.goals.Update(w.store); err != nil {
+		return nil, err
+	}
+	var total int64
+	if w.size() > 0 {
 		if err := f.Begin(); err != nil {
 			return nil, err
 		}
-		if err := w.run(ctx, f.Store, int(min(int64(workers), total)), total, o.Progress); err != nil {
+		if o.Progress == nil {
+			o.Progress = func(int64, int64) {}
+		}
+		p := newPool(ctx, workers)
+		total, err = p.finish(w, w.trials(), o.Progress)
+		if err := cmp.Or(err, p.close()); err != nil {
 			return nil, err
 		}
 	}
@@ -146,59 +155,5 @@ func (o *Options) notify(format string, args ...any) {
 func (o *Options) notifyDamage(store *folder.Store) {
 	for _, name := range store.Damaged {
 		o.notify("%s is damaged or cut short. What it lost counts as not yet computed.", name)
-	}
-}
-
-// The log is flushed at every tick, so a kill loses about two ticks' work, and
-// synced at every few, so a power cut loses a few seconds.
-const (
-	tick         = 250 * time.Millisecond
-	ticksPerSync = 20
-)
-
-func (w *work) run(ctx context.Context, store *folder.Store, workers int, total int64, progress func(done, total int64)) error {
-	c := &crew{schedule: schedule{work: w, queues: make([]queue, workers)}, store: store, trials: make([]trial, len(w.Design.Methods))}
-	for i, key := range w.Keys {
-		// Only a method that has passed its trial has anything stored.
-		if slices.ContainsFunc(w.stores, func(s *folder.Store) bool { return s.Stored(key) != nil }) {
-			c.trials[w.Variants[i%len(w.Variants)].Method].passed.Store(true)
-		}
-	}
-	if progress == nil {
-		progress = func(int64, int64) {}
-	}
-	progress(0, total)
-
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	var group sync.WaitGroup
-	for i := range c.queues {
-		group.Go(func() {
-			if err := c.run(ctx, &c.queues[i]); err != nil {
-				stop(err)
-			}
-		})
-	}
-	finished := make(chan struct{})
-	go func() { group.Wait(); close(finished) }()
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-finished:
-			if ctx.Err() == nil {
-				progress(total, total)
-			}
-			return context.Cause(ctx)
-		case <-ticker.C:
-			save := store.Flush
-			if c.epoch.Add(1)%ticksPerSync == 0 {
-				save = store.Sync
-			}
-			if err := save(); err != nil {
-				stop(err)
-			}
-			progress(c.done(), total)
-		}
 	}
 }

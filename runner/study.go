@@ -26,6 +26,9 @@ type Study struct {
 	// Commands lists the programs that the design would start, up to a few.
 	Commands []string
 
+	// Warnings holds what the generator has to say before any data set.
+	Warnings []string
+
 	// Units is the number of people, or rows, in one replication of each
 	// condition, and Vectors the number of response vectors.
 	Units, Vectors float64
@@ -41,11 +44,17 @@ func Load(source design.Source, registry Registry) (*Study, error) {
 	if d == nil {
 		return nil, err
 	}
-	mistakes := append(design.AsMistakes(err), d.Runnable()...)
+	return check(d, registry, design.AsMistakes(err))
+}
+
+func check(d *design.Design, registry Registry, mistakes design.Mistakes) (*Study, error) {
+	mistakes = append(mistakes, d.Runnable()...)
 	s := newStudy(d, registry, &mistakes)
-	for _, f := range d.Factors {
-		if slices.Contains(folder.ResultColumns(), strings.ToLower(f.Name)) {
-			mistakes.Addf(d.At("factors", f.Name), "%q names a column of the results; call the factor something else, such as %s_level", f.Name, f.Name)
+	for section, names := range map[string][]string{"factors": d.FactorNames(), "by": d.Subgroups} {
+		for _, name := range names {
+			if slices.Contains(folder.ResultColumns(), strings.ToLower(name)) {
+				mistakes.Addf(d.At(section, name), "%q names a column of the results; choose another name, such as %s_level", name, name)
+			}
 		}
 	}
 	if s == nil {
@@ -110,7 +119,10 @@ func (s *Study) Generated() (n int) {
 // survey binds every condition, on all cores, to find its mistakes and keys.
 func (s *Study) survey(mistakes *design.Mistakes) {
 	n := s.Conditions.Len()
-	s.Keys = make([]results.Key, n*len(s.Variants))
+	s.Keys, s.Alphas = make([]results.Key, n*len(s.Variants)), make([]float64, n*len(s.Variants))
+	if s.Design.By != nil {
+		s.By, s.Subgroups = make([]results.Key, n), make([][]string, len(s.Design.Subgroups))
+	}
 	parts := make([]findings, min(runtime.GOMAXPROCS(0), (n+surveyShare-1)/surveyShare))
 	var group sync.WaitGroup
 	for i := range parts {
@@ -123,9 +135,11 @@ func (s *Study) survey(mistakes *design.Mistakes) {
 		})
 	}
 	group.Wait()
+	var all truths
 	for i := range parts {
-		parts[i].report(s, mistakes)
+		parts[i].report(s, &all, mistakes)
 	}
+	all.check(s.Design, mistakes)
 	if s.Pairs() == 0 && len(s.Variants) > 0 {
 		mistakes.Addf(s.Design.At("exclude"), "exclude leaves out every condition")
 	}
@@ -141,7 +155,7 @@ func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
 		if err != nil {
 			mistakes.Addf(m.Position, "%v", err)
 		} else if lack := s.lacks(measure); lack != "" && (sound || s.allDeclared()) {
-			mistakes.Addf(m.Position, "no method can give %s, which needs %s; remove it", m.Name, lack)
+			mistakes.Addf(m.Position, "no method can give %s, which needs %s", m.Name, lack)
 		}
 		return measure
 	}
@@ -151,7 +165,16 @@ func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
 	if len(s.Measures) == 0 {
 		s.Measures = s.Registry.Measures
 	}
+	if rule := s.Design.Precision; rule != nil {
+		at := s.Design.At("replications", "measure")
+		if s.Stopping = find(design.Mention{Name: rule.Measure, Position: at}); s.Stopping.Needs.Has(data.HasNull) || s.Stopping.Name == "relative_precision" {
+			mistakes.Addf(at, "%s depends on other results than the method's own in one condition, so it can't stop a run; use another measure", rule.Measure)
+		}
+	}
 	for _, t := range s.Design.Tables {
+		if _, err := s.references(t.Versus); err != nil {
+			mistakes.Addf(t.At(), "versus: %v", err)
+		}
 		t.Measure = find(design.Mention{Name: t.Measure, Position: t.At()}).Name
 	}
 }
@@ -201,5 +224,5 @@ func (s *Study) runs(variant int) bool {
 // partNames follows the order of data.Parts.
 var partNames = []string{
 	"an estimate", "a standard error", "an interval", "a decision", "a decision with a direction",
-	"an estimate on the scale of the truth", "a true value of %s from the generator",
+	"an estimate on the scale of the truth", "a true value of %s from the generator", "a null_condition, such as {delta: 0}",
 }

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -16,8 +18,25 @@ type findings struct {
 	estimands      map[int][]data.Estimand // by variant
 	versions       map[string]int
 	commands       []string
+	warnings       []string
+	truths         truths
+	subgroups      [][]string
 	units, vectors float64
 	largest        footprint
+}
+
+// truths tells whether every true value that the user states is used.
+type truths struct {
+	stated, used []string
+	open         bool // some method may use any
+}
+
+func (t *truths) check(d *design.Design, mistakes *design.Mistakes) {
+	for _, name := range t.stated {
+		if !t.open && !slices.Contains(t.used, name) {
+			mistakes.Addf(d.At("generate", "truth", name), "no method estimates %q; %s", name, suggest.Instead(name, t.used))
+		}
+	}
 }
 
 // examine binds one condition, and fills in its keys.
@@ -41,21 +60,40 @@ func (f *findings) examine(l *lab, c int) {
 	f.note("generate", l.resolved.Versions, l.resolved.Commands)
 
 	dataSet := hash(d.Draws(condition), l.resolved.Identity.String())
+	if d.By != nil {
+		s.By[c] = results.Key(hash(l.byID.String()))
+	}
+	by, statistics := s.Additions(c)
 	for _, m := range l.methods {
-		s.KeysOf(c)[m.variant] = results.Key(max(1, combine(dataSet, m.identity)))
+		place := c*len(s.Variants) + m.variant
+		s.Keys[place], s.Alphas[place] = max(1, results.Key(combine(dataSet, m.identity))^by^statistics), m.alpha
 		f.note("analyse", m.Versions, m.Commands)
-		if m.Method == nil {
+		if f.truths.open = f.truths.open || m.Method == nil || m.Estimands() == nil; m.Method == nil {
 			continue
 		}
 		for _, e := range m.Estimands() {
+			name := cmp.Or(e.TruthName, e.Name)
+			f.truths.used, f.truths.open = addNew(f.truths.used, name), f.truths.open || e.Truth != nil
 			declared := data.Estimand{Name: e.Name, Parts: e.Parts}
-			if e.Truth != nil || slices.Contains(l.schema.Truths, e.Name) {
+			if e.Truth != nil || slices.Contains(l.schema.Truths, name) {
 				declared.Parts |= data.HasTruth
+			}
+			if d.Null != nil {
+				declared.Parts |= data.HasNull
 			}
 			f.estimands[m.variant] = declare(f.estimands[m.variant], declared)
 		}
 	}
+	if l.splitter != nil {
+		f.subgroups = slices.Grow(f.subgroups, len(l.splitter.by))[:len(l.splitter.by)]
+		for i, g := range l.splitter.by {
+			f.subgroups[i], f.truths.used = addNew(f.subgroups[i], g.levels...), addNew(f.truths.used, g.uses...)
+		}
+	}
 	if schema := l.schema; schema != nil {
+		if f.warnings = addNew(f.warnings, schema.Warnings...); schema.Stated {
+			f.truths.stated = addNew(f.truths.stated, schema.Truths...)
+		}
 		f.units, f.vectors = f.units+float64(schema.Rows), f.vectors+float64(schema.Rows)*float64(schema.Occasions)
 		if size := measureFootprint(c, schema, len(variants)); size.bytes > f.largest.bytes {
 			f.largest = size
@@ -70,15 +108,19 @@ func (f *findings) note(stage string, versions []design.Version, commands []desi
 		}
 	}
 	for _, c := range commands {
-		f.commands = addCommand(f.commands, strings.Join(c.Args, " "))
+		if len(f.commands) < 20 {
+			f.commands = addNew(f.commands, strings.Join(c.Args, " "))
+		}
 	}
 }
 
-func addCommand(commands []string, line string) []string {
-	if len(commands) < 20 && !slices.Contains(commands, line) {
-		return append(commands, line)
+func addNew(list []string, names ...string) []string {
+	for _, name := range names {
+		if name != "" && !slices.Contains(list, name) {
+			list = append(list, name)
+		}
 	}
-	return commands
+	return list
 }
 
 func declare(estimands []data.Estimand, e data.Estimand) []data.Estimand {
@@ -91,11 +133,13 @@ func declare(estimands []data.Estimand, e data.Estimand) []data.Estimand {
 }
 
 // report adds the findings to the study's.
-func (f *findings) report(s *Study, mistakes *design.Mistakes) {
+func (f *findings) report(s *Study, all *truths, mistakes *design.Mistakes) {
 	mistakes.Merge(f.mistakes)
 	maps.Copy(s.Versions, f.versions)
-	for _, line := range f.commands {
-		s.Commands = addCommand(s.Commands, line)
+	s.Commands, s.Warnings = addNew(s.Commands, f.commands...), addNew(s.Warnings, f.warnings...)
+	all.stated, all.used, all.open = addNew(all.stated, f.truths.stated...), addNew(all.used, f.truths.used...), all.open || f.truths.open
+	for i, levels := range f.subgroups {
+		s.Subgroups[i] = addNew(s.Subgroups[i], levels...)
 	}
 	for v, estimands := range f.estimands {
 		for _, e := range estimands {

@@ -23,6 +23,17 @@ type trial struct {
 	err    error
 }
 
+// trials returns a trial for each method. One that has anything stored has passed.
+func (w *work) trials() []trial {
+	trials := make([]trial, len(w.Design.Methods))
+	for place, key := range w.Keys {
+		if w.store.Stored(key) != nil {
+			trials[w.Variants[place%len(w.Variants)].Method].passed.Store(true)
+		}
+	}
+	return trials
+}
+
 // A trial ends after mostTries, or after fewestTries once trialTime is up.
 const (
 	fewestTries = 10
@@ -38,7 +49,6 @@ func (t *trial) hold(from *lab, method int) error {
 
 func (t *trial) try(l *lab, method int) error {
 	var first error
-	var tally results.Tally
 	start, tries, n := time.Now(), 0, len(l.Keys)
 	for replication := 1; replication <= l.Design.Replications; replication++ {
 		for i := range n {
@@ -51,9 +61,6 @@ func (t *trial) try(l *lab, method int) error {
 				return err
 			}
 			l.replicate(results.Range{First: replication, Last: replication}, func(o outcome) {
-				if o.err == nil {
-					_, o.err = o.tally(&tally, nil)
-				}
 				if o.err == nil {
 					t.passed.Store(true)
 				} else if first == nil {

@@ -19,11 +19,16 @@ type task struct {
 // work is what a run owes: the wanted results minus the stored ones.
 type work struct {
 	*Study
-	selected     []bool // parallel to Keys; nil for all
-	shard        Shard
-	replications int
-	units        bool
-	stores       []*folder.Store
+	selected []bool // parallel to Keys; nil for all
+	shard    Shard
+	goals    *results.Goals
+	units    bool
+	store    *folder.Store
+}
+
+// newWork returns all of a study's work, with nothing stored.
+func (s *Study) newWork(replications int) *work {
+	return &work{Study: s, goals: s.Goals(replications), store: new(folder.Store)}
 }
 
 // Select returns which of the study's keys a filter keeps: nil if there is no
@@ -50,31 +55,28 @@ func (s *Study) Select(where *design.Filter) ([]bool, error) {
 	return selected, nil
 }
 
-// missing returns the wanted replications that a key lacks.
-func (w *work) missing(key results.Key, wanted []results.Range) []results.Range {
-	for _, store := range w.stores {
-		stored := store.Stored(key)
-		if w.units { // what is stored in both forms
-			stored = results.Without(stored, results.Without(stored, store.Stored(key.Units())))
-		}
-		if len(stored) > 0 {
-			wanted = results.Without(wanted, stored)
-		}
+// wanted returns the replications that the run wants of the key at a place.
+func (w *work) wanted(place int) []results.Range {
+	c := place / len(w.Variants)
+	switch {
+	case w.Keys[place] == 0 || w.selected != nil && !w.selected[place]:
+		return nil
+	case w.Design.Precision == nil:
+		return w.shard.ranges(c, w.goals.Of(place))
+	case w.shard.ranges(c, 1) == nil: // the rule looks at every replication, so a shard takes whole conditions
+		return nil
 	}
-	return wanted
+	return []results.Range{{First: 1, Last: w.goals.Of(place)}}
 }
 
 // tasks returns what is owed in a condition, in replication order.
 func (w *work) tasks(c int) []task {
-	wanted := w.shard.ranges(c, w.replications)
 	missing := make([][]results.Range, len(w.Variants))
 	var edges []int // where the set of variants may change
 	for v, key := range w.KeysOf(c) {
-		if key != 0 && (w.selected == nil || w.selected[c*len(w.Variants)+v]) {
-			missing[v] = w.missing(key, wanted)
-			for _, r := range missing[v] {
-				edges = append(edges, r.First, r.Last+1)
-			}
+		missing[v] = results.Missing(w.store, key, w.units, w.wanted(c*len(w.Variants)+v))
+		for _, r := range missing[v] {
+			edges = append(edges, r.First, r.Last+1)
 		}
 	}
 	slices.Sort(edges)
@@ -102,6 +104,20 @@ func (w *work) size() (n int64) {
 		for _, t := range w.tasks(c) {
 			n += int64(t.Len())
 		}
+	}
+	return n
+}
+
+// likely returns a guess at how many more data sets a Precision will ask for.
+func (w *work) likely() (n int64) {
+	for c := 0; w.Design.Precision != nil && c < w.Conditions.Len(); c++ {
+		most := 0
+		for place := c * len(w.Variants); place < (c+1)*len(w.Variants); place++ {
+			if w.wanted(place) != nil {
+				most = max(most, w.goals.Likely(place))
+			}
+		}
+		n += int64(most)
 	}
 	return n
 }

@@ -2,9 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -25,7 +22,6 @@ const (
 // A crew is what the workers of one run share.
 type crew struct {
 	schedule
-	store  *folder.Store
 	trials []trial      // by method
 	epoch  atomic.Int64 // when it changes, workers hand in their records
 }
@@ -33,20 +29,19 @@ type crew struct {
 // A worker runs tasks and records their outcomes.
 type worker struct {
 	*crew
-	lab   *lab
-	tally results.Tally
+	lab *lab
 
 	task    task             // the last one
 	records []results.Record // for each of its variants
 	units   []results.Record // likewise, if they are kept
-	rows    []results.Row
 	epoch   int64
 	suspect []int // methods that have just failed, and may never have worked
 }
 
-func (c *crew) run(ctx context.Context, q *queue) (err error) {
-	w := &worker{crew: c, lab: c.work.newLab(&data.Worker{Context: ctx}), task: task{condition: -1}}
-	defer func() { err = errors.Join(err, w.lab.worker.Close()) }()
+// run works through a queue, and all that it can take from the others.
+func (c *crew) run(home *data.Worker, q *queue) error {
+	ctx := home.Context
+	w := &worker{crew: c, lab: c.work.newLab(home), task: task{condition: -1}}
 	deliver, batch, done := w.record, 1, 0
 	for ctx.Err() == nil {
 		t, ok := q.claim(batch, done)
@@ -127,7 +122,7 @@ func (w *worker) flush(next int) error {
 		for i := range records {
 			r := &records[i]
 			if r.Len() > 0 {
-				if err := w.store.Append(r); err != nil {
+				if err := w.work.store.Append(r); err != nil {
 					return err
 				}
 			}
@@ -141,9 +136,6 @@ func (w *worker) record(o outcome) {
 	r := &w.records[o.method]
 	r.Last = o.replication
 	problems := len(r.Problems)
-	if o.err == nil {
-		w.rows, o.err = o.tally(&w.tally, w.rows[:0])
-	}
 	method := w.work.Variants[w.task.variants[o.method]].Method
 	if trial := &w.trials[method]; o.err != nil {
 		r.Problems = append(r.Problems, results.Problem{Replication: o.replication, Failed: true, Message: message(o.err.Error())})
@@ -151,9 +143,9 @@ func (w *worker) record(o outcome) {
 			w.suspect = append(w.suspect, method)
 		}
 	} else {
-		for i, e := range o.Estimates {
-			rows := r.Rows(e.Name)
-			*rows = append(*rows, w.rows[i])
+		for i := range o.rows {
+			rows := r.Rows(o.rows[i].series)
+			*rows = append(*rows, o.rows[i].Row)
 		}
 		for _, warning := range o.Warnings {
 			r.Problems = append(r.Problems, results.Problem{Replication: o.replication, Message: message(strings.ReplaceAll(warning, "\n", " "))})
@@ -173,25 +165,6 @@ func (w *worker) record(o outcome) {
 			*rows = results.AppendUnits(*rows, o.replication, e, e.TrueValues(o.truth))
 		}
 	}
-}
-
-// tally appends a row for each of the outcome's estimands.
-func (o *outcome) tally(t *results.Tally, rows []results.Row) ([]results.Row, error) {
-	err := safely(func() error {
-		for i, e := range o.Estimates {
-			if e.Name == "" || e.Units == 0 || slices.ContainsFunc(o.Estimates[:i], func(earlier *data.Estimates) bool { return earlier.Name == e.Name }) {
-				return fmt.Errorf("the method returned the estimand %q twice, unnamed or with no units", e.Name)
-			}
-			row, err := t.Row(e, e.TrueValues(o.truth))
-			if err != nil {
-				return err
-			}
-			row.Replication = float64(o.replication)
-			rows = append(rows, row)
-		}
-		return nil
-	})
-	return rows, err
 }
 
 // message makes a program's own words fit to store: valid, and of bounded length.

@@ -24,6 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.sayWarnings(s)
 			workers, err := s.Workers(runtime.GOMAXPROCS(0), false)
 			if err != nil {
 				return err

@@ -69,6 +69,8 @@ func Run(ctx context.Context, registry runner.Registry, args []string, stdout, s
 		a.tableCommand(),
 		a.plotCommand(),
 		a.reportCommand(),
+		a.effectsCommand(),
+		a.solveCommand(),
 		a.analyseCommand(),
 		a.scoreCommand(),
 		a.calibrateCommand(),

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,15 @@ func (f *runFlags) add(c *cobra.Command) {
 	c.Flags().BoolVar(&f.KeepUnits, "keep-units", false, "store each method's results for each unit, in units.parquet")
 }
 
+func addWorkers(c *cobra.Command, workers *int) {
+	c.Flags().Func("workers", "the `number` of workers (default one for each core)", func(text string) (err error) {
+		if *workers, err = strconv.Atoi(text); err != nil || *workers < 1 || *workers > runner.MaxWorkers {
+			return fmt.Errorf("it must be a whole number from 1 to %d", runner.MaxWorkers)
+		}
+		return nil
+	})
+}
+
 func addFormats(c *cobra.Command, formats *[]string) {
 	c.Flags().StringSliceVar(formats, "format", nil, "write the tables in this `format` too: arrow or csv")
 }
@@ -36,7 +46,17 @@ func addFormats(c *cobra.Command, formats *[]string) {
 // study loads the design, and completes the options.
 func (f *runFlags) study(a *app, name string) (*runner.Study, error) {
 	f.AllowCommands, f.Notify = f.allowCommands, func(message string) { a.say("%s", message) }
-	return f.load(name, a.registry)
+	s, err := f.load(name, a.registry)
+	if err == nil {
+		a.sayWarnings(s)
+	}
+	return s, err
+}
+
+func (a *app) sayWarnings(s *runner.Study) {
+	for _, warning := range s.Warnings {
+		a.say("Warning: %s", warning)
+	}
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -50,9 +70,6 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  deltasim run chalmers-2025\n  deltasim run chalmers-2025 --set replications=10 --set 'factors.theta=[0, 1]' --out runs/pilot",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if c.Flags().Changed("workers") && (flags.Workers < 1 || flags.Workers > runner.MaxWorkers) {
-				return refusef("--workers must be from 1 to %d, not %d", runner.MaxWorkers, flags.Workers)
-			}
 			s, err := flags.study(a, args[0])
 			if err != nil {
 				return err
@@ -74,7 +91,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	flags.add(c)
-	c.Flags().IntVar(&flags.Workers, "workers", 0, "the `number` of workers (default one for each core)")
+	addWorkers(c, &flags.Workers)
 	c.Flags().StringVar(&where, "where", "", "compute only the conditions and methods for which an `expression` holds")
 	c.Flags().StringVar(&shard, "shard", "", "compute only part `I/N` of the study, by default into a subfolder")
 	c.Flags().BoolVar(&flags.Replace, "replace", false, "start afresh, and delete the folder's results once the new ones are safe")
@@ -85,7 +102,9 @@ func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error 
 	start, begun := time.Now(), false
 	show, end := a.progress()
 	o.Progress = func(done, total int64) {
-		if !begun {
+		if !begun && s.Design.Precision != nil {
+			a.say("%s: at least %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
+		} else if !begun {
 			a.say("%s: %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
 		}
 		begun = true

@@ -16,6 +16,8 @@ import (
 const (
 	marker     = "\x89DS1"
 	headerSize = 12
+
+	hasStatistics = 1 << 31 // in a row's mask
 )
 
 var (
@@ -31,7 +33,7 @@ func appendBlock(b []byte, r *results.Record) []byte {
 	b = little.AppendUint64(b, uint64(r.Key))
 	b = appendInts(b, r.First, r.Last, len(r.Series))
 	for _, s := range r.Series {
-		b = appendString(b, s.Estimand)
+		b = appendString(b, s.Name)
 	}
 	b = appendInts(b, len(r.Problems))
 	for _, p := range r.Problems {
@@ -54,8 +56,11 @@ func appendBlock(b []byte, r *results.Record) []byte {
 					mask, n = mask|1<<f, n+8
 				}
 			}
-			little.PutUint32(room, mask)
 			b, previous = b[:len(b)+n], &s.Rows[i]
+			if little.PutUint32(room, mask); previous.Statistics != "" {
+				little.PutUint32(room, mask|hasStatistics)
+				b = appendString(b, previous.Statistics)
+			}
 		}
 	}
 	body := b[start+headerSize:]
@@ -135,9 +140,13 @@ func decodeBlock(r *results.Record, block []byte, from int) bool {
 	for i := range r.Series {
 		row, rows := results.BlankRow, r.Series[i].Rows
 		for range c.count() {
-			mask := little.Uint32(c.take(4)) & (1<<results.RowFields - 1)
+			flags := little.Uint32(c.take(4))
+			mask := flags & (1<<results.RowFields - 1)
 			for values := c.take(8 * bits.OnesCount32(mask)); mask != 0; mask, values = mask&(mask-1), values[8:] {
 				row.Fields()[bits.TrailingZeros32(mask)] = math.Float64frombits(little.Uint64(values))
+			}
+			if row.Statistics = ""; flags&hasStatistics != 0 {
+				row.Statistics = string(c.take(c.count()))
 			}
 			if row.Replication >= float64(from) {
 				rows = append(rows, row)

@@ -227,6 +227,21 @@ func (f *Folder) Begin() error {
 	return f.commit(s, nil)
 }
 
+// checkSuperseded refuses to write tables that would drop results, stored
+// before the design had subgroups or a null condition, that are not all
+// computed again yet.
+func (f *Folder) checkSuperseded() error {
+	for place, key := range f.plan.Keys {
+		for _, old := range f.plan.Superseded(place) {
+			if stored := f.Stored(old); len(results.Missing(f.Store, key, f.KeepUnits, stored)) > 0 {
+				return refusef("%s holds results from before the design had by or null_condition. Its tables can be written once all those are computed again, so run it without --where or --shard, and with at least %d replications",
+					f.Dir, f.highest())
+			}
+		}
+	}
+	return nil
+}
+
 func (f *Folder) stageDesign(s *stage) error {
 	snapshot, err := f.plan.Design.Snapshot(f.Replications)
 	if err != nil {
@@ -240,12 +255,19 @@ func (f *Folder) Finish(ctx context.Context, workers int) error {
 	if err := f.Index(); err != nil {
 		return err
 	}
+	f.Return()
+	if err := f.checkSuperseded(); err != nil {
+		return err
+	}
 	f.describe()
 	s := f.newStage()
 	if err := errors.Join(f.stageDesign(s), f.writeTables(ctx, s, workers), f.Store.Err()); err != nil {
 		return err
 	}
-	missing, _ := f.Missing(f.plan, f.Replications, f.KeepUnits)
+	missing, _, err := f.plan.Goals(f.Replications).Owed(f.Store, f.KeepUnits)
+	if err != nil {
+		return err
+	}
 	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.plan, f.Replications)
 	f.Finished = time.Now().UTC().Truncate(time.Second)
 	f.Seconds += time.Since(f.opened).Round(time.Millisecond).Seconds()

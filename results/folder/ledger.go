@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"math"
 	"slices"
@@ -19,7 +20,7 @@ type ledger struct {
 	units  bool
 }
 
-const keyColumn = "result_key"
+const keyColumn, statisticsColumn = "result_key", "test_statistics"
 
 var (
 	rowColumns    = results.RowColumns()
@@ -46,25 +47,19 @@ func (l ledger) key(k results.Key) results.Key {
 	return k
 }
 
-// recordColumns names the columns that records are read back from.
-func (l ledger) recordColumns() []string {
-	names := append(ledgerColumns.Names(), "estimand")
-	for _, f := range l.fields {
-		names = append(names, rowColumns[f].Name)
-	}
-	return names
-}
-
 func (f *Folder) writeLedger(ctx context.Context, s *stage, l ledger) error {
-	estimands, code := f.estimandColumn()
-	columns := data.Table{estimands}
+	columns, code := f.seriesColumns(!l.units)
 	for _, field := range l.fields {
 		columns = append(columns, rowColumns[field])
 	}
 	if l.units {
 		columns = append(columns, unitColumns...)
 	}
-	w := ledgerWriter{ledger: l, out: f.newSink(s, l.name, append(columns, ledgerColumns...)...)}
+	w := ledgerWriter{ledger: l, statistics: f.plan.Design.Null != nil && !l.units}
+	if columns = append(columns, ledgerColumns...); w.statistics {
+		columns = append(columns, data.Column{Name: statisticsColumn, Type: data.Text})
+	}
+	w.out = f.newSink(s, l.name, columns...)
 	return f.eachKey(ctx, w.out, func(_, variant int, key results.Key) {
 		w.hex = fmt.Sprintf("%016x", uint64(key))
 		// A replication's rows follow the order in which the estimands first
@@ -84,23 +79,24 @@ func (f *Folder) writeLedger(ctx context.Context, s *stage, l ledger) error {
 
 type ledgerWriter struct {
 	ledger
-	out    *sink
-	hex    string
-	order  []string // the estimands met so far
-	values []float64
+	out        *sink
+	statistics bool
+	hex        string
+	order      []string // the series met so far
+	values     []float64
 }
 
-// A lane is the rows of one estimand that are still to be written.
+// A lane is the rows of one series that are still to be written.
 type lane struct {
-	code float64
+	code []float64
 	rows []results.Row
 }
 
-func (w *ledgerWriter) write(record *results.Record, code func(string) float64) {
+func (w *ledgerWriter) write(record *results.Record, code func(string) []float64) {
 	known := len(w.order) // estimands that a failed replication gets a row for
 	for _, series := range record.Series {
-		if !slices.Contains(w.order, series.Estimand) {
-			w.order = append(w.order, series.Estimand)
+		if !slices.Contains(w.order, series.Name) {
+			w.order = append(w.order, series.Name)
 		}
 	}
 	lanes := make([]lane, len(w.order))
@@ -108,7 +104,7 @@ func (w *ledgerWriter) write(record *results.Record, code func(string) float64) 
 		lanes[i].code = code(name)
 	}
 	for _, series := range record.Series {
-		lanes[slices.Index(w.order, series.Estimand)].rows = series.Rows
+		lanes[slices.Index(w.order, series.Name)].rows = series.Rows
 	}
 	problems := record.Problems
 	for replication := record.First; replication <= record.Last; replication++ {
@@ -122,7 +118,7 @@ func (w *ledgerWriter) write(record *results.Record, code func(string) float64) 
 			blank := results.BlankRow
 			blank.Replication = float64(replication)
 			if known == 0 {
-				w.row(math.NaN(), &blank, math.NaN(), 1, problem)
+				w.row(code(""), &blank, math.NaN(), 1, problem)
 			}
 			for _, l := range lanes[:known] {
 				w.row(l.code, &blank, math.NaN(), 1, problem)
@@ -138,8 +134,8 @@ func (w *ledgerWriter) write(record *results.Record, code func(string) float64) 
 	}
 }
 
-func (w *ledgerWriter) row(estimand float64, r *results.Row, unit, failed float64, problem string) {
-	w.values = append(w.values[:0], estimand)
+func (w *ledgerWriter) row(series []float64, r *results.Row, unit, failed float64, problem string) {
+	w.values = append(w.values[:0], series...)
 	for _, f := range w.fields {
 		w.values = append(w.values, r.Fields()[f])
 	}
@@ -147,6 +143,9 @@ func (w *ledgerWriter) row(estimand float64, r *results.Row, unit, failed float6
 		w.values = append(w.values, unit, decision(r))
 	}
 	w.out.row().add(append(w.values, failed)...).text(problem).text(w.hex)
+	if w.statistics {
+		w.out.text(base64.RawStdEncoding.EncodeToString([]byte(r.Statistics)))
+	}
 }
 
 // decision returns a unit's place among the levels of the decision column.

@@ -3,6 +3,7 @@ package folder
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,7 +26,8 @@ type View struct {
 }
 
 // Read opens the folders' results without locking or changing them. The error
-// is a *Conflict if some of the results are not the plan's.
+// is a *Conflict if some of the results are not the plan's. With no folders,
+// the view is an empty store in a temporary file.
 func Read(ctx context.Context, plan *results.Plan, dirs ...string) (*View, error) {
 	scratch, err := os.CreateTemp("", "deltasim-*.log")
 	if err != nil {
@@ -80,7 +82,11 @@ func conflict(stored []extent, dir string, m *Manifest, plan *results.Plan) erro
 		return nil
 	}
 	c := &Conflict{Dir: dir, Lost: map[results.Key]bool{}, KindVersions: m.KindVersions}
-	keys := slices.Sorted(slices.Values(plan.Keys))
+	keys := slices.Clone(plan.Keys)
+	for place := range plan.Keys {
+		keys = append(keys, plan.Superseded(place)...)
+	}
+	slices.Sort(keys)
 	planned := func(key results.Key) bool { _, found := slices.BinarySearch(keys, key); return found }
 	for i, e := range stored {
 		if (i == 0 || e.key != stored[i-1].key) && !planned(e.key) && !planned(e.key.Units()) {
@@ -110,7 +116,7 @@ func (s *Store) readTables(ctx context.Context, dir string, m *Manifest) error {
 			continue
 		}
 		in := importer{store: s, ledger: l}
-		err := columnar.Scan(filepath.Join(dir, name), l.recordColumns(), func(batch data.Table) error {
+		err := columnar.Scan(filepath.Join(dir, name), nil, func(batch data.Table) error {
 			return errors.Join(ctx.Err(), in.add(batch))
 		})
 		if err := errors.Join(err, in.flush()); err != nil {
@@ -134,6 +140,10 @@ type importer struct {
 
 func (in *importer) add(batch data.Table) error {
 	key, estimand, failed, problem := batch.Column(keyColumn), batch.Column("estimand"), batch.Column("failed"), batch.Column("problem")
+	// The subgroups' columns lie between the estimand and the replication.
+	names := batch.Names()
+	subgroups, statistics := batch[slices.Index(names, "estimand")+1:slices.Index(names, "replication")], batch.Column(statisticsColumn)
+	levels := make([]string, len(subgroups))
 	values := make([][]float64, len(in.ledger.fields))
 	for i, f := range in.ledger.fields {
 		values[i] = batch.Column(rowColumns[f].Name).Values
@@ -166,7 +176,16 @@ func (in *importer) add(batch data.Table) error {
 			in.problems(replication, fails, problem, i)
 		}
 		if in.size++; !fails {
-			rows := r.Rows(estimand.Cell(i))
+			for j := range subgroups {
+				levels[j] = subgroups[j].Cell(i)
+			}
+			if statistics != nil {
+				decoded, err := base64.RawStdEncoding.DecodeString(statistics.Cell(i))
+				if row.Statistics = string(decoded); err != nil {
+					return err
+				}
+			}
+			rows := r.Rows(results.SeriesName(estimand.Cell(i), levels...))
 			*rows = append(*rows, row)
 		}
 	}

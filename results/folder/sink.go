@@ -9,21 +9,23 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/results"
 )
 
-// batchRows is fixed, so that the same rows always give the same bytes.
-const batchRows = 1 << 15
+// The size of a batch is fixed, so that the same rows always give the same bytes.
+const batchRows, batchText = 1 << 15, 4 << 20
 
 // A sink writes one table, row by row, in each of the folder's formats. Every
 // table starts with the factors, the method and its label.
 type sink struct {
-	batch   data.Table
-	head    []float64 // the first columns of the coming rows
-	next    int       // the column that the next value goes to
-	writers []*columnar.Writer
-	files   []*stagedFile
-	err     error
-	folder  *Folder
+	batch     data.Table
+	head      []float64 // the first columns of the coming rows
+	next      int       // the column that the next value goes to
+	textBytes int
+	writers   []*columnar.Writer
+	files     []*stagedFile
+	err       error
+	folder    *Folder
 }
 
 func category(name string, levels ...string) data.Column {
@@ -82,7 +84,7 @@ func (s *sink) about(condition design.Condition, variant int) {
 
 // row starts a row. The caller then adds a value to each of its own columns.
 func (s *sink) row() *sink {
-	if len(s.batch[0].Values) == batchRows {
+	if len(s.batch[0].Values) == batchRows || s.textBytes > batchText {
 		s.flush()
 	}
 	s.next = 0
@@ -105,12 +107,13 @@ func (s *sink) text(value string) *sink {
 	}
 	c := &s.batch[s.next]
 	if n := len(c.Levels); n == 0 || c.Levels[n-1] != value {
-		c.Levels = append(c.Levels, value)
+		c.Levels, s.textBytes = append(c.Levels, value), s.textBytes+len(value)
 	}
 	return s.add(float64(len(c.Levels) - 1))
 }
 
 func (s *sink) flush() {
+	s.textBytes = 0
 	for _, w := range s.writers {
 		if s.err == nil && s.batch.Rows() > 0 {
 			s.err = w.Write(s.batch)
@@ -136,22 +139,51 @@ func (s *sink) close() error {
 	return s.err
 }
 
-// estimandColumn returns the column of estimands, those that the methods
-// declare before the rest, and a function that gives a name's value in it.
-func (f *Folder) estimandColumn() (data.Column, func(string) float64) {
-	column, codes := category("estimand"), map[string]float64{"": math.NaN()}
-	add := func(name string) {
-		if _, seen := codes[name]; !seen {
-			codes[name], column.Levels = float64(len(column.Levels)), append(column.Levels, name)
+// SubgroupLevels returns the levels of each entry of the design's by, in order:
+// those that it declares, and any others that the store has met.
+func (s *Store) SubgroupLevels(plan *results.Plan) [][]string {
+	levels := slices.Clone(plan.Subgroups)
+	for i := range levels {
+		levels[i] = slices.Clone(levels[i])
+		for series := range s.series {
+			if _, met := results.SplitSeries(series); i < len(met) && met[i] != "" {
+				levels[i] = append(levels[i], met[i])
+			}
+		}
+		slices.SortFunc(levels[i], func(a, b string) int { return plan.CompareLevels(i, a, b) })
+		levels[i] = slices.Compact(levels[i])
+	}
+	return levels
+}
+
+// seriesColumns returns the column of estimands and, if wanted, those of the
+// subgroups, and a function that gives a series' values in them. The estimands
+// that the methods declare come before the rest.
+func (f *Folder) seriesColumns(subgroups bool) (data.Table, func(series string) []float64) {
+	columns := data.Table{category("estimand")}
+	for i, levels := range f.SubgroupLevels(f.plan) {
+		if subgroups {
+			columns = append(columns, category(f.plan.Design.Subgroups[i], levels...))
 		}
 	}
+	var names []string
 	for _, v := range f.plan.Variants {
 		for _, e := range v.Estimands {
-			add(e.Name)
+			names = append(names, e.Name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.estimands)) {
-		add(name)
+	codes := map[string][]float64{}
+	for _, name := range slices.Concat(names, []string{""}, slices.Sorted(maps.Keys(f.series))) {
+		estimand, levels := results.SplitSeries(name)
+		if estimand != "" && !slices.Contains(columns[0].Levels, estimand) {
+			columns[0].Levels = append(columns[0].Levels, estimand)
+		}
+		codes[name] = slices.Repeat([]float64{math.NaN()}, len(columns))
+		for i, level := range append([]string{estimand}, levels...) {
+			if i < len(columns) && level != "" {
+				codes[name][i] = float64(slices.Index(columns[i].Levels, level))
+			}
+		}
 	}
-	return column, func(name string) float64 { return codes[name] }
+	return columns, func(series string) []float64 { return codes[series] }
 }

@@ -25,10 +25,11 @@ type Store struct {
 	// lost with them counts as never computed.
 	Damaged []string
 
-	logs      []*os.File // the first is appended to
-	index     []extent   // by key, then by first replication
-	estimands map[string]bool
-	troubled  map[results.Key]bool // has failures or warnings
+	logs     []*os.File // the first is appended to
+	index    []extent   // by key, then by first replication
+	borrowed int        // the first of the logs that are another store's, or 0
+	series   map[string]bool
+	troubled map[results.Key]bool // has failures or warnings
 
 	mu       sync.Mutex
 	out      *bufio.Writer
@@ -48,7 +49,7 @@ type extent struct {
 
 // newStore returns a store of the records already in a log, which it appends to.
 func newStore(log *os.File) (*Store, error) {
-	s := &Store{estimands: map[string]bool{}, troubled: map[results.Key]bool{}, out: bufio.NewWriterSize(log, 1<<18)}
+	s := &Store{series: map[string]bool{}, troubled: map[results.Key]bool{}, out: bufio.NewWriterSize(log, 1<<18)}
 	err := s.scan(log)
 	if err == nil {
 		s.end, err = log.Seek(0, io.SeekEnd)
@@ -110,7 +111,7 @@ func (s *Store) damaged(name string) {
 func (s *Store) note(r *results.Record, log int, offset int64, size int) {
 	s.appended = append(s.appended, extent{r.Key, int32(r.First), int32(r.Last), offset, uint32(size), uint16(log)})
 	for _, series := range r.Series {
-		s.estimands[series.Estimand] = true
+		s.series[series.Name] = true
 	}
 	if len(r.Problems) > 0 {
 		s.troubled[r.Key] = true
@@ -225,32 +226,23 @@ func (s *Store) Err() error {
 	return s.err
 }
 
-// Missing returns how many of a plan's results the store lacks, for the given
-// number of replications, and how many there are in all.
-func (s *Store) Missing(plan *results.Plan, replications int, units bool) (missing, total int64) {
-	for _, key := range plan.Keys {
-		if key == 0 {
-			continue
-		}
-		all, most := []results.Range{{First: 1, Last: replications}}, 0
-		for _, key := range Keys(key, units) {
-			n := 0
-			for _, r := range results.Without(all, s.Stored(key)) {
-				n += r.Len()
-			}
-			most = max(most, n)
-		}
-		missing, total = missing+int64(most), total+int64(replications)
+// Borrow makes another store's records readable from this one, until Return.
+func (s *Store) Borrow(other *Store) error {
+	s.borrowed = len(s.logs)
+	for _, e := range other.index {
+		e.log += uint16(s.borrowed)
+		s.appended = append(s.appended, e)
 	}
-	return missing, total
+	s.logs = append(s.logs, other.logs...)
+	return s.Index()
 }
 
-// Keys returns the keys under which a method's results are stored.
-func Keys(key results.Key, units bool) []results.Key {
-	if units {
-		return []results.Key{key, key.Units()}
+// Return undoes Borrow.
+func (s *Store) Return() {
+	if s.borrowed > 0 {
+		s.index = slices.DeleteFunc(s.index, func(e extent) bool { return int(e.log) >= s.borrowed })
+		s.logs, s.borrowed = s.logs[:s.borrowed], 0
 	}
-	return []results.Key{key}
 }
 
 // highest returns the highest replication stored.
@@ -262,6 +254,7 @@ func (s *Store) highest() (last int) {
 }
 
 func (s *Store) close() error {
+	s.Return()
 	err := s.Flush()
 	for _, log := range s.logs {
 		err = errors.Join(err, log.Close())

@@ -18,7 +18,7 @@ const (
 
 // ResultColumns returns the names that the tables use, which no factor may take.
 func ResultColumns() []string {
-	return slices.Concat([]string{"method", "label", "estimand", "measure"},
+	return slices.Concat([]string{"method", "label", "estimand", "measure", statisticsColumn},
 		summaryColumns.Names(), problemColumns.Names(), rowColumns.Names(), ledgerColumns.Names(), unitColumns.Names())
 }
 
@@ -71,12 +71,12 @@ var summaryColumns = data.Table{
 // writeSummary summarises a wave of conditions on all workers, writes it in
 // order, and goes on to the next.
 func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error {
-	estimands, code := f.estimandColumn()
+	series, code := f.seriesColumns(true)
 	measures := category("measure")
 	for _, m := range f.plan.Measures {
 		measures.Levels = append(measures.Levels, m.Name)
 	}
-	out := f.newSink(s, summaryTable, append(data.Table{estimands, measures}, summaryColumns...)...)
+	out := f.newSink(s, summaryTable, slices.Concat(series, data.Table{measures}, summaryColumns)...)
 
 	conditions := f.plan.Conditions.Len()
 	workers = min(workers, conditions, 8) // each holds rows in memory
@@ -100,7 +100,8 @@ func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error 
 				if i == 0 || e.Condition != list[i-1].Condition || e.Variant != list[i-1].Variant {
 					out.about(f.plan.Conditions.At(e.Condition), e.Variant)
 				}
-				out.row().add(code(e.Estimand), float64(e.Measure), e.Value, e.MCSE, float64(e.Replications), float64(e.Failed), e.Units, e.Undefined)
+				out.row().add(code(results.SeriesName(e.Estimand, e.Subgroup...))...).
+					add(float64(e.Measure), e.Value, e.MCSE, float64(e.Replications), float64(e.Failed), e.Units, e.Undefined)
 			}
 		}
 	}

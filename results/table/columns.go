@@ -67,3 +67,14 @@ func (t *Table) levels(name string, k int) data.Column {
 	}
 	return data.Words(name, texts)
 }
+
+// Level returns a column with one level of a factor, which may be Unused.
+func Level(f *design.Factor, level int) data.Column {
+	switch {
+	case level == design.Unused:
+		return data.Column{Name: f.Name, Values: []float64{math.NaN()}}
+	case f.Numeric:
+		return data.Column{Name: f.Name, Values: []float64{f.Levels[level].Number}}
+	}
+	return data.Word(f.Name, f.Levels[level].Name)
+}

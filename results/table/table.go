@@ -14,20 +14,25 @@ import (
 
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/results"
 )
 
 // An Entry is one row of a summary.
 type Entry struct {
 	Levels                           design.Condition
 	Method, Label, Estimand, Measure string
+	Subgroup                         []string // a level for each entry of by, or "" for all; nil for all units
+	Versus                           string   // the method or label that was subtracted, in a contrast
 	Value, MCSE                      float64
 	Replications, Failed             int
 
-	// Rank orders the labels as the design does.
-	Rank int
+	// Rank orders the labels as the design does, and SubgroupRank each
+	// entry of Subgroup among the levels of its kind.
+	Rank         int
+	SubgroupRank []int
 
 	// Shares is needed only by a Builder that SharesDraws; see results.Cell.Shares.
-	Shares iter.Seq2[int, float64]
+	Shares iter.Seq[results.Share]
 }
 
 // A Table is one measure, laid out in rows and columns.
@@ -55,7 +60,8 @@ type Cell struct {
 type Builder struct {
 	design *design.Design
 	spec   design.Table
-	shown  []int // factors
+	shown  []int  // factors
+	split  []bool // whether each entry of by is shown
 	common bool
 	sums   map[string]*sum
 	seen   []map[int]bool // the levels met of each factor
@@ -72,12 +78,16 @@ type sum struct {
 }
 
 // New returns a builder for a table that its design has checked.
-func New(d *design.Design, spec design.Table) *Builder {
+// needsNull says that the measure rests on the null condition too.
+func New(d *design.Design, spec design.Table, needsNull bool) *Builder {
 	b := &Builder{design: d, spec: spec, sums: map[string]*sum{}}
+	for _, name := range d.Subgroups {
+		b.split = append(b.split, slices.Contains(spec.Rows, name) || slices.Contains(spec.Columns, name))
+	}
 	for i, f := range d.Factors {
 		if slices.Contains(spec.Rows, f.Name) || slices.Contains(spec.Columns, f.Name) {
 			b.shown = append(b.shown, i)
-		} else if f.Generates && f.Common && len(f.Levels) > 1 {
+		} else if f.Generates && (f.Common || needsNull && d.Null != nil && d.Null[i] != design.Unused) && len(f.Levels) > 1 {
 			b.common = true
 		}
 		b.seen = append(b.seen, map[int]bool{})
@@ -86,25 +96,38 @@ func New(d *design.Design, spec design.Table) *Builder {
 }
 
 // SharesDraws reports whether the table averages conditions that have common
-// random numbers, so that its errors need each replication's share.
+// random numbers or a common null condition, so that its errors need each replication's share.
 func (b *Builder) SharesDraws() bool { return b.common }
+
+// belongs reports whether an entry is among those that a table asks for.
+func belongs(spec *design.Table, e *Entry) (bool, error) {
+	if e.Measure != spec.Measure || e.Versus != spec.Versus || spec.Estimand != "" && e.Estimand != spec.Estimand {
+		return false, nil
+	}
+	return spec.Filter().Keeps(e.Levels, e.Method)
+}
 
 // Add takes an entry, if it belongs in the table.
 func (b *Builder) Add(e *Entry) {
-	if e.Measure != b.spec.Measure || b.spec.Estimand != "" && e.Estimand != b.spec.Estimand || b.err != nil {
-		return
-	}
-	var keep bool
-	if keep, b.err = b.spec.Filter().Keeps(e.Levels, e.Method); !keep {
+	keep, err := belongs(&b.spec, e)
+	if b.err = cmp.Or(b.err, err); !keep {
 		return
 	}
 	key := fmt.Appendf(nil, "%d %s", e.Rank, e.Estimand)
+	for i, level := range e.Subgroup {
+		if level != "" && !b.split[i] {
+			return
+		} else if level != "" {
+			key = fmt.Appendf(key, "\x00%d %s", i, level)
+		}
+	}
 	for _, f := range b.shown {
 		key = strconv.AppendInt(append(key, 0), int64(e.Levels[f]), 10)
 	}
 	s := b.sums[string(key)]
 	if s == nil {
 		s = &sum{Entry: *e, order: len(b.sums), shares: map[string][]float64{}}
+		s.Subgroup, s.SubgroupRank = slices.Clone(e.Subgroup), slices.Clone(e.SubgroupRank)
 		s.Levels, s.Value, s.Replications, s.Failed, s.Shares = slices.Clone(e.Levels), 0, 0, 0, nil
 		b.sums[string(key)] = s
 	}
@@ -119,13 +142,12 @@ func (b *Builder) Add(e *Entry) {
 		s.variance += e.MCSE * e.MCSE
 		return
 	}
-	draws := b.design.Draws(e.Levels)
-	shares := s.shares[draws]
-	for replication, share := range e.Shares {
-		shares = append(shares, make([]float64, max(0, replication-len(shares)))...)
-		shares[replication-1] += share
+	for share := range e.Shares {
+		sums := s.shares[share.Draws]
+		sums = append(sums, make([]float64, max(0, share.Replication-len(sums)))...)
+		sums[share.Replication-1] += share.Value
+		s.shares[share.Draws] = sums
 	}
-	s.shares[draws] = shares
 }
 
 func (s *sum) cell() Cell {
@@ -142,7 +164,11 @@ func (s *sum) cell() Cell {
 func (b *Builder) Table() (*Table, error) {
 	sums := slices.SortedFunc(maps.Values(b.sums), func(x, y *sum) int { return cmp.Compare(x.order, y.order) })
 	rowNames, columnNames := b.dimensions(sums)
-	t := &Table{Title: cmp.Or(b.spec.Title, b.spec.Measure), Measure: b.spec.Measure, RowNames: rowNames}
+	title := b.spec.Measure
+	if b.spec.Versus != "" {
+		title += ", minus that of " + b.spec.Versus
+	}
+	t := &Table{Title: cmp.Or(b.spec.Title, title), Measure: b.spec.Measure, RowNames: rowNames}
 	rows, rowOf := b.axis(sums, rowNames)
 	columns, columnOf := b.axis(sums, columnNames)
 	if len(rows)*len(columns) > maxCells {
@@ -213,11 +239,15 @@ func (b *Builder) axis(sums []*sum, names []string) (levels [][]string, places [
 		}
 		for _, name := range names {
 			rank, text := s.Rank, s.Label
-			switch f := slices.Index(factors, name); {
+			switch f, g := slices.Index(factors, name), slices.Index(b.design.Subgroups, name); {
 			case name == "method":
 				rank, text = methods[s.Method], s.Method
 			case name == "estimand":
 				rank, text = estimands[s.Estimand], s.Estimand
+			case g >= 0 && (s.Subgroup == nil || s.Subgroup[g] == ""):
+				rank, text = math.MaxInt, "all"
+			case g >= 0:
+				rank, text = s.SubgroupRank[g], s.Subgroup[g]
 			case f >= 0 && s.Levels[f] == design.Unused:
 				rank, text = design.Unused, ""
 			case f >= 0:
@@ -238,7 +268,7 @@ func (b *Builder) axis(sums []*sum, names []string) (levels [][]string, places [
 func (b *Builder) heading(names, levels []string) string {
 	var parts []string
 	for i, level := range levels {
-		if level != "" && slices.Contains(b.design.FactorNames(), names[i]) {
+		if level != "" && slices.Contains(append(b.design.FactorNames(), b.design.Subgroups...), names[i]) {
 			parts = append(parts, names[i]+"="+level)
 		} else if level != "" {
 			parts = append(parts, level)
@@ -280,7 +310,7 @@ func (b *Builder) annotate(t *Table) {
 }
 
 // DefaultRows returns the factors that a table shows unless it is told: those
-// of the generator, in order, that fit in a screen's rows.
+// of the generator, in order, that fit in a screen's rows, and the subgroups.
 func DefaultRows(d *design.Design) (names []string) {
 	rows := 1
 	for _, f := range d.Factors {
@@ -288,5 +318,5 @@ func DefaultRows(d *design.Design) (names []string) {
 			rows, names = rows*len(f.Levels), append(names, f.Name)
 		}
 	}
-	return names
+	return append(names, d.Subgroups...)
 }

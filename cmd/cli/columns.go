@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/table"
+)
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "word" }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return design.Unknown("value", word, c.words)
+	}
+	*c.value = word
+	return nil
+}
+
+func addTextOrCSV(c *cobra.Command, format *string) {
+	*format = "text"
+	c.Flags().Var(choice{format, []string{"text", "csv"}}, "format", "text or csv")
+}
+
+// writeColumns prints a table of data as text or CSV.
+func (a *app) writeColumns(t data.Table, format string) error {
+	if format == "csv" {
+		return writeCSV(a.stdout, t)
+	}
+	return table.WriteColumns(a.stdout, t)
+}
