@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,14 @@ type outcome struct {
 	truth data.Truth
 	rows  []namedRow
 	err   error
+}
+
+// halt returns an outcome's error if it must stop the run, and otherwise nil.
+func (l *lab) halt(o outcome) error {
+	if o.err == nil || !errors.As(o.err, new(data.Halt)) {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", l.Variants[l.methods[o.method].variant].Label, o.err)
 }
 
 // A namedRow is a row and the name of its series.
@@ -65,3 +74,6 @@ func (l *lab) addRow(series string, replication int, e *data.Estimates, truth, w
 	}
 	l.rows = append(l.rows, namedRow{series, row})
 }
+
+// TEMPORARY: the lab has tallied the outcome already.
+func (o *outcome) tally(*results.Tally, []results.Row) ([]results.Row, error) { return nil, nil }

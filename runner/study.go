@@ -71,6 +71,9 @@ func check(d *design.Design, registry Registry, mistakes design.Mistakes) (*Stud
 // newStudy lays out the conditions and the methods' variants.
 func newStudy(d *design.Design, registry Registry, mistakes *design.Mistakes) *Study {
 	s := &Study{Registry: registry, Plan: results.Plan{Design: d, Versions: map[string]int{}}}
+	if d.Generate == nil { // these are questions about a simulation
+		d.By, d.Subgroups, d.Null, d.Precision = nil, nil, nil, nil
+	}
 	s.Conditions = d.Cross(func(f *design.Factor) bool { return f.Generates })
 	for m, method := range d.Methods {
 		s.crossing = append(s.crossing, d.Cross(method.Uses))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -49,7 +50,8 @@ func newSplitter(by design.Named[*expr.Expr], schema *data.Schema) (*splitter, e
 		g := subgrouping{name: entry.Name}
 		var variables []expr.Variable
 		for _, name := range slices.Concat(schema.Truths, schema.Columns.Names()) {
-			if v := (expr.Variable{Name: name}); !slices.Contains(g.uses, name) {
+			// The items' true values are no person's.
+			if v := (expr.Variable{Name: name}); !slices.Contains(g.uses, name) && !strings.HasPrefix(name, "item.") {
 				if c := schema.Columns.Column(name); c != nil && !slices.Contains(schema.Truths, name) {
 					v.Levels = c.Levels
 				}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -48,7 +49,7 @@ func (t *trial) hold(from *lab, method int) error {
 }
 
 func (t *trial) try(l *lab, method int) error {
-	var first error
+	var first, halt error
 	start, tries, n := time.Now(), 0, len(l.Keys)
 	for replication := 1; replication <= l.Design.Replications; replication++ {
 		for i := range n {
@@ -61,13 +62,13 @@ func (t *trial) try(l *lab, method int) error {
 				return err
 			}
 			l.replicate(results.Range{First: replication, Last: replication}, func(o outcome) {
-				if o.err == nil {
+				if halt = l.halt(o); o.err == nil {
 					t.passed.Store(true)
 				} else if first == nil {
 					first = o.err
 				}
 			})
-			if err := l.worker.Context.Err(); err != nil || t.passed.Load() {
+			if err := cmp.Or(l.worker.Context.Err(), halt); err != nil || t.passed.Load() {
 				return err
 			}
 			if tries++; tries >= mostTries || tries >= fewestTries && time.Since(start) > trialTime {

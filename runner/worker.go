@@ -35,6 +35,7 @@ type worker struct {
 	records []results.Record // for each of its variants
 	units   []results.Record // likewise, if they are kept
 	epoch   int64
+	halt    error // a fault that is no property of a data set
 	suspect []int // methods that have just failed, and may never have worked
 }
 
@@ -61,6 +62,12 @@ func (c *crew) run(home *data.Worker, q *queue) error {
 			batch = max(1, min(int(batchTime/each), batchSets, batchBytes/w.lab.slots[0].bytes()))
 		} else {
 			w.lab.replicate(t.Range, deliver)
+		}
+		if w.halt != nil {
+			if len(w.suspect) == 0 {
+				_ = w.flush(0) // the halt is the error to report
+			}
+			return w.halt
 		}
 		for _, m := range w.suspect {
 			if err := c.trials[m].hold(w.lab, m); err != nil {
@@ -133,6 +140,9 @@ func (w *worker) flush(next int) error {
 }
 
 func (w *worker) record(o outcome) {
+	if w.halt = cmp.Or(w.halt, w.lab.halt(o)); w.halt != nil {
+		return
+	}
 	r := &w.records[o.method]
 	r.Last = o.replication
 	problems := len(r.Problems)

@@ -32,8 +32,8 @@ func addTextOrCSV(c *cobra.Command, format *string) {
 	c.Flags().Var(choice{format, []string{"text", "csv"}}, "format", "text or csv")
 }
 
-// writeColumns prints a table of data as text or CSV.
-func (a *app) writeColumns(t data.Table, format string) error {
+// printColumns prints a table of data as text or CSV.
+func (a *app) printColumns(t data.Table, format string) error {
 	if format == "csv" {
 		return writeCSV(a.stdout, t)
 	}

@@ -34,7 +34,7 @@ func (a *app) effectsCommand() *cobra.Command {
 			if effects == nil {
 				return refusef("%s has no values that differ here, so there is no variance to explain", spec.Measure)
 			}
-			return a.writeColumns(effects, format)
+			return a.printColumns(effects, format)
 		},
 	}
 	c.Flags().StringVar(&spec.Measure, "measure", "", "the `measure` whose variance is explained")

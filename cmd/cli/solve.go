@@ -39,7 +39,7 @@ func (a *app) solveCommand() *cobra.Command {
 			if end(); err != nil {
 				return err
 			}
-			return a.writeColumns(answerTable(s.Design, q.Factor, answers), format)
+			return a.printColumns(answerTable(s.Design, q.Factor, answers), format)
 		},
 	}
 	flags.add(c)
