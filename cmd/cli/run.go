@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/results/folder"
-	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -123,58 +119,4 @@ func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error 
 		a.say("Computed %s in %s.", count(outcome.Computed, "data set"), duration(time.Since(start).Seconds()))
 	}
 	return a.conclude(ctx, outcome)
-}
-
-// conclude prints a folder's report, its problems and its state.
-func (a *app) conclude(ctx context.Context, o *runner.Outcome) error {
-	if o.Shard == "" {
-		if err := a.printReport(ctx, o.Dir); err != nil {
-			return err
-		}
-	}
-	for _, p := range o.Problems {
-		words := []string{"deltasim", "replay", o.Dir, "--replication", strconv.Itoa(p.Replication)}
-		if p.Where != "" {
-			words = append(words, "--where", p.Where)
-		}
-		if o.Commands {
-			words = append(words, "--allow-commands")
-		}
-		kind := map[bool]string{true: "failure", false: "warning"}[p.Failed]
-		a.say("%s: %s: %s\n  %s", p.Method, count(p.Count, kind), strings.ReplaceAll(p.Message, "\n", "\n  | "), shellLine(words...))
-	}
-	if o.MixedCPU {
-		a.say("The results come from several kinds of CPU (%s), which agree to rounding.", strings.Join(o.CPUPaths, ", "))
-	}
-	switch {
-	case o.Complete:
-		a.say("The results are in %s.", o.Dir)
-	case o.Shard != "":
-		a.say("Shard %s is in %s. Join the shards with deltasim merge.", o.Shard, o.Dir)
-	default:
-		a.say("The results so far are in %s, which is incomplete.", o.Dir)
-	}
-	return nil
-}
-
-// printReport prints the tables of the design's report or, without one, those
-// of its main measures.
-func (a *app) printReport(ctx context.Context, dir string) error {
-	r, err := runner.Read(dir, a.registry)
-	if err != nil {
-		return err
-	}
-	specs := r.Design.Tables
-	if specs == nil {
-		for _, m := range r.Measures() {
-			if r.Design.Summarise != nil || slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m) {
-				specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
-			}
-		}
-	}
-	tables, err := r.Tables(ctx, specs...)
-	if err != nil {
-		return err
-	}
-	return a.writeTables(withRows(tables), "text")
 }
