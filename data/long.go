@@ -13,28 +13,19 @@ func (s *Set) Long(schema *Schema) Table {
 	if len(s.Responses) == 0 {
 		return s.Table
 	}
-	n, occasions := len(s.Responses[0][0]), len(s.Responses)
-	column := func(c Column, at func(row, occasion int) float64) Column {
-		c.Values = make([]float64, 0, n*occasions)
-		for i := range n * occasions {
-			c.Values = append(c.Values, at(i/occasions, i%occasions))
-		}
-		return c
+	rows := Rows{People: len(s.Responses[0][0]), Occasions: len(s.Responses)}
+	var occasions []string
+	if rows.Occasions > 1 {
+		occasions = OccasionNames(rows.Occasions)
 	}
-	long := Table{column(Column{Name: "id", Type: Integer}, func(row, _ int) float64 { return float64(row + 1) })}
-	if s.IDs != nil {
-		long[0] = column(Column{Name: "id", Type: Text, Levels: s.IDs}, func(row, _ int) float64 { return float64(row) })
-	}
-	if occasions > 1 {
-		long = append(long, column(Column{Name: "occasion", Type: Category, Levels: OccasionNames(occasions)}, func(_, t int) float64 { return float64(t) }))
-	}
+	long := rows.Keys(s.IDs, occasions)
 	for _, c := range s.Table {
 		if long.Column(c.Name) == nil && !slices.ContainsFunc(schema.Items, func(item Item) bool { return item.Name == c.Name }) {
-			long = append(long, column(c, func(row, _ int) float64 { return c.Values[row] }))
+			long = append(long, rows.Column(c, func(row, _ int) float64 { return c.Values[row] }))
 		}
 	}
 	for j, item := range schema.Items {
-		long = append(long, column(Column{Name: item.Name, Type: Integer}, func(row, t int) float64 {
+		long = append(long, rows.Column(Column{Name: item.Name, Type: Integer}, func(row, t int) float64 {
 			if answer := s.Responses[t][j][row]; answer != math.MaxUint8 {
 				return float64(answer)
 			}
@@ -42,6 +33,34 @@ func (s *Set) Long(schema *Schema) Table {
 		}))
 	}
 	return long
+}
+
+// Rows lays out a long table: each person's occasions, one after another.
+type Rows struct{ People, Occasions int }
+
+// Column returns c with a value for each row.
+func (r Rows) Column(c Column, at func(person, occasion int) float64) Column {
+	c.Values = make([]float64, 0, r.People*r.Occasions)
+	for person := range r.People {
+		for occasion := range r.Occasions {
+			c.Values = append(c.Values, at(person, occasion))
+		}
+	}
+	return c
+}
+
+// Keys returns the column id, which counts from 1 if there are no ids, and the
+// column occasion, if they have names.
+func (r Rows) Keys(ids, occasions []string) Table {
+	id, first := Column{Name: "id", Type: Text, Levels: ids}, 0
+	if ids == nil {
+		id.Type, first = Integer, 1
+	}
+	keys := Table{r.Column(id, func(person, _ int) float64 { return float64(first + person) })}
+	if occasions != nil {
+		keys = append(keys, r.Column(Column{Name: "occasion", Type: Category, Levels: occasions}, func(_, t int) float64 { return float64(t) }))
+	}
+	return keys
 }
 
 // OccasionNames returns pre and post for two occasions, and otherwise 1, 2, 3, …
@@ -115,6 +134,9 @@ func Word(name, value string) Column {
 	}
 	return Column{Name: name, Type: Text, Values: []float64{0}, Levels: []string{value}}
 }
+
+// Value returns a Number column with one value.
+func Value(name string, v float64) Column { return Column{Name: name, Values: []float64{v}} }
 
 // Words returns a Text column of the given values.
 func Words(name string, values []string) Column {

@@ -56,10 +56,11 @@ type Wanted struct {
 	Covariates, Words []string
 }
 
-// A Test is the items that one method reads. Either field may be nil.
+// A Test is the items that one method reads. Any field may be empty.
 type Test struct {
-	Bank irt.Bank
-	Use  []string
+	Bank  irt.Bank
+	Use   []string
+	Model irt.Model
 }
 
 // A Reading is the data set in a real file.

@@ -67,6 +67,22 @@ func (l *Layout) coding() (*coding, error) {
 	return c, nil
 }
 
+// LowestCode returns what an item's lowest category adds to a sum of answers.
+func (l *Layout) LowestCode() (float64, error) {
+	c, err := l.coding()
+	if err != nil {
+		return 0, err
+	}
+	return c.lowest(), nil
+}
+
+func (c *coding) lowest() float64 {
+	if len(c.cuts) > 0 {
+		return 0
+	}
+	return c.low
+}
+
 // category returns the category of a number, or -1.
 func (c *coding) category(v float64) int {
 	switch {
@@ -125,6 +141,9 @@ func (r *reader) decode(items []*fileItem) error {
 			return err
 		}
 	}
+	if len(r.Codes)+len(r.Collapse) == 0 {
+		r.shareScale(items)
+	}
 	if err := r.reverse(items, c); err != nil {
 		return err
 	}
@@ -140,10 +159,8 @@ func (r *reader) decode(items []*fileItem) error {
 func (c *coding) variable(name string, answers []uint8) data.Column {
 	column := data.Column{Name: name, Values: make([]float64, len(answers))}
 	for person, answer := range answers {
-		if column.Values[person] = float64(answer); answer == irt.Missing {
+		if column.Values[person] = c.lowest() + float64(answer); answer == irt.Missing {
 			column.Values[person] = math.NaN()
-		} else if len(c.cuts) == 0 {
-			column.Values[person] += c.low
 		}
 	}
 	return column
@@ -242,6 +259,24 @@ func (r *reader) countCategories(items []*fileItem, highest []int, c *coding) er
 		}
 	}
 	return nil
+}
+
+// shareScale gives all items the same categories where a method fits one
+// rating scale, in case nobody gave some item the highest answer.
+func (r *reader) shareScale(items []*fileItem) {
+	most := slices.MaxFunc(items, func(a, b *fileItem) int { return a.Categories - b.Categories }).Categories
+	shared := slices.ContainsFunc(r.wanted.Tests, func(t Test) bool { return t.Model == irt.RSM && t.Bank == nil })
+	var fewer []string
+	for _, item := range items {
+		if item.known == nil && item.Categories < most {
+			if fewer = append(fewer, item.Name); shared {
+				item.Categories = most
+			}
+		}
+	}
+	if fewer != nil && !shared {
+		r.warn(fmt.Sprintf("nobody answered %[1]d to %[2]s, so it is taken to be no option there; declare `codes: 0..%[1]d` if it is, and `codes: 0..` if it isn't", most-1, suggest.List(fewer, "or")))
+	}
 }
 
 func (r *reader) reverse(items []*fileItem, c *coding) error {

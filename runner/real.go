@@ -14,6 +14,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/internal/bankfile"
 	"github.com/deltasim/deltasim/internal/sheet"
@@ -111,7 +112,7 @@ func (l *lab) wanted(hasScores bool) (wanted generate.Wanted, err error) {
 		if items == nil {
 			continue
 		}
-		test := generate.Test{Use: items.Use}
+		test := generate.Test{Use: items.Use, Model: irt.Model(items.Model)}
 		if items.Bank != nil {
 			if test.Bank, err = bankfile.Load(items.Bank, items.Model); err != nil {
 				v := &l.Variants[m.variant]

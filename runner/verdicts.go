@@ -29,10 +29,6 @@ func wholeNumber(name string, n int) data.Column {
 	return data.Column{Name: name, Type: data.Integer, Values: []float64{float64(n)}}
 }
 
-func oneNumber(name string, v float64) data.Column {
-	return data.Column{Name: name, Values: []float64{v}}
-}
-
 // Verdicts counts each method's verdicts, and its other classes such as
 // clinical significance. A proportion is of those who have a verdict, and has
 // a 95% Clopper–Pearson interval.
@@ -59,7 +55,7 @@ func (a *Analysis) Verdicts() data.Table {
 				rows = append(rows, data.Table{
 					data.Word("label", j.label), data.Word("estimand", c.Name), data.Word("verdict", verdict),
 					wholeNumber("count", counts[k]), wholeNumber("judged", judged), wholeNumber("no_verdict", j.Units-judged),
-					oneNumber("proportion", p.Rate()), oneNumber("ci_lower", lower), oneNumber("ci_upper", upper),
+					data.Value("proportion", p.Rate()), data.Value("ci_lower", lower), data.Value("ci_upper", upper),
 				})
 			}
 		}
@@ -130,9 +126,9 @@ func Agreement(pairs []Pair) data.Table {
 			mcnemar = math.NaN()
 		}
 		rows = append(rows, append(p.heading(),
-			wholeNumber("judged", judged), oneNumber("agree", share), oneNumber("kappa", (share-e)/(1-e)),
+			wholeNumber("judged", judged), data.Value("agree", share), data.Value("kappa", (share-e)/(1-e)),
 			wholeNumber("neither", flagged.Neither), wholeNumber("first_only", flagged.FirstOnly), wholeNumber("second_only", flagged.SecondOnly),
-			wholeNumber("both", flagged.Both), oneNumber("mcnemar_p", mcnemar)))
+			wholeNumber("both", flagged.Both), data.Value("mcnemar_p", mcnemar)))
 	}
 	return data.Stack(rows...)
 }

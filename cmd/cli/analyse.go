@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,10 +33,8 @@ func (a *app) analyseCommand() *cobra.Command {
 		Args: cobra.ExactArgs(2),
 		RunE: func(c *cobra.Command, args []string) error {
 			text, err := a.wantsText(format)
-			if err != nil {
+			if err = cmp.Or(err, checkOut(out, only, format)); err != nil {
 				return err
-			} else if out != "" && (format == "text" || only != "") {
-				return refusef("--out writes every table as CSV, so it can't go with --table or --format text")
 			}
 			source, err := flags.source(args[0])
 			if err != nil {
@@ -81,6 +80,13 @@ func (a *app) wantsText(format string) (bool, error) {
 		return false, refusef("--format: %v", design.Unknown("format", format, formats))
 	}
 	return format == "text" || format == "" && isTerminal(a.stdout), nil
+}
+
+func checkOut(out, only, format string) error {
+	if out != "" && (format == "text" || only != "") {
+		return refusef("--out writes every table as CSV, so it can't go with --table or --format text")
+	}
+	return nil
 }
 
 // writeOutput prints one table. An exhibit needs no method's name if only one has it.

@@ -1,5 +1,148 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
 
-func (a *app) calibrateCommand() *cobra.Command { return &cobra.Command{Use: "calibrate"} }
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/estimators/irt/mml"
+	"github.com/deltasim/deltasim/generate"
+	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/runner"
+)
+
+func (a *app) calibrateCommand() *cobra.Command {
+	var layout layoutFlags
+	var modelName, slopePrior, guessingPrior, only, format, out string
+	c := &cobra.Command{
+		Use:   "calibrate --model MODEL RESPONSES",
+		Short: "Estimate a test's item parameters from people's answers",
+		Long: "Calibrate fits a model by marginal maximum likelihood, and prints the bank as CSV that score and designs read.\n" +
+			"θ is normal with mean 0. Its SD is 1, but for 1pl, pcm and rsm, whose slopes are 1 instead.",
+		Example: "  deltasim calibrate --model graded --codes 1..5 responses.csv > bank.csv\n" +
+			"  deltasim calibrate --model 2pl responses.csv --table parameters --format text",
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			var l generate.Layout
+			var errs [7]error
+			var text bool
+			modelName, errs[0] = oneOf("model", modelName, "1pl", "2pl", "3pl", "graded", "gpcm", "pcm", "rsm")
+			model := irt.Model(modelName)
+			options := mml.UsualOptions(model == irt.ThreePL)
+			errs[1] = parseNormal(&options.SlopePrior, "slope-prior", slopePrior, !slices.Contains([]irt.Model{irt.OnePL, irt.PCM, irt.RSM}, model))
+			errs[2] = parseNormal(&options.GuessingPrior, "guessing-prior", guessingPrior, model == irt.ThreePL)
+			text, errs[3] = a.wantsText(cmp.Or(format, "csv"))
+			errs[4] = checkOut(out, only, format)
+			only, errs[5] = oneOf("table", cmp.Or(only, "bank"), "bank", "parameters", "fit")
+			errs[6] = layout.amend(&l)
+			if err := cmp.Or(errs[:]...); err != nil {
+				return err
+			}
+			options.StandardErrors = out != "" || only == "parameters"
+			tables, err := a.calibrate(args[0], &l, model, options)
+			switch {
+			case err != nil:
+				return err
+			case out != "":
+				return a.save("calibrate", out, tables)
+			case only == "bank":
+				a.say("For standard errors add --table parameters, or save every table with --out DIR.")
+			}
+			return a.writeOutput(tables, only, text)
+		},
+	}
+	c.Flags().SortFlags = false
+	c.Flags().StringVar(&modelName, "model", "", "1pl, 2pl, 3pl, graded, gpcm, pcm or rsm")
+	c.Flags().StringVar(&slopePrior, "slope-prior", "", "a normal `prior` on each log slope, or none (default normal(0.3, 0.5) for 3pl, and otherwise none)")
+	c.Flags().StringVar(&guessingPrior, "guessing-prior", "", "a normal `prior` on the logit of each c, or none (default normal(-1.4, 0.5))")
+	c.Flags().StringVar(&only, "table", "", "what to print: bank, parameters (with standard errors) or fit (default bank)")
+	c.Flags().StringVar(&format, "format", "", "csv or text (default csv)")
+	c.Flags().StringVar(&out, "out", "", "save all three tables as CSV files in this `folder`")
+	layout.add(c, "items", "model", "scores", "survey")
+	_ = c.MarkFlagRequired("model")
+	return c
+}
+
+// parseNormal sets a prior from a flag, if that was typed.
+func parseNormal(prior *mml.Normal, flag, text string, applies bool) error {
+	if text == "" {
+		return nil
+	} else if *prior = (mml.Normal{}); strings.EqualFold(text, "none") {
+		return nil
+	} else if !applies {
+		return refusef("--%s: this model estimates no such parameter; leave it out", flag)
+	}
+	d, err := parseDistribution(flag, text)
+	if normal, ok := d.(distuv.Normal); ok && normal.Sigma > 0 {
+		*prior = mml.Normal{Mean: normal.Mu, SD: normal.Sigma}
+		return nil
+	}
+	return cmp.Or(err, refusef("--%s must be normal(mean, sd) with an SD above 0, or none", flag))
+}
+
+// calibrate fits a file's first occasion, and returns the tables bank, parameters and fit.
+func (a *app) calibrate(file string, layout *generate.Layout, model irt.Model, options mml.Options) ([]output, error) {
+	r, err := runner.ReadData(file, layout, generate.Wanted{Tests: []generate.Test{{Model: model}}})
+	if err != nil {
+		return nil, err
+	}
+	if a.sayRead(r); len(r.Occasions) > 1 {
+		a.say("Calibrating at %s alone, since a person's occasions are not independent; choose another with --occasions NAME.", r.Occasions[0])
+	}
+	var items []mml.Item
+	for _, item := range r.Schema.Items {
+		items = append(items, mml.Item{Name: item.Name, Model: model, Categories: item.Categories})
+	}
+	responses := r.Set.Responses[0]
+	fit, err := new(mml.Fitter).Calibrate(items, responses, options)
+	if _, failed := errors.AsType[*mml.Failure](err); failed {
+		return nil, fmt.Errorf("the %s model can't be fitted to %s: %w", model, file, err)
+	} else if err != nil {
+		return nil, refusef("%s: %v", file, err)
+	}
+	people := 0
+	for i := range r.Schema.Rows {
+		if slices.ContainsFunc(responses, func(answers []uint8) bool { return answers[i] != irt.Missing }) {
+			people++
+		}
+	}
+	for _, warning := range fit.Warnings {
+		a.say("warning: %s", warning)
+	}
+	a.say("Log-likelihood %.3f, with %s.", fit.LogLik, count(fit.FreeParameters, "free parameter"))
+	if options.SlopePrior.SD > 0 || options.GuessingPrior.SD > 0 {
+		a.say("The estimates are posterior modes, under --slope-prior and --guessing-prior.")
+	}
+	if fit.Latent.SD != 1 {
+		a.say("The slopes are 1, and the SD of θ is %.4f: score this population with --prior 'normal(0, %.4[1]f)'.", fit.Latent.SD)
+	}
+	return []output{ready("bank", bankfile.Table(fit.Bank)), ready("parameters", parameterTable(fit)), ready("fit", fitTable(fit, people))}, nil
+}
+
+func parameterTable(fit *mml.Fit) data.Table {
+	var items, names []string
+	estimate, se := data.Column{Name: "estimate"}, data.Column{Name: "se"}
+	for _, p := range fit.Parameters {
+		items, names = append(items, p.Item), append(names, p.Name)
+		estimate.Values, se.Values = append(estimate.Values, p.Estimate), append(se.Values, p.SE)
+	}
+	return data.Table{data.Words("item", items), data.Words("parameter", names), estimate, se}
+}
+
+// fitTable has AIC = −2 log L + 2k and BIC = −2 log L + k log n, for the n people who gave any answer.
+func fitTable(fit *mml.Fit, people int) data.Table {
+	k, n := float64(fit.FreeParameters), float64(people)
+	return data.Table{
+		data.Value("people", n), data.Value("free_parameters", k), data.Value("loglik", fit.LogLik),
+		data.Value("aic", 2*k-2*fit.LogLik), data.Value("bic", k*math.Log(n)-2*fit.LogLik),
+		data.Value("latent_sd", fit.Latent.SD), data.Value("iterations", float64(fit.Iterations)),
+	}
+}

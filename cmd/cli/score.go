@@ -1,5 +1,212 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 
-func (a *app) scoreCommand() *cobra.Command { return &cobra.Command{Use: "score"} }
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/analyse"
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/generate"
+	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// scoreFlags is the flags of score that say how θ is estimated and shown.
+type scoreFlags struct {
+	estimator, prior, standardError, scale, format string
+	warm                                           bool
+}
+
+func (a *app) scoreCommand() *cobra.Command {
+	var flags scoreFlags
+	var layout layoutFlags
+	c := &cobra.Command{
+		Use:   "score --items BANK [RESPONSES]",
+		Short: "Estimate each person's θ from their answers to known items",
+		Long: "Score prints id,theta,se as CSV, with the occasion where the file has one.\n" +
+			"With --estimator eap-sum and no file of responses, it prints the look-up table from sum scores to θ.",
+		Example: "  deltasim score --items bank.csv --estimator wml responses.csv > scores.csv\n" +
+			"  deltasim score --items bank.csv --estimator eap-sum --use q1,q4,q7 --codes 1..5 --scale t --format text",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			var l generate.Layout
+			text, formatErr := a.wantsText(cmp.Or(flags.format, "csv"))
+			scorer, scorerErr := flags.scorer()
+			scale, scaleErr := parseScale(flags.scale)
+			if err := cmp.Or(formatErr, scorerErr, scaleErr, layout.amend(&l)); err != nil {
+				return err
+			}
+			var t data.Table
+			var err error
+			if len(args) == 0 {
+				t, err = lookUpTable(&l, scorer)
+			} else {
+				t, err = a.score(args[0], &l, scorer)
+			}
+			if err != nil {
+				return err
+			}
+			return a.writeColumns(withScale(t, scale), text)
+		},
+	}
+	c.Flags().SortFlags = false
+	c.Flags().StringVar(&flags.estimator, "estimator", "eap", "eap, map, ml, wml or eap-sum")
+	c.Flags().StringVar(&flags.prior, "prior", "", "the `distribution` of θ, for eap, map and eap-sum (default normal(0, 1))")
+	c.Flags().StringVar(&flags.standardError, "standard-error", "", "for ml, map and wml: expected, observed or curvature (default expected)")
+	c.Flags().BoolVar(&flags.warm, "warm", false, "for wml: solve Warm's equation, which differs only for 3pl items")
+	c.Flags().StringVar(&flags.scale, "scale", "", "add the scores on another scale: t for 50 + 10θ, or any `mean,sd`")
+	c.Flags().StringVar(&flags.format, "format", "", "csv or text (default csv)")
+	layout.add(c, "scores", "survey")
+	_ = c.MarkFlagRequired("items")
+	return c
+}
+
+// oneOf returns the choice that a flag's value names, in any letter case.
+func oneOf(flag, value string, choices ...string) (string, error) {
+	if lower := strings.ToLower(value); slices.Contains(choices, lower) {
+		return lower, nil
+	}
+	return "", refusef("--%s: %v", flag, design.Unknown(strings.ReplaceAll(flag, "-", " "), value, choices))
+}
+
+func parseDistribution(flag, text string) (d dist.Distribution, err error) {
+	e, err := expr.Parse(text)
+	if err == nil {
+		d, err = e.Distribution()
+	}
+	if err != nil {
+		return nil, refusef("--%s: %v", flag, err)
+	}
+	return d, nil
+}
+
+func (f *scoreFlags) scorer() (s irt.Scorer, err error) {
+	estimator, err := oneOf("estimator", f.estimator, "eap", "map", "ml", "wml", "eap-sum")
+	convention, err2 := oneOf("standard-error", cmp.Or(f.standardError, "expected"), "expected", "observed", "curvature")
+	s = irt.Scorer{Estimator: irt.Estimator(estimator), SE: irt.StandardError(convention), Warm: f.warm}
+	switch {
+	case err != nil || err2 != nil:
+		return s, cmp.Or(err, err2)
+	case f.standardError != "" && (s.Estimator == irt.EAP || s.Estimator == irt.EAPSum):
+		return s, refusef("--standard-error is for ml, map and wml; that of %s is the posterior SD", estimator)
+	case f.warm && s.Estimator != irt.WML:
+		return s, refusef("--warm is for --estimator wml")
+	case f.prior == "":
+		return s, nil
+	case s.Estimator == irt.ML || s.Estimator == irt.WML:
+		return s, refusef("%s uses no prior; leave out --prior, or choose eap or map", estimator)
+	}
+	prior, err := parseDistribution("prior", f.prior)
+	if err != nil {
+		return s, err
+	}
+	if s.Prior, err = analyse.NewPrior("--prior", prior); err != nil {
+		return s, refusef("%v", err)
+	} else if err := s.Validate(); err != nil {
+		return s, refusef("--prior: %v", err)
+	}
+	return s, nil
+}
+
+// parseScale returns nil for θ itself.
+func parseScale(text string) (*analyse.Scale, error) {
+	switch strings.ToLower(text) {
+	case "", "theta":
+		return nil, nil
+	case "t":
+		return &analyse.Scale{Mean: 50, SD: 10}, nil
+	}
+	if parts := splitList([]string{text}); len(parts) == 2 {
+		mean, err := strconv.ParseFloat(parts[0], 64)
+		if sd, _ := strconv.ParseFloat(parts[1], 64); err == nil && sd > 0 && !math.IsNaN(mean*0+sd*0) {
+			return &analyse.Scale{Mean: mean, SD: sd}, nil
+		}
+	}
+	return nil, refusef("--scale: expected t, or a mean and a positive SD such as 100,15, not %q", text)
+}
+
+func withScale(t data.Table, scale *analyse.Scale) data.Table {
+	if scale == nil {
+		return t
+	}
+	score, se := data.Column{Name: "score"}, data.Column{Name: "score_se"}
+	errors := t.Column("se").Values
+	for i, theta := range t.Column("theta").Values {
+		score.Values, se.Values = append(score.Values, scale.Mean+scale.SD*theta), append(se.Values, scale.SD*errors[i])
+	}
+	return append(t, score, se)
+}
+
+// score returns a row for each person and occasion of a file.
+func (a *app) score(file string, layout *generate.Layout, scorer irt.Scorer) (data.Table, error) {
+	r, err := runner.ReadData(file, layout, generate.Wanted{})
+	if err != nil {
+		return nil, err
+	}
+	a.sayRead(r)
+	batch, scores := irt.Batch{Exact: true}, make([]irt.Scores, r.Schema.Occasions)
+	batch.SetItems(r.Set.Known.(irt.Bank))
+	for t, responses := range r.Set.Responses {
+		batch.Score(scores[t:t+1], responses, []irt.Scorer{scorer})
+	}
+	rows := data.Rows{People: r.Schema.Rows, Occasions: len(scores)}
+	theta := rows.Column(data.Column{Name: "theta"}, func(person, t int) float64 { return scores[t].Theta[person] })
+	se := rows.Column(data.Column{Name: "se"}, func(person, t int) float64 { return scores[t].SE[person] })
+	missing, infinite := 0, 0
+	for _, v := range theta.Values {
+		if math.IsNaN(v) {
+			missing++
+		} else if math.IsInf(v, 0) {
+			infinite++
+		}
+	}
+	if missing > 0 && scorer.Estimator == irt.EAPSum {
+		a.say("No score in %s, since a sum needs an answer to every item; eap doesn't.", count(missing, "row"))
+	} else if missing > 0 {
+		a.say("No score in %s without answers.", count(missing, "row"))
+	}
+	if infinite > 0 {
+		a.say("The likelihood has no finite maximum in %s; wml always has one.", count(infinite, "row"))
+	}
+	return append(rows.Keys(r.Set.IDs, r.Occasions), theta, se), nil
+}
+
+// lookUpTable returns θ for each sum of a form's answers, as they are coded.
+func lookUpTable(layout *generate.Layout, scorer irt.Scorer) (data.Table, error) {
+	if scorer.Estimator != irt.EAPSum {
+		return nil, refusef("score needs a file of responses; only --estimator eap-sum can do without, to print its look-up table")
+	}
+	bank, bankErr := bankfile.Load(layout.Items.Bank, layout.Items.Model)
+	lowest, codesErr := layout.LowestCode()
+	if err := cmp.Or(bankErr, codesErr); err != nil {
+		return nil, refusef("%v", err)
+	}
+	var names []string
+	for _, item := range bank {
+		names = append(names, item.Name)
+	}
+	for _, name := range layout.Items.Use {
+		if !slices.Contains(names, name) {
+			return nil, refusef("--use: %v", design.Unknown("item", name, names))
+		}
+	}
+	bank = slices.DeleteFunc(slices.Clone(bank), func(item irt.Item) bool {
+		return layout.Items.Use != nil && !slices.Contains(layout.Items.Use, item.Name)
+	})
+	t := data.Table{{Name: "sum", Type: data.Integer}, {Name: "theta"}, {Name: "se"}, {Name: "probability"}}
+	for sum, row := range bank.SumScoreTable(scorer.Prior) {
+		for i, v := range [...]float64{float64(sum) + lowest*float64(len(bank)), row.Theta, row.SE, row.Probability} {
+			t[i].Values = append(t[i].Values, v)
+		}
+	}
+	return t, nil
+}
