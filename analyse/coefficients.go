@@ -24,12 +24,13 @@ type coefficientReporter struct {
 
 func newCoefficientReporter(f *frame, truths []string, t tReporter) (coefficientReporter, error) {
 	r := coefficientReporter{tReporter: t, formula: f.Formula, truths: truths}
-	block, known, err := f.Layout(f.columns)
+	var layout formula.Matrix
+	known, err := layout.Declare(f.Formula, f.columns)
 	if err != nil {
 		return r, design.Invalid(f.setting, "%w", err)
 	}
 	if known {
-		r.declared = r.estimands(&block)
+		r.declared = r.estimands(&layout.Block)
 	}
 	return r, nil
 }

@@ -138,22 +138,22 @@ func (m *Matrix) BuildLike(fitted *Matrix, columns []Column) error {
 	return nil
 }
 
-// Layout returns the names and terms of the fixed effects for data that have
-// all the columns' levels; it reads no values. They are not known if a term
-// makes a factor of numbers.
-func (f *Formula) Layout(columns []Column) (b Block, known bool, err error) {
-	variables := make([]coding, len(f.Variables))
-	for _, term := range f.Fixed.Terms {
-		for _, v := range term.Variables {
-			levels := columns[v].Levels
-			if levels == nil && f.Variables[v].Factor {
-				return b, false, nil
-			}
-			variables[v] = coding{factor: levels != nil, levels: levels}
+// Declare lays out the fixed effects for data that have all the columns'
+// levels, and reads no values. The matrix then has its Names and Terms, and can
+// serve BuildLike. They are not known if a term makes a factor of numbers.
+func (m *Matrix) Declare(f *Formula, columns []Column) (known bool, err error) {
+	m.start(f, false)
+	for v, column := range columns {
+		if m.predictor[v] && column.Levels == nil && f.Variables[v].Factor {
+			return false, nil
 		}
+		m.variables[v] = coding{factor: column.Levels != nil, levels: slices.Clone(column.Levels)}
 	}
-	err = b.name(f, f.Fixed, variables)
-	return b, true, err
+	if err := m.name(f, f.Fixed, m.variables); err != nil {
+		return false, err
+	}
+	m.formula = f
+	return true, nil
 }
 
 // Levels returns a predictor's levels among the rows used, the first being the

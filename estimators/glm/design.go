@@ -7,7 +7,7 @@ var ErrNoDF = errors.New("the survey has too few clusters for this model: cluste
 
 // designWork is the scratch of a model's design-based standard errors.
 type designWork struct {
-	scores     [][]float64 // by PSU
+	scores     [][]float64 // by PSU; at the end, its influence on each coefficient
 	estimates  [][]float64 // by coefficient: each PSU's influence, or each replicate's estimate
 	replicates [][]float64 // by replicate
 	weights    []float64
@@ -49,7 +49,7 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 		forward(m.root, score)
 		combine(m.row, score, m.factor)
 		for j, influence := range m.row {
-			w.estimates[j][psu] = influence
+			w.estimates[j][psu], score[j] = influence, influence
 		}
 	}
 	for j, influences := range w.estimates {

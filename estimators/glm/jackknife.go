@@ -3,8 +3,6 @@ package glm
 import (
 	"fmt"
 	"math"
-
-	"github.com/deltasim/deltasim/estimators/means"
 )
 
 // A Centre is the value from which a jackknife measures its replicates.
@@ -43,32 +41,6 @@ func (s *Survey) jackknifeSE(estimate float64, replicates []float64, centre Cent
 		variance += (k - 1) / k * d * d
 	}
 	return math.Sqrt(variance)
-}
-
-// JackknifeMean is [Survey.Mean] with a JKn standard error. Replicate r averages
-// values(r) in place of y, or y itself if values is nil.
-//
-// Where y is a model's predictions, let values predict from [Model.Replicate],
-// and the SE includes the model's error. It may return the same memory each
-// time, and even y's.
-func (s *Survey) JackknifeMean(y, w []float64, rows []int, centre Centre, values func(r int) []float64) (means.T, error) {
-	mean, err := s.Mean(y, w, rows)
-	if err != nil {
-		return mean, err
-	}
-	s.weights, s.replicates = resize(s.weights, len(y)), resize(s.replicates, s.PSUs())
-	for r := range s.replicates {
-		if values != nil {
-			y = values(r)
-		}
-		s.reweight(s.weights, r, w, rows)
-		var total float64
-		if s.replicates[r], total = weightedMean(y, s.weights); total == 0 {
-			return means.T{}, replicateError(ErrEmptyDomain)
-		}
-	}
-	mean.SE = s.jackknifeSE(mean.Estimate, s.replicates, centre)
-	return mean, nil
 }
 
 func replicateError(err error) error {

@@ -1,15 +1,9 @@
 package glm
 
 import (
-	"errors"
 	"fmt"
 	"math"
-
-	"github.com/deltasim/deltasim/estimators/means"
 )
-
-// ErrEmptyDomain reports a mean of no rows.
-var ErrEmptyDomain = errors.New("no row has both a value and a positive weight")
 
 // A Survey is a sampling design: clusters (PSUs) drawn with replacement within
 // strata. There is no finite population correction.
@@ -26,6 +20,7 @@ type Survey struct {
 	strata              map[uint64]int
 	totals, sum         []float64 // scratch by PSU, and by stratum
 	weights, replicates []float64 // scratch for the jackknife
+	shares              []float64 // scratch by value
 }
 
 // Set describes a survey of n rows. Clusters are nested, so their numbers may
@@ -51,12 +46,18 @@ func (s *Survey) Set(n int, strata, clusters []float64) error {
 		}
 		return stratum, cluster
 	}
+	var last [2]uint64
 	for i := range n {
 		stratum, cluster := labels(i)
 		if math.IsNaN(stratum + cluster) {
 			return &ValueError{"the stratum or cluster", i, math.NaN(), "known for every row"}
 		}
 		key := [2]uint64{math.Float64bits(stratum), math.Float64bits(cluster)}
+		if i > 0 && key == last {
+			s.psu[i] = s.psu[i-1]
+			continue
+		}
+		last = key
 		psu, seen := s.numbers[key]
 		if !seen {
 			h, seen := s.strata[key[0]]
@@ -142,34 +143,6 @@ func (s *Survey) linearisedSE(totals []float64) float64 {
 		variance += n / (n - 1) * d * d
 	}
 	return math.Sqrt(variance)
-}
-
-// Mean returns the weighted mean of the y that are not NaN, with its linearised
-// SE, as R's svymean does. The weights may be nil.
-func (s *Survey) Mean(y, w []float64, rows []int) (means.T, error) {
-	if err := s.checkDomain(len(y), rows); err != nil {
-		return means.T{}, err
-	}
-	for i, v := range y {
-		if math.IsInf(v, 0) {
-			return means.T{}, &ValueError{"the outcome", i, v, "finite"}
-		}
-		if !math.IsNaN(v) && !validWeight(weight(w, i)) {
-			return means.T{}, weightError(i, w[i])
-		}
-	}
-	mean, total := weightedMean(y, w)
-	if total == 0 {
-		return means.T{}, ErrEmptyDomain
-	}
-	df := s.df(y, w, rows)
-	clear(s.totals)
-	for i, v := range y {
-		if !math.IsNaN(v) {
-			s.totals[s.psuOf(rows, i)] += weight(w, i) * (v - mean)
-		}
-	}
-	return means.T{Estimate: mean, SE: s.linearisedSE(s.totals) / total, DF: df}, nil
 }
 
 // weightedMean leaves out NaN, and also returns the total weight.

@@ -107,7 +107,7 @@ func TestSurveySummary(t *testing.T) {
 	s := readSurvey(t)
 	logit, linear := s.fit(t, "logistic"), s.fit(t, "linear")
 	y, w := logit.data.Y, logit.data.Weights
-	prevalence, err := s.Mean(y, w, s.rows)
+	prevalence, err := s.Summarise(y, Summary{Weights: w, Rows: s.rows})
 	must(t, err)
 	proxies, _ := subset(s.validation, func(r reference.Row) bool { return r["proxy"] == "1" })
 	var ranking Ranking
@@ -147,9 +147,9 @@ func TestMeansOfPredictions(t *testing.T) {
 			}
 			return y
 		}
-		linearised, err := s.Mean(predict(m.Coefficients), w, rows)
+		linearised, err := s.Summarise(predict(m.Coefficients), Summary{Weights: w, Rows: rows})
 		must(t, err)
-		refitted, err := s.JackknifeMean(predict(m.Coefficients), w, rows, FullSample, func(r int) []float64 { return predict(m.Replicate(r)) })
+		refitted, err := s.Jackknife(predict(m.Coefficients), Summary{Weights: w, Rows: rows}, FullSample, func(r int) []float64 { return predict(m.Replicate(r)) })
 		must(t, err)
 		what := fmt.Sprint(want["outcome"], " ", want["respondents"], " ", want["ages"])
 		reference.Near(t, what, refitted.Estimate, want.Float("estimate"), 1e-6)
@@ -209,7 +209,7 @@ func TestSurveyFaults(t *testing.T) {
 	}
 	must(t, s.Set(6, nil, []float64{1, 1, 2, 2, 3, 3}))
 	y := []float64{1, 2, 4, 3, 7, 5}
-	if _, err := s.JackknifeMean(y[:2], nil, []int{0, 1}, FullSample, nil); !errors.Is(err, ErrEmptyDomain) {
+	if _, err := s.Jackknife(y[:2], Summary{Rows: []int{0, 1}}, FullSample, nil); !errors.Is(err, ErrEmptyDomain) {
 		t.Errorf("domain in one PSU: got %v", err)
 	}
 	var m Model
