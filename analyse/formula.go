@@ -95,11 +95,7 @@ func bindVariable(v formula.Variable, columns data.Table) (s source, levels []st
 	if e.Random() {
 		return s, nil, fmt.Errorf("%s draws random numbers, which a formula can't do; make it a generated variable", v.Name)
 	}
-	variables := make([]expr.Variable, len(columns))
-	for i, c := range columns {
-		variables[i] = expr.Variable{Name: c.Name, Levels: c.Levels}
-	}
-	if s.program, err = e.Compile(variables); err != nil {
+	if s.program, err = compileOver(e, columns); err != nil {
 		return s, nil, err
 	}
 	for _, ref := range e.Refs() {
@@ -111,6 +107,15 @@ func bindVariable(v formula.Variable, columns data.Table) (s source, levels []st
 		return s, formula.Logical, nil
 	}
 	return s, s.program.Levels(), nil
+}
+
+// compileOver compiles an expression in a table's columns.
+func compileOver(e *expr.Expr, columns data.Table) (*expr.Program, error) {
+	variables := make([]expr.Variable, len(columns))
+	for i, c := range columns {
+		variables[i] = expr.Variable{Name: c.Name, Levels: c.Levels}
+	}
+	return e.Compile(variables)
 }
 
 // alphabetical sorts the levels of a column of text as R's factor does in most

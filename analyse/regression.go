@@ -36,11 +36,8 @@ type regression struct {
 	sampling samplingDesign
 	report   coefficientReporter
 	exact    bool
-	*regressionFit
-}
 
-// A regressionFit is a regression's last fit.
-type regressionFit struct {
+	// Of the last fit.
 	matrix  formula.Matrix
 	model   glm.Model
 	survey  glm.Survey
@@ -64,7 +61,7 @@ func (s *Regression) bind(b *Binding, schema *data.Schema, weights string) (*reg
 	if err != nil {
 		return nil, err
 	}
-	m := &regression{frame: f, variance: s.StandardErrors, exact: b.Exact, regressionFit: new(regressionFit)}
+	m := &regression{frame: f, variance: s.StandardErrors, exact: b.Exact}
 	switch levels := f.columns[0].Levels; {
 	case len(f.Random) > 0:
 		err = design.Invalid("formula", "regression has no random terms; use mixed-model")
@@ -120,7 +117,7 @@ func (m *regression) fit(t data.Table, out *data.Result) error {
 	}
 	err = m.model.Fit(m.family, glm.Data{X: x.X, Names: x.Names, Y: x.Y, Weights: m.weights})
 	if value, ok := errors.AsType[*glm.ValueError](err); ok {
-		value.Row = rows[value.Row]
+		return fmt.Errorf("in row %d, %w", rows[value.Row]+1, err)
 	}
 	if err != nil || m.variance == "model" {
 		return err
@@ -128,10 +125,15 @@ func (m *regression) fit(t data.Table, out *data.Result) error {
 	if err := m.sampling.set(&m.survey, t); err != nil {
 		return err
 	}
-	if m.variance == "jackknife" {
-		return m.model.Jackknife(&m.survey, rows, m.centre)
+	return m.designErrors(m.variance)
+}
+
+// designErrors gives the fitted model the survey's standard errors.
+func (m *regression) designErrors(variance string) error {
+	if variance == "jackknife" {
+		return m.model.Jackknife(&m.survey, m.matrix.Rows, m.centre)
 	}
-	return m.model.Linearise(&m.survey, rows)
+	return m.model.Linearise(&m.survey, m.matrix.Rows)
 }
 
 // checkReferences refuses a simulated data set that lacks a factor's first

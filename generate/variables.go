@@ -29,7 +29,7 @@ type Variables struct {
 	Latent     []string                 `doc:"The variables that methods don't see."`
 	Missing    design.Named[*expr.Expr] `doc:"For a column, each row's chance of being missing, or a condition. It is calculated from the complete data."`
 	Truth      design.Named[*expr.Expr] `doc:"Each estimand's true value: a number, or an expression in the complete data."`
-	Survey     VariableSurvey           `doc:"The columns of a sampling design, for the methods that allow for one."`
+	Survey     SurveyColumns            `doc:"The columns of a sampling design, for the methods that allow for one."`
 }
 
 // VariableClusters is the clusters of the generator "variables".
@@ -37,13 +37,6 @@ type VariableClusters struct {
 	Count     int                      `range:"[1, 1e9]" doc:"The number of clusters. Left out: as many as size lists."`
 	Variables design.Named[*expr.Expr] `doc:"Columns with one value for each cluster, which may use cluster, its number."`
 	Size      *expr.Expr               `required:"true" doc:"Each cluster's rows: a number, a list, or an expression that may draw and use the clusters' variables."`
-}
-
-// VariableSurvey names the generated columns that make a sampling design.
-type VariableSurvey struct {
-	Strata   string `doc:"The column of strata."`
-	Clusters string `doc:"The column of primary sampling units."`
-	Weights  string `doc:"The column of sampling weights."`
 }
 
 // maxRows bounds a data set whose size is drawn.
