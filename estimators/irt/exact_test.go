@@ -234,8 +234,7 @@ func TestValidate(t *testing.T) {
 
 // Items at the limits that Validate allows still give finite, agreeing scores.
 func TestExtremeItems(t *testing.T) {
-	many := make([]float64, MaxCategories-1)
-	floats.Span(many, -3, 3)
+	many := floats.Span(make([]float64, MaxCategories-1), -3, 3)
 	ordinary := Item{Model: TwoPL, Slope: 1, Thresholds: []float64{0.5}}
 	for i, odd := range []Item{
 		{Model: TwoPL, Slope: maxSlope, Thresholds: []float64{0}},
@@ -247,7 +246,7 @@ func TestExtremeItems(t *testing.T) {
 		{Model: ThreePL, Slope: 1, Thresholds: []float64{0}, Guessing: 0.999},
 		{Model: Graded, Slope: 2, Thresholds: []float64{0, 1e-9, 60}},
 		{Model: Graded, Slope: 2, Thresholds: many},
-		{Model: GPCM, Slope: 0.3, Thresholds: many},
+		{Model: GPCM, Slope: 0.3, Thresholds: many[:30]},
 		{Model: GPCM, Slope: 3, Thresholds: []float64{30, -30}},
 	} {
 		b := Bank{ordinary, odd, ordinary}

@@ -31,6 +31,10 @@ type modeSpace struct {
 func (s *Batch) prepareMode(p *plan) {
 	g, d, m := s.home, p.density, &p.mode
 	l := g.lattice
+	if p.SE != Expected { // a second derivative needs closer nodes
+		l = newLattice(l.first, l.last(), 0.7*l.step)
+		g = grid{l, l}
+	}
 	if p.Warm || d != nil && !d.resolvedBy(l.step) {
 		return
 	}
@@ -167,7 +171,8 @@ func (b *block) window(i int, f function) *[vec.Taps]vec.Values {
 
 // brackets reports whether the objective's values show all its contending peaks
 // clearly, so that float64 need only climb them. A peak is unclear if it is near
-// an end, or its second difference is lost in noise or against its fourth.
+// an end, if its second difference is lost in noise or against its fourth, or if
+// it has a shoulder.
 func (m *modePlan) brackets(values []float64) bool {
 	top := floats.Max(values)
 	noise := 100 * float64(m.noise) * (math.Abs(top) + 2)
@@ -179,7 +184,7 @@ func (m *modePlan) brackets(values []float64) bool {
 			return false
 		}
 		near, far := 2*v-values[q-1]-values[q+1], 2*v-values[q-2]-values[q+2]
-		if !(near > noise && near > 0.7*math.Abs(far-4*near)) {
+		if !(near > noise && near > 0.7*math.Abs(far-4*near) && v-max(values[q-2], values[q+2]) > near/2) {
 			return false
 		}
 	}

@@ -64,7 +64,8 @@ func (e *exact) climb(pattern []uint8, low, theta, high float64) (peak, se float
 			next = (low + high) / 2
 			step = 100 * (high - low) // bisection has no quadratic convergence to count on
 		}
-		if !(step > tolerance) || next == theta {
+		// A large standard error changes fast with θ, and so needs it more exactly.
+		if !(step > tolerance) && !(precision > 0 && step > tolerance*precision) || next == theta {
 			return next, 1 / math.Sqrt(precision)
 		}
 		theta, previous = next, step

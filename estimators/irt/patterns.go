@@ -74,7 +74,8 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 	if c.keyBits <= 64 {
 		p.keys, p.slots = resize(p.keys, chunk+vec.Block), resize(p.slots, 1<<hashBits)
 		vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
-		p.who = p.who[:deduplicate(n, (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk]))]
+		index, who := (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk])
+		p.who = who[:deduplicate(n, (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), index, who)]
 		return
 	}
 	// The patterns of so long a test seldom repeat.

@@ -37,8 +37,8 @@ func newRule(b Bank, prior *density) rule {
 	for j := range b {
 		sharpness[j] = b[j].sharpness()
 	}
-	bounds := func(theta float64) bounds { return b.bounds(theta, sharpness) }
-	return survey{bounds: bounds, prior: prior, reach: b.reach(20), depth: 20}.rule()
+	at := func(theta float64) bounds { return b.bounds(theta, sharpness) }
+	return survey{bounds: at, prior: prior, reach: b.reach(20), depth: 20}.rule()
 }
 
 // A survey lays panels along θ, each as wide as the items and the prior allow.

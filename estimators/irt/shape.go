@@ -25,11 +25,10 @@ func newShape(b Bank) shape {
 		it := &b[j]
 		a, sharpness := math.Abs(it.Slope), it.sharpness()
 		s.weakest, s.sharpness = min(s.weakest, a), max(s.sharpness, sharpness)
-		switch {
-		case it.partialCredit():
+		if it.partialCredit() {
 			s.rise += a * float64(len(it.Thresholds))
 			s.curvature += sharpness * sharpness / 4
-		default:
+		} else {
 			s.rise += a
 			s.curvature += a * a / 4 * float64(min(2, len(it.Thresholds)))
 		}
@@ -71,9 +70,11 @@ func (b Bank) zoneEdge(sign, rise float64) float64 {
 
 // smoothStep returns the step at which nine nodes interpolate log-likelihoods.
 // A peak's error is proportional to (a·step)⁸/a, so gentle items, which put θ on
-// a wide scale, need more nodes to a logit.
+// a wide scale, need more nodes to a logit. So do a few items, between which the
+// information dips sharply.
 func (s shape) smoothStep() float64 {
-	return 0.65 / s.sharpness * min(1, math.Pow(s.sharpness/2.5, 1.0/8))
+	a := s.sharpness
+	return 0.65 / a * min(1, math.Pow(a/2.5, 1.0/8)) * min(1, max(0.7, math.Pow(s.curvature/(5*a*a), 0.25)))
 }
 
 // posteriorStep returns the step at which trapezoids integrate any posterior,

@@ -16,7 +16,8 @@ type SumScore struct {
 }
 
 // SumScoreTable returns a row for each sum score on the complete test, from 0
-// up, by the recursion of Lord and Wingersky (1984). A nil prior is N(0, 1).
+// up, by the recursion of Lord and Wingersky (1984). A nil prior is N(0, 1). A
+// sum whose probability is below about 10⁻²⁸⁰ gets NaN for θ.
 func (b Bank) SumScoreTable(prior Prior) []SumScore {
 	if prior == nil {
 		prior = standardNormal

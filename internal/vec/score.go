@@ -168,9 +168,11 @@ func Climb(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, c
 }
 
 func climbGo(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, curved int) {
-	// The error of a polynomial's slope is about 1/400 of the 7th and 8th differences.
-	roughness := func(c *[Taps]Values, p int) float32 {
-		return 12*abs(c[7][p]) + 100*abs(c[8][p]) + noise*(abs(c[0][p])+2)
+	// The error of a polynomial's slope is about 1/300 of the 7th and 8th differences.
+	// A flat top calls for more caution: it often lies over a dip in the information,
+	// which can be narrower than a step.
+	slopeError := func(c *[Taps]Values, p int, caution float32) float32 {
+		return caution*(0.25*abs(c[6][p])+16*abs(c[7][p])+130*abs(c[8][p])) + noise*(abs(c[0][p])+2)
 	}
 	for p, start := range origin {
 		t := f[1][p] / (-2 * f[2][p])
@@ -180,11 +182,11 @@ func climbGo(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32,
 			move, bend = d1/d2, -d2
 			t -= move
 		}
-		doubt := orNaN(24*abs(f[4][p]) < bend && abs(t) < 0.75 && start >= 0, move*move+roughness(f, p)/bend)
+		doubt := orNaN(24*abs(f[4][p]) < bend && abs(t) < 0.75 && start >= 0, move*move+slopeError(f, p, 1+0.25/bend)/bend)
 		value, d1, d2 := horner(s[:], p, t)
-		result, relative := exp(min(-value, 40)), abs(d1)*doubt+roughness(s, p)
+		result, relative := exp(min(-value, 40)), abs(d1)*doubt+slopeError(s, p, 1)
 		if curved == 1 {
-			result, relative = step/sqrt(-d2), doubt-6*roughness(s, p)/d2
+			result, relative = step/sqrt(-d2), doubt-6*slopeError(s, p, 1)/d2
 		}
 		theta[p], se[p] = (start+t)*step, orNaN(max(doubt*step, relative*result) < 4e-4, result)
 	}

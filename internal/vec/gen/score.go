@@ -241,10 +241,11 @@ func horner(coefficients Mem, terms int, t Op) (value, d1, d2 Op) {
 	return value, d1, add(d2, d2)
 }
 
-// roughness estimates the error of an interpolating polynomial's slope.
-func roughness(c Mem) Op {
-	rounding := mul(add(abs(c), number(2)), scalar("noise"))
-	return madd(abs(c.Offset(7*nodeSize)), number(12), madd(abs(c.Offset(8*nodeSize)), number(100), rounding))
+// slopeError estimates the error of an interpolating polynomial's slope.
+func slopeError(c Mem, caution Op) Op {
+	term := func(k int) Op { return abs(c.Offset(k * nodeSize)) }
+	roughness := madd(term(8), number(130), madd(term(7), number(16), mul(term(6), number(0.25))))
+	return madd(roughness, caution, mul(add(term(0), number(2)), scalar("noise")))
 }
 
 // climb makes several short passes, which the CPU can overlap across people.
@@ -265,7 +266,8 @@ func climb() {
 		t, move, bend := newton(f, taps, load(at(ts, p, 4)))
 		set(at(ts, p, 4), t)
 		set(person("theta", p), mul(add(origin, t), scalar("step")))
-		doubt := madd(move, move, div(roughness(f), bend))
+		flatness := div(number(1), bend)
+		doubt := madd(move, move, mul(slopeError(f, madd(flatness, number(0.25), number(1))), flatness))
 		doubt = orNaN(less(mul(abs(f.Offset(4*nodeSize)), number(24)), bend), doubt)
 		doubt = orNaN(less(abs(t), number(0.75)), doubt)
 		set(at(doubts, p, 4), orNaN(less(number(-1), origin), doubt))
@@ -273,7 +275,7 @@ func climb() {
 	loop(U32(block), lanes(), func(p reg.Register) {
 		s, t, doubt := person("s", p), load(at(ts, p, 4)), load(at(doubts, p, 4))
 		value, d1, d2 := horner(s, taps, t)
-		se, relative := number(0), roughness(s)
+		se, relative := number(0), slopeError(s, number(1))
 		when(curved, 0, func() {
 			set(se, exp(smaller(sub(number(0), value), number(40))))
 			set(relative, madd(abs(d1), doubt, relative))
