@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -81,8 +82,8 @@ func bindMeanTrajectory(coefficients []*data.Estimand, response string, truths [
 		return
 	}
 	for _, e := range coefficients {
-		if name := prefix + e.Name; e.Truth == nil && !slices.Contains(truths, e.Name) {
-			e.Truth = func(t data.Truth) []float64 { return t.Values(name) }
+		if !slices.Contains(truths, cmp.Or(e.TruthName, e.Name)) {
+			e.TruthName = prefix + e.Name
 		}
 	}
 }

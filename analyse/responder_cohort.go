@@ -11,6 +11,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/estimators/formula"
 	"github.com/deltasim/deltasim/estimators/responder"
+	"github.com/deltasim/deltasim/internal/suggest"
 )
 
 // cohortWork finds everyone's scores at baseline and follow-up, observed or
@@ -60,7 +61,7 @@ func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) 
 		if err != nil {
 			errs = append(errs, design.Invalid("anchor", "%w", err))
 		} else if levels != nil && !slices.Equal(levels, formula.Logical) {
-			errs = append(errs, design.Invalid("anchor", "the anchor holds text, so say which answer means satisfied, as in %s == %q", s.Anchor, levels[0]))
+			errs = append(errs, design.Invalid("anchor", "the anchor holds text, so say which of %s means satisfied, as in %s == \"…\"", suggest.List(levels, "and"), s.Anchor))
 		}
 		c.anchor, key = &anchor, key+" anchor "+s.Anchor.String()
 	}

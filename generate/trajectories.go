@@ -243,6 +243,9 @@ func (g *trajectories) describe() error {
 			if unsatisfied := g.groups[1].effects; unsatisfied != nil {
 				mean += (1 - satisfied) * (unsatisfied.Mean[j*len(coefficients)+c] - mean)
 			}
+			if math.Abs(mean) < 1e-14*math.Abs(o.Value.Mean[c]) {
+				mean = 0 // rounding must not turn a true null hypothesis into a false one
+			}
 			g.truths = append(g.truths, data.Column{Name: o.Name + "." + name, Values: []float64{mean}})
 		}
 	}
