@@ -39,10 +39,9 @@ func (s *File) population() (*population, error) {
 	var wanted Wanted
 	for _, e := range s.Truth {
 		for _, ref := range e.Value.Refs() {
-			wanted.Covariates = append(wanted.Covariates, ref.Name)
+			wanted.Words = append(wanted.Words, ref.Name)
 		}
 	}
-	wanted.Words = wanted.Covariates
 	guess := s.Answers == nil && !s.describesAnswers() && s.Scores == nil
 	if guess || s.Answers != nil && *s.Answers {
 		wanted.Tests = []Test{{}}
