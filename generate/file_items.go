@@ -232,8 +232,8 @@ func (r *reader) unknownItems(unknown []*fileItem, offered []string) error {
 		if instead := suggest.Instead(first.Name, offered); strings.HasSuffix(instead, "?") {
 			advice = instead + " Otherwise " + advice
 		}
-		if len(r.Wide) == 0 && slices.ContainsFunc(offered, func(name string) bool { return name != first.Name && strings.Contains(first.Name, name) }) {
-			advice = "for a file with each occasion in columns of its own, give their patterns with `wide`; " + advice
+		if len(r.Wide) == 0 && slices.ContainsFunc(offered, func(name string) bool { return len(unknown) > 1 && strings.Contains(first.Name, name) }) {
+			advice = "if each occasion has columns of its own, give their patterns with `wide`"
 		}
 	}
 	if r.id == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/results"
+	"github.com/deltasim/deltasim/results/table"
 )
 
 // An Analysis is one data set, and what each method made of it.
@@ -37,9 +38,6 @@ type MethodResult struct {
 func (l *lab) analysis(replication int) (*Analysis, error) {
 	a := &Analysis{Design: l.Design, Condition: l.condition}
 	l.replicate(results.Range{First: replication, Last: replication}, func(o outcome) {
-		if o.err == nil {
-			_, o.err = o.tally(new(results.Tally), nil)
-		}
 		if o.err != nil {
 			o.Reset()
 		}
@@ -115,14 +113,9 @@ func (a *Analysis) Units(m *MethodResult, e *data.Estimates) data.Table {
 	}
 	levels := a.Condition.With(m.Levels)
 	for i, f := range a.Design.Factors {
-		switch used := f.Generates || slices.ContainsFunc(a.Design.Methods, func(b *design.Block) bool { return b.Uses(f) }); {
-		case !used || t.Column(f.Name) != nil:
-		case levels[i] == design.Unused:
-			t = append(t, numbers(f.Name, nil))
-		case f.Numeric:
-			t = append(t, numbers(f.Name, []float64{f.Levels[levels[i]].Number}))
-		default:
-			t = append(t, data.Word(f.Name, f.Levels[levels[i]].Name))
+		used := f.Generates || slices.ContainsFunc(a.Design.Methods, func(b *design.Block) bool { return b.Uses(f) })
+		if used && t.Column(f.Name) == nil {
+			t = append(t, table.Level(f, levels[i]))
 		}
 	}
 	rest := data.Table{data.Word("label", m.Label)}

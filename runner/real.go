@@ -43,7 +43,7 @@ func Analyse(ctx context.Context, source design.Source, registry Registry, file,
 	if len(mistakes) > 0 {
 		return nil, mistakes.Err()
 	}
-	w := &work{Study: s, replications: 1}
+	w := s.newWork(1)
 	if where != "" {
 		filter, err := d.Filter("--where", where)
 		if err != nil {

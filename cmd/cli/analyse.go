@@ -9,11 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/internal/suggest"
-	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -32,9 +30,8 @@ func (a *app) analyseCommand() *cobra.Command {
 			"  deltasim analyse design.yaml trial.xlsx --items bank.csv --codes 1..5 --reverse q3,q7 --out tables",
 		Args: cobra.ExactArgs(2),
 		RunE: func(c *cobra.Command, args []string) error {
-			text, err := a.wantsText(format)
-			if err = cmp.Or(err, checkOut(out, only, format)); err != nil {
-				return err
+			if format == "" && isTerminal(a.stdout) {
+				format = "text"
 			}
 			source, err := flags.source(args[0])
 			if err != nil {
@@ -50,8 +47,8 @@ func (a *app) analyseCommand() *cobra.Command {
 			case out != "":
 				err = a.save("analyse", out, tables)
 			case only != "":
-				err = a.writeOutput(tables, only, text)
-			case text:
+				err = a.writeOutput(tables, only, cmp.Or(format, "csv"))
+			case format == "text":
 				err = writeReadable(a.stdout, analysis)
 			default:
 				if err = writeCSV(a.stdout, analysis.Table()); len(tables) > 1 {
@@ -66,31 +63,27 @@ func (a *app) analyseCommand() *cobra.Command {
 	}
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&where, "where", "", "apply only the methods and levels for which an `expression` holds")
-	c.Flags().StringVar(&format, "format", "", "text or csv (default text on a terminal)")
+	c.Flags().Var(choice{&format, []string{"text", "csv"}}, "format", "text or csv (default text on a terminal)")
 	c.Flags().StringVar(&only, "table", "", "print only the table with this `name`: results, verdicts, agreement, cross-tables or a method's exhibit")
 	c.Flags().StringVar(&out, "out", "", "save every table as a CSV file in this `folder`")
+	excludeFromOut(c)
 	flags.add(c)
 	layout.add(c)
 	return c
 }
 
-// wantsText reports whether the flag --format, or else a terminal, asks for readable tables.
-func (a *app) wantsText(format string) (bool, error) {
-	if formats := []string{"text", "csv"}; format != "" && !slices.Contains(formats, format) {
-		return false, refusef("--format: %v", design.Unknown("format", format, formats))
+// excludeFromOut refuses the flags that choose what to print beside --out, which saves everything.
+func excludeFromOut(c *cobra.Command) {
+	c.PreRunE = func(c *cobra.Command, _ []string) error {
+		if f := c.Flags(); f.Changed("out") && (f.Changed("table") || f.Lookup("format").Value.String() == "text") {
+			return refusef("--out saves every table as CSV, so it can't go with --table or --format text")
+		}
+		return nil
 	}
-	return format == "text" || format == "" && isTerminal(a.stdout), nil
-}
-
-func checkOut(out, only, format string) error {
-	if out != "" && (format == "text" || only != "") {
-		return refusef("--out writes every table as CSV, so it can't go with --table or --format text")
-	}
-	return nil
 }
 
 // writeOutput prints one table. An exhibit needs no method's name if only one has it.
-func (a *app) writeOutput(tables []output, name string, text bool) error {
+func (a *app) writeOutput(tables []output, name, format string) error {
 	name = strings.ToLower(folderName(name))
 	chosen := slices.DeleteFunc(slices.Clone(tables), func(o output) bool { return strings.ToLower(o.name) != name })
 	if len(chosen) == 0 {
@@ -100,16 +93,9 @@ func (a *app) writeOutput(tables []output, name string, text bool) error {
 	case 0:
 		return refusef("--table: %v", design.Unknown("table", name, outputNames(tables)))
 	case 1:
-		return a.writeColumns(chosen[0].table(), text)
+		return a.printColumns(chosen[0].table(), format)
 	}
 	return refusef("--table: several methods have %q; use %s", name, suggest.List(outputNames(chosen), "or"))
-}
-
-func (a *app) writeColumns(t data.Table, text bool) error {
-	if text {
-		return table.WriteColumns(a.stdout, t)
-	}
-	return writeCSV(a.stdout, t)
 }
 
 // sayRead says what a file was taken to hold, and gives the warnings about it.

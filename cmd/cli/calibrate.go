@@ -21,7 +21,8 @@ import (
 
 func (a *app) calibrateCommand() *cobra.Command {
 	var layout layoutFlags
-	var modelName, slopePrior, guessingPrior, only, format, out string
+	var modelName, slopePrior, guessingPrior, out string
+	only, format := "bank", "csv"
 	c := &cobra.Command{
 		Use:   "calibrate --model MODEL RESPONSES",
 		Short: "Estimate a test's item parameters from people's answers",
@@ -32,18 +33,13 @@ func (a *app) calibrateCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var l generate.Layout
-			var errs [7]error
-			var text bool
-			modelName, errs[0] = oneOf("model", modelName, "1pl", "2pl", "3pl", "graded", "gpcm", "pcm", "rsm")
 			model := irt.Model(modelName)
 			options := mml.UsualOptions(model == irt.ThreePL)
-			errs[1] = parseNormal(&options.SlopePrior, "slope-prior", slopePrior, !slices.Contains([]irt.Model{irt.OnePL, irt.PCM, irt.RSM}, model))
-			errs[2] = parseNormal(&options.GuessingPrior, "guessing-prior", guessingPrior, model == irt.ThreePL)
-			text, errs[3] = a.wantsText(cmp.Or(format, "csv"))
-			errs[4] = checkOut(out, only, format)
-			only, errs[5] = oneOf("table", cmp.Or(only, "bank"), "bank", "parameters", "fit")
-			errs[6] = layout.amend(&l)
-			if err := cmp.Or(errs[:]...); err != nil {
+			if err := cmp.Or(
+				parseNormal(&options.SlopePrior, "slope-prior", slopePrior, model != irt.OnePL && model != irt.PCM && model != irt.RSM),
+				parseNormal(&options.GuessingPrior, "guessing-prior", guessingPrior, model == irt.ThreePL),
+				layout.amend(&l),
+			); err != nil {
 				return err
 			}
 			options.StandardErrors = out != "" || only == "parameters"
@@ -56,16 +52,17 @@ func (a *app) calibrateCommand() *cobra.Command {
 			case only == "bank":
 				a.say("For standard errors add --table parameters, or save every table with --out DIR.")
 			}
-			return a.writeOutput(tables, only, text)
+			return a.writeOutput(tables, only, format)
 		},
 	}
 	c.Flags().SortFlags = false
-	c.Flags().StringVar(&modelName, "model", "", "1pl, 2pl, 3pl, graded, gpcm, pcm or rsm")
+	c.Flags().Var(choice{&modelName, []string{"1pl", "2pl", "3pl", "graded", "gpcm", "pcm", "rsm"}}, "model", "1pl, 2pl, 3pl, graded, gpcm, pcm or rsm")
 	c.Flags().StringVar(&slopePrior, "slope-prior", "", "a normal `prior` on each log slope, or none (default normal(0.3, 0.5) for 3pl, and otherwise none)")
 	c.Flags().StringVar(&guessingPrior, "guessing-prior", "", "a normal `prior` on the logit of each c, or none (default normal(-1.4, 0.5))")
-	c.Flags().StringVar(&only, "table", "", "what to print: bank, parameters (with standard errors) or fit (default bank)")
-	c.Flags().StringVar(&format, "format", "", "csv or text (default csv)")
+	c.Flags().Var(choice{&only, []string{"bank", "parameters", "fit"}}, "table", "what to print: bank, parameters (with standard errors) or fit")
+	c.Flags().Var(choice{&format, []string{"csv", "text"}}, "format", "csv or text")
 	c.Flags().StringVar(&out, "out", "", "save all three tables as CSV files in this `folder`")
+	excludeFromOut(c)
 	layout.add(c, "items", "model", "scores", "survey")
 	_ = c.MarkFlagRequired("model")
 	return c

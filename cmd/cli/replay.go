@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -64,8 +63,9 @@ func (a *app) replayCommand() *cobra.Command {
 
 func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	tables := append(outputs(analysis), ready("data", analysis.Set.Long(analysis.Schema)))
-	if len(analysis.Truth) > 0 {
-		tables = append(tables, ready("truth", truthTable(analysis.Truth)))
+	// The items' true values are in items.csv.
+	if truth := slices.DeleteFunc(slices.Clone(analysis.Truth), func(c data.Column) bool { return strings.HasPrefix(c.Name, "item.") }); len(truth) > 0 {
+		tables = append(tables, ready("truth", data.Stack(data.Table(truth))))
 	}
 	again := []string{"deltasim", "analyse", filepath.Join(dir, folder.DesignFile), filepath.Join(out, "data.csv")}
 	if bank, ok := analysis.Set.Known.(irt.Bank); ok {
@@ -81,22 +81,6 @@ func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	}
 	a.say("To analyse it again: %s", shellLine(again...))
 	return nil
-}
-
-// truthTable repeats a value that holds for all, and pads a column that has
-// fewer units than the others, as the items' beside the people's.
-func truthTable(truth data.Truth) data.Table {
-	rows := 0
-	for _, c := range truth {
-		rows = max(rows, len(c.Values))
-	}
-	t := slices.Clone(data.Table(truth))
-	for i, c := range t {
-		if len(c.Values) != 1 {
-			t[i].Values = slices.Concat(c.Values, slices.Repeat([]float64{math.NaN()}, rows-len(c.Values)))
-		}
-	}
-	return data.Stack(t)
 }
 
 // layoutOf returns the flags that describe a replayed data set's file.

@@ -27,7 +27,7 @@ type scoreFlags struct {
 }
 
 func (a *app) scoreCommand() *cobra.Command {
-	var flags scoreFlags
+	flags := scoreFlags{estimator: "eap", format: "csv"}
 	var layout layoutFlags
 	c := &cobra.Command{
 		Use:   "score --items BANK [RESPONSES]",
@@ -39,10 +39,9 @@ func (a *app) scoreCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var l generate.Layout
-			text, formatErr := a.wantsText(cmp.Or(flags.format, "csv"))
 			scorer, scorerErr := flags.scorer()
 			scale, scaleErr := parseScale(flags.scale)
-			if err := cmp.Or(formatErr, scorerErr, scaleErr, layout.amend(&l)); err != nil {
+			if err := cmp.Or(scorerErr, scaleErr, layout.amend(&l)); err != nil {
 				return err
 			}
 			var t data.Table
@@ -55,27 +54,19 @@ func (a *app) scoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.writeColumns(withScale(t, scale), text)
+			return a.printColumns(withScale(t, scale), flags.format)
 		},
 	}
 	c.Flags().SortFlags = false
-	c.Flags().StringVar(&flags.estimator, "estimator", "eap", "eap, map, ml, wml or eap-sum")
+	c.Flags().Var(choice{&flags.estimator, []string{"eap", "map", "ml", "wml", "eap-sum"}}, "estimator", "eap, map, ml, wml or eap-sum")
 	c.Flags().StringVar(&flags.prior, "prior", "", "the `distribution` of θ, for eap, map and eap-sum (default normal(0, 1))")
-	c.Flags().StringVar(&flags.standardError, "standard-error", "", "for ml, map and wml: expected, observed or curvature (default expected)")
+	c.Flags().Var(choice{&flags.standardError, []string{"expected", "observed", "curvature"}}, "standard-error", "for ml, map and wml: expected, observed or curvature (default expected)")
 	c.Flags().BoolVar(&flags.warm, "warm", false, "for wml: solve Warm's equation, which differs only for 3pl items")
 	c.Flags().StringVar(&flags.scale, "scale", "", "add the scores on another scale: t for 50 + 10θ, or any `mean,sd`")
-	c.Flags().StringVar(&flags.format, "format", "", "csv or text (default csv)")
+	c.Flags().Var(choice{&flags.format, []string{"csv", "text"}}, "format", "csv or text")
 	layout.add(c, "scores", "survey")
 	_ = c.MarkFlagRequired("items")
 	return c
-}
-
-// oneOf returns the choice that a flag's value names, in any letter case.
-func oneOf(flag, value string, choices ...string) (string, error) {
-	if lower := strings.ToLower(value); slices.Contains(choices, lower) {
-		return lower, nil
-	}
-	return "", refusef("--%s: %v", flag, design.Unknown(strings.ReplaceAll(flag, "-", " "), value, choices))
 }
 
 func parseDistribution(flag, text string) (d dist.Distribution, err error) {
@@ -90,20 +81,16 @@ func parseDistribution(flag, text string) (d dist.Distribution, err error) {
 }
 
 func (f *scoreFlags) scorer() (s irt.Scorer, err error) {
-	estimator, err := oneOf("estimator", f.estimator, "eap", "map", "ml", "wml", "eap-sum")
-	convention, err2 := oneOf("standard-error", cmp.Or(f.standardError, "expected"), "expected", "observed", "curvature")
-	s = irt.Scorer{Estimator: irt.Estimator(estimator), SE: irt.StandardError(convention), Warm: f.warm}
+	s = irt.Scorer{Estimator: irt.Estimator(f.estimator), SE: irt.StandardError(f.standardError), Warm: f.warm}
 	switch {
-	case err != nil || err2 != nil:
-		return s, cmp.Or(err, err2)
 	case f.standardError != "" && (s.Estimator == irt.EAP || s.Estimator == irt.EAPSum):
-		return s, refusef("--standard-error is for ml, map and wml; that of %s is the posterior SD", estimator)
+		return s, refusef("--standard-error is for ml, map and wml; that of %s is the posterior SD", f.estimator)
 	case f.warm && s.Estimator != irt.WML:
 		return s, refusef("--warm is for --estimator wml")
 	case f.prior == "":
 		return s, nil
 	case s.Estimator == irt.ML || s.Estimator == irt.WML:
-		return s, refusef("%s uses no prior; leave out --prior, or choose eap or map", estimator)
+		return s, refusef("%s uses no prior; leave out --prior, or choose eap or map", f.estimator)
 	}
 	prior, err := parseDistribution("prior", f.prior)
 	if err != nil {
