@@ -39,7 +39,7 @@ func (a *app) solveCommand() *cobra.Command {
 			if end(); err != nil {
 				return err
 			}
-			return a.printColumns(answerTable(s.Design, q.Factor, answers), format)
+			return a.printColumns(answerTable(s.Design, q.Factor, answers, format), format)
 		},
 	}
 	flags.add(c)
@@ -53,14 +53,18 @@ func (a *app) solveCommand() *cobra.Command {
 	return c
 }
 
-func answerTable(d *design.Design, solved string, answers []runner.Answer) data.Table {
+func answerTable(d *design.Design, solved string, answers []runner.Answer, format string) data.Table {
 	number := func(name string, v float64) data.Column { return data.Column{Name: name, Values: []float64{v}} }
 	var rows []data.Table
 	for _, a := range answers {
 		var row data.Table
 		for i, f := range d.Factors {
-			if f.Name != solved {
-				row = append(row, table.Level(f, a.Levels[i]))
+			switch level := table.Level(f, a.Levels[i]); {
+			case f.Name == solved:
+			case format == "text": // a level is read as a name, not aligned as a measurement
+				row = append(row, data.Word(f.Name, level.Cell(0)))
+			default:
+				row = append(row, level)
 			}
 		}
 		low, high := a.Near, a.Far

@@ -106,73 +106,89 @@ func (q Search) Solve() (Solution, error) {
 }
 
 func (s *search) solve() Solution {
-	nan, few := math.NaN(), max(min(s.Replications, 10), s.Replications/8)
 	above := s.at(s.To, s.Replications)
 	if math.IsNaN(above.Value) || above.Value < -z95*above.SE {
-		return Solution{OutOfReach, nan, nan, nan, above}
+		return without(OutOfReach, above)
 	}
 	below := s.at(s.From, s.Replications)
 	if below.Value >= z95*below.SE {
-		return Solution{Everywhere, s.From, nan, s.From, below}
+		return Solution{Everywhere, s.From, math.NaN(), s.From, below}
 	}
-	if below.sign() == 0 && above.sign() == 0 && !(above.Value-below.Value > plain*math.Hypot(above.SE, below.SE)) {
-		return Solution{Borderline, nan, nan, nan, above}
-	}
-
-	// narrow moves the plain ends towards a point, as far as signs stay plain,
-	// and returns the first point whose sign is not.
-	narrow := func(low, high *Point) (Point, bool) {
-		for {
-			x, ok := s.between(*low, *high)
-			if !ok {
-				return Point{}, false
-			}
-			switch p := s.at(x, few); {
-			case p.sign() < 0 && low == &below:
-				below = p
-			case p.sign() > 0 && high == &above:
-				above = p
-			default:
-				return p, true
-			}
+	for {
+		x, ok := s.between(below, above)
+		switch {
+		case ok:
+		case below.sign() < 0 && above.sign() > 0: // a step from one neighbour to the next
+			return Solution{Found, above.X, above.X, above.X, above}
+		case below.sign() == 0:
+			return s.refine(below, below, above)
+		default:
+			return s.refine(above, below, above)
+		}
+		switch p := s.at(x, s.share(8)); p.sign() {
+		case -1:
+			below = p
+		case 1:
+			above = p
+		default:
+			return s.refine(p, below, above)
 		}
 	}
-	middle, unclear := narrow(&below, &above)
-	if !unclear && below.sign() < 0 && above.sign() > 0 { // a step: neighbours on either side
-		return Solution{Found, above.X, above.X, above.X, above}
-	}
-	if unclear {
-		narrow(&below, &middle)
-		narrow(&middle, &above)
-	} else if middle = below; below.sign() != 0 {
-		middle = above
-	}
+}
 
-	// The ends were chosen for their signs, so more replications set the slope.
-	if math.IsNaN(below.Value) {
-		below = middle
+func without(outcome Outcome, last Point) Solution {
+	return Solution{outcome, math.NaN(), math.NaN(), math.NaN(), last}
+}
+
+// share returns a fraction of the replications.
+func (s *search) share(parts int) int { return max(min(s.Replications, 10), s.Replications/parts) }
+
+// refine finds the root near a point whose sign is unclear. It takes the slope
+// from two points that lie a few standard errors to either side: any nearer and
+// it would be noise, any farther and it would be another part of the curve's.
+func (s *search) refine(near, below, above Point) Solution {
+	x, reach := near.X, (above.X-below.X)/8
+	var slope, slopeSE float64
+	for range 6 {
+		if s.Whole {
+			reach = math.Copysign(max(1, math.Abs(reach)), reach)
+		}
+		below, above = s.with(s.nearest(x-reach), s.share(4)), s.with(s.nearest(x+reach), s.share(4))
+		if math.IsNaN(below.Value) { // such as power, at no effect
+			below = s.with(s.nearest(x-reach/4), s.share(4))
+		}
+		rise, noise := above.Value-below.Value, math.Hypot(above.SE, below.SE)
+		slope, slopeSE = rise/(above.X-below.X), noise/math.Abs(above.X-below.X)
+		if !(rise > 2*noise) {
+			slope, reach = math.NaN(), 2*reach
+			continue
+		}
+		root, ideal := below.X-below.Value/slope, 2.5*noise/slope
+		settled := math.Abs(root-x) <= math.Abs(reach) && (rise < 10*noise || s.Whole && math.Abs(reach) == 1)
+		if x, reach = s.within(root), ideal; settled {
+			break
+		}
 	}
-	below, above = s.with(below.X, min(2*few, s.Replications)), s.with(above.X, min(2*few, s.Replications))
-	slope := (above.Value - below.Value) / (above.X - below.X)
-	slopeSE := math.Hypot(above.SE, below.SE) / math.Abs(above.X-below.X)
-	if !(above.Value > below.Value) {
-		return Solution{Borderline, nan, nan, nan, middle}
-	}
-	x := s.within(middle.X - middle.Value/slope)
-	if s.Whole {
-		x = math.Round(x)
-	}
-	last := s.with(x, s.Replications)
+	last := s.with(s.nearest(x), s.Replications)
 	step := -last.Value / slope
 	margin := z95 * math.Hypot(last.SE, step*slopeSE) / slope // negative where To is the lower
 	if math.IsNaN(step + margin) {
-		return Solution{Borderline, nan, nan, nan, last}
+		return without(Borderline, last)
 	}
-	solution := Solution{Found, s.first(x + step), s.first(x + step - margin), s.first(x + step + margin), last}
-	if far := x + step + margin; (far-s.To)*(s.To-s.From) > 0 {
-		solution.Outcome, solution.Far = Borderline, nan
+	root := last.X + step
+	solution := Solution{Found, s.first(root), s.first(root - margin), s.first(root + margin), last}
+	if (root+margin-s.To)*(s.To-s.From) > 0 {
+		solution.Outcome, solution.Far = Borderline, math.NaN()
 	}
 	return solution
+}
+
+// nearest returns the point of the range that is nearest to x.
+func (s *search) nearest(x float64) float64 {
+	if s.Whole {
+		x = math.Round(x)
+	}
+	return s.within(x)
 }
 
 func (s *search) within(x float64) float64 { return max(min(s.From, s.To), min(x, max(s.From, s.To))) }

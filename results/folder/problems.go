@@ -26,7 +26,7 @@ type Cause struct {
 const maxCauses = 10
 
 var (
-	problemColumns = data.Table{{Name: "replication", Type: data.Integer}, category("severity", "warning", "failure"), {Name: "message", Type: data.Text}}
+	problemColumns = data.Table{{Name: "replication", Type: data.Integer}, {Name: "failed", Type: data.Logical}, {Name: "message", Type: data.Text}}
 	numerals       = regexp.MustCompile(`-?\d[\d.]*(e[-+]?\d+)?`)
 )
 
@@ -47,11 +47,11 @@ func (f *Folder) writeProblems(ctx context.Context, s *stage) error {
 		}
 		for record := range f.Records(key) {
 			for _, p := range record.Problems {
-				severity := 0.0
+				failed := 0.0
 				if p.Failed {
-					severity = 1
+					failed = 1
 				}
-				out.row().add(float64(p.Replication), severity).text(p.Message)
+				out.row().add(float64(p.Replication), failed).text(p.Message)
 
 				if p.Message != last {
 					last, general = p.Message, numerals.ReplaceAllString(p.Message, "#")

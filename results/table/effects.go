@@ -173,7 +173,8 @@ func (a *Effects) terms(entries []Entry, whole term, order int) (terms []term, b
 					return nil, false, design.Mistakes{{Position: a.spec.At(), Message: fmt.Sprintf("%d values are too many for so many interactions; lower --order", len(entries))}}
 				}
 				crossed := t.cross(f.name, func(i int) int { return int(f.cells[i]) })
-				crossed.last, higher = f.last, append(higher, crossed)
+				crossed.last = f.last
+				higher = append(higher, crossed)
 			}
 		}
 		terms, lower = slices.Concat(terms, higher), higher

@@ -1,0 +1,84 @@
+package root_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/estimators/root"
+)
+
+// rate returns a simulated rate less 0.8, and counts its replications.
+func rate(seed uint64, p func(x float64) float64, work *int) root.Function {
+	random, hits, tries := rand.New(rand.NewPCG(seed, 1)), map[float64]float64{}, map[float64]int{}
+	return func(x float64, n int) (float64, float64, error) {
+		if more := n - tries[x]; more > 0 {
+			hits[x] += distuv.Binomial{N: float64(more), P: p(x), Src: random}.Rand()
+			tries[x], *work = n, *work+more
+		}
+		total := float64(tries[x])
+		centre := (hits[x] + 2) / (total + 4)
+		return hits[x]/total - 0.8, math.Sqrt(centre * (1 - centre) / (total + 4)), nil
+	}
+}
+
+// The power of a z test is Φ(|effect| √n − 1.96), so the roots are known.
+func TestIntervalsCover(t *testing.T) {
+	shift := 1.96 + distuv.UnitNormal.Quantile(0.8)
+	for name, test := range map[string]struct {
+		search root.Search
+		power  func(float64) float64
+		want   float64
+	}{
+		"effect":          {root.Search{To: 3}, func(x float64) float64 { return distuv.UnitNormal.CDF(4*x - 1.96) }, shift / 4},
+		"negative effect": {root.Search{To: -3}, func(x float64) float64 { return distuv.UnitNormal.CDF(-4*x - 1.96) }, -shift / 4},
+		"many people":     {root.Search{From: 2, To: 5000, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(0.1*math.Sqrt(n) - 1.96) }, math.Ceil(100 * shift * shift)},
+		"few items":       {root.Search{From: 1, To: 40, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(math.Sqrt(n) - 1.96) }, 8},
+	} {
+		for _, replications := range []int{1000, 20000} {
+			const seeds = 1000
+			covered, work := 0, 0
+			for seed := range uint64(seeds) {
+				test.search.Replications, test.search.Function = replications, rate(seed, test.power, &work)
+				s, err := test.search.Solve()
+				if err != nil {
+					t.Fatal(err)
+				}
+				if s.Outcome == root.Found && min(s.Near, s.Far) <= test.want && test.want <= max(s.Near, s.Far) {
+					covered++
+				}
+			}
+			t.Logf("%s, %d replications: %d cover, for the work of %.1f conditions", name, replications, covered, float64(work)/seeds/float64(replications))
+			if covered < 930 || covered > 975 && !test.search.Whole {
+				t.Errorf("%s, %d replications: %d of %d intervals cover", name, replications, covered, seeds)
+			}
+			if each := float64(work) / seeds / float64(replications); each > 3 {
+				t.Errorf("%s, %d replications: a search takes as many as %.1f conditions", name, replications, each)
+			}
+		}
+	}
+}
+
+func TestEnds(t *testing.T) {
+	for want, power := range map[root.Outcome]func(float64) float64{
+		root.OutOfReach: func(x float64) float64 { return 0.05 + 0.7*x },
+		root.Everywhere: func(x float64) float64 { return 0.9 + 0.05*x },
+		root.Borderline: func(x float64) float64 { return 0.05 + 0.75*x },
+	} {
+		s, err := root.Search{To: 1, Replications: 5000, Function: rate(1, power, new(int))}.Solve()
+		if err != nil || s.Outcome != want {
+			t.Errorf("got %+v, %v; want outcome %v", s, err, want)
+		}
+	}
+}
+
+func TestWithoutNoise(t *testing.T) {
+	s, err := root.Search{From: 1, To: 100, Whole: true, Replications: 10, Function: func(x float64, _ int) (float64, float64, error) {
+		return x*x - 200, 0, nil
+	}}.Solve()
+	if err != nil || s.Outcome != root.Found || s.X != 15 || s.Near != 15 || s.Far != 15 {
+		t.Errorf("got %+v, %v; want exactly 15", s, err)
+	}
+}
