@@ -65,8 +65,7 @@ func (m *anova) Analyse(in *Input, out *data.Result) error {
 	if e.Decision[0] = data.None; p < m.alpha {
 		e.Decision[0] = data.Flagged
 	}
-	if m.detailed {
-		e.Statistic = append(e.Statistic, f.Statistic)
+	if e.Statistic = append(e.Statistic, f.Statistic); m.detailed {
 		e.Detail("df1", f.DF1)
 		e.Detail("df2", f.DF2)
 		e.Detail("p", p)

@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,11 +50,27 @@ func (r *coefficientReporter) estimands(b *formula.Block) []*data.Estimand {
 		}
 		e := r.estimand(name)
 		if i := findCoefficient(r.truths, r.formula, b, j); i >= 0 && r.truths[i] != name {
-			e.Truth = func(t data.Truth) []float64 { return t.Values(r.truths[i]) }
+			e.TruthName = r.truths[i]
 		}
 		r.current = append(r.current, e)
 	}
 	return r.current
+}
+
+// checkReferences refuses a simulated data set that lacks a factor's first
+// level, since coefficients would keep their names and change their meaning.
+func (r *coefficientReporter) checkReferences(f *frame, x *formula.Matrix, exact bool) error {
+	for v, c := range f.columns {
+		levels, name := x.Levels(v), f.Variables[v].Name
+		if exact || len(levels) == 0 {
+			continue
+		}
+		lost := c.Levels != nil && levels[0] != c.Levels[0] || c.Levels == nil && slices.Contains(r.truths, name+levels[0])
+		if lost && !slices.Contains(x.Names, name+levels[0]) { // without an intercept, each level may stand alone
+			return fmt.Errorf("the first level of %s in this data set is %s, so the coefficients would not be contrasts with the usual one", name, levels[0])
+		}
+	}
+	return nil
 }
 
 // findCoefficient returns which of a user's names means column j, or -1. Besides

@@ -34,7 +34,7 @@ type frame struct {
 // A source gives one variable of a formula its values.
 type source struct {
 	column  int           // in the data, where the variable is just that
-	order   []float64     // for a column of text, each level's place in the alphabet
+	order   []float64     // for text, each level's place in the alphabet
 	program *expr.Program // otherwise
 	uses    []int         // the columns of the data that the variable reads
 	values  []float64
@@ -106,7 +106,10 @@ func bindVariable(v formula.Variable, columns data.Table) (s source, levels []st
 	if s.program.Logical() {
 		return s, formula.Logical, nil
 	}
-	return s, s.program.Levels(), nil
+	if levels = s.program.Levels(); levels != nil && strings.HasPrefix(e.String(), "if(") {
+		levels, s.order = alphabetical(levels)
+	}
+	return s, levels, nil
 }
 
 // compileOver compiles an expression in a table's columns.
@@ -162,13 +165,13 @@ func (f *frame) evaluate(t data.Table, out *data.Result) error {
 			}
 		case s.order != nil:
 			s.values = append(s.values[:0], f.inputs[s.column]...)
-			for i, code := range s.values {
-				if !math.IsNaN(code) {
-					s.values[i] = s.order[int(code)]
-				}
-			}
 		default:
 			s.values = f.inputs[s.column]
+		}
+		for i := 0; s.order != nil && i < len(s.values); i++ {
+			if code := s.values[i]; !math.IsNaN(code) {
+				s.values[i] = s.order[int(code)]
+			}
 		}
 		f.columns[v].Values = s.values
 	}

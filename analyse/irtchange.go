@@ -90,4 +90,3 @@ func (m *irtChange) BySumScores() error {
 
 // Test implements Tester.
 func (s *IRTChange) Test(bool) *Items { return &s.Items }
-

@@ -113,7 +113,7 @@ func (m *proxyCalibration) bindTargets(schema *data.Schema) error {
 	estimand := func(name, truth string, parts data.Parts) *data.Estimand {
 		e := &data.Estimand{Name: name, Parts: parts | data.OnScale}
 		if slices.Contains(schema.Truths, truth) && (m.Threshold == nil || m.Family == "logistic" || name == "prediction") {
-			e.Truth = func(t data.Truth) []float64 { return t.Values(truth) }
+			e.TruthName = truth
 		}
 		return e
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -107,7 +106,7 @@ func (m *regression) fit(t data.Table, out *data.Result) error {
 	if err := m.build(&m.matrix, t, out); err != nil {
 		return err
 	}
-	if err := m.checkReferences(); err != nil {
+	if err := m.report.checkReferences(m.frame, &m.matrix, m.exact); err != nil {
 		return err
 	}
 	x, rows := &m.matrix, m.matrix.Rows
@@ -136,21 +135,6 @@ func (m *regression) designErrors(variance string) error {
 	return m.model.Linearise(&m.survey, m.matrix.Rows)
 }
 
-// checkReferences refuses a simulated data set that lacks a factor's first
-// level, since coefficients would keep their names and change their meaning.
-func (m *regression) checkReferences() error {
-	for v, c := range m.columns {
-		levels, name := m.matrix.Levels(v), m.Variables[v].Name
-		if m.exact || len(levels) == 0 || !m.Fixed.Intercept {
-			continue
-		}
-		if c.Levels != nil && levels[0] != c.Levels[0] || c.Levels == nil && slices.Contains(m.report.truths, name+levels[0]) {
-			return fmt.Errorf("the first level of %s in this data set is %s, so the coefficients would not be contrasts with the usual one", name, levels[0])
-		}
-	}
-	return nil
-}
-
 // describe adds the coefficients and, for readers, the fit statistics.
 func (m *regression) describe(out *data.Result) {
 	for j, estimand := range m.report.estimands(&m.matrix.Block) {
@@ -161,7 +145,7 @@ func (m *regression) describe(out *data.Result) {
 	}
 	y, fitted := m.matrix.Y, m.model.Fitted
 	var fit data.Table
-	add := func(name string, value float64) { fit = append(fit, data.Column{Name: name, Values: []float64{value}}) }
+	add := func(name string, value float64) { fit = append(fit, data.Value(name, value)) }
 	add("n", float64(len(y)))
 	add("left_out", float64(len(m.columns[0].Values)-len(y)))
 	fit[0].Type, fit[1].Type = data.Integer, data.Integer

@@ -111,9 +111,12 @@ func (s *scope) define(block string, entries design.Named[*expr.Expr], n int) (d
 			if c.Name == "" || counts || s.columns.Column(c.Name) != nil {
 				return nil, design.Invalid(path, "the name %q is taken or empty; give this variable another", c.Name)
 			}
-			if c.Levels != nil {
+			switch {
+			case c.Levels != nil && strings.HasPrefix(entry.Value.String(), "if("):
+				c.Type = data.Text // which branch comes first says nothing of order
+			case c.Levels != nil:
 				c.Type = data.Category
-			} else if d.program.Logical() {
+			case d.program.Logical():
 				c.Type = data.Logical
 			}
 			s.add(c, d.steady)

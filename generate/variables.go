@@ -60,7 +60,7 @@ type variables struct {
 
 // Bind implements Settings.
 func (s *Variables) Bind(w *data.Worker) (Generator, error) {
-	g := &variables{worker: w, schema: data.Schema{Rows: s.Rows, Survey: data.Survey(s.Survey)}}
+	g := &variables{worker: w, schema: data.Schema{Rows: s.Rows, Stated: true, Survey: data.Survey(s.Survey)}}
 	var err error
 	if g.parameters, err = g.define("parameters", s.Parameters, 1); err != nil {
 		return nil, err

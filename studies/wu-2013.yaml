@@ -3,7 +3,7 @@
 name: wu-2013
 description: Prevalence of dementia and rate of memory decline, with and without the answers of proxies.
 seed: 2013
-replications: 300
+replications: 200
 
 factors:
   proxy_share: [0.05, 0.1, 0.2]

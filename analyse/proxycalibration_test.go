@@ -1,0 +1,204 @@
+package analyse_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/runner"
+	"github.com/deltasim/deltasim/studies"
+)
+
+var (
+	wuFormulas = map[string]string{
+		"logistic": "dementia ~ proxy + immediate + I(immediate^2) + delayed + tics + I(tics^2) + iqcode + proxy_memory + male + age + black + delayed:male + iqcode:male",
+		"linear":   "memory ~ proxy + immediate + delayed + iqcode + proxy_memory + male + age + black + delayed:age + iqcode:male + proxy:age",
+	}
+	wuTerms = strings.NewReplacer("intercept", "(Intercept)", "imm2", "I(immediate^2)", "imm", "immediate", "del", "delayed", "tic2", "I(tics^2)",
+		"tic", "tics", "iq", "iqcode", "pmem", "proxy_memory", "age70", "age", "_", ":")
+)
+
+const proxyFile = glmData + "survey.csv"
+
+func wuMethod(family, settings string) string {
+	return fmt.Sprintf(`analyse: {m: {kind: proxy-calibration, family: %s, formula: %s, validation_weights: validation_weight,
+  direct_scores: [immediate, delayed, tics], proxy_scores: [iqcode, proxy_memory], centre: {iqcode: 5, proxy_memory: 5, age: 70}, %s}}`,
+		family, wuFormulas[family], settings)
+}
+
+func calibrateProxies(t *testing.T, family, settings string) readout {
+	t.Helper()
+	return mustApply(t, "data: {survey: {strata: stratum, clusters: psu, weights: weight}}\n"+wuMethod(family, settings), proxyFile)
+}
+
+func TestProxyCoefficientsAndPredictions(t *testing.T) {
+	coefficients, _ := reference.Read(t, glmData+"coefficients.csv")
+	predictions, _ := reference.Read(t, glmData+"predictions.csv")
+	for family, outcome := range map[string]string{"logistic": "p_dementia", "linear": "memory"} {
+		r := calibrateProxies(t, family, "")
+		errors := map[string]readout{
+			"se_linearised": r,
+			"se_jkn":        calibrateProxies(t, family, "standard_errors: jackknife, mean_errors: linearised"),
+			"se_jkn_mse":    calibrateProxies(t, family, "standard_errors: jackknife, jackknife_centre: estimate"),
+		}
+		for _, row := range coefficients {
+			if row["model"] != family {
+				continue
+			}
+			term := wuTerms.Replace(row["term"])
+			reference.Near(t, term, r.value(term, "estimate"), row.Float("estimate"), 1e-6)
+			reference.Near(t, term+" df", r.value(term, "df"), row.Float("df"), 0)
+			reference.Near(t, term+" p", r.value(term, "p")/row.Float("p_linearised"), 1, 1e-5)
+			for name, r := range errors {
+				reference.Near(t, term+" "+name, r.value(term, "se")/row.Float(name), 1, 1e-5)
+			}
+		}
+		ours := r.column("prediction", "estimate").Values
+		for i, row := range predictions {
+			reference.Near(t, outcome+" of "+row["id"], ours[i], row.Float(outcome), 1e-6)
+		}
+	}
+}
+
+func TestProxyMeans(t *testing.T) {
+	want, _ := reference.Read(t, glmData+"prevalence.csv")
+	for _, row := range want {
+		family, settings, estimand := "logistic", "subgroups: {oldest: age >= 85}", "mean"
+		switch row["outcome"] {
+		case "mean_memory":
+			family = "linear"
+		case "share_at_least_half":
+			settings += ", threshold: 0.5"
+		}
+		if row["respondents"] == "direct_only" {
+			settings += ", estimator: direct-only"
+		}
+		if row["ages"] == "85plus" {
+			estimand = "mean_oldest"
+		}
+		r := calibrateProxies(t, family, settings)
+		reference.Near(t, settings, r.value(estimand, "estimate"), row.Float("estimate"), 1e-6)
+		reference.Near(t, settings+" se", r.value(estimand, "se")/row.Float("se_jkn_refit"), 1, 1e-5)
+		r = calibrateProxies(t, family, settings+", mean_errors: sampling-only")
+		reference.Near(t, settings+" sampling se", r.value(estimand, "se")/row.Float("se_linearised"), 1, 1e-5)
+	}
+}
+
+// The values are those of testdata/influence.R, which differentiates the whole
+// procedure numerically with respect to each cluster's weight.
+func TestProxyLinearisedErrors(t *testing.T) {
+	want, _ := reference.Read(t, "testdata/influence.csv")
+	for _, row := range want {
+		r := calibrateProxies(t, row["family"], "mean_errors: linearised, time: age, subgroups: {oldest: age >= 85}")
+		what := row["family"] + " " + row["estimand"]
+		reference.Near(t, what, r.value(row["estimand"], "estimate"), row.Float("estimate"), 1e-9)
+		reference.Near(t, what+" se", r.value(row["estimand"], "se")/row.Float("se"), 1, 1e-6)
+		r = calibrateProxies(t, row["family"], "time: age, subgroups: {oldest: age >= 85}")
+		reference.Near(t, what+" jackknife", r.value(row["estimand"], "se")/row.Float("jackknife"), 1, 1e-6)
+	}
+}
+
+func TestProxyFitAndComparators(t *testing.T) {
+	logistic, linear, validation := calibrateProxies(t, "logistic", ""), calibrateProxies(t, "linear", ""), calibrateProxies(t, "logistic", "estimator: validation-only")
+	rows, _ := reference.Read(t, glmData+"summary.csv")
+	for name, ours := range map[string]float64{
+		"n_validation": logistic.value("fit", "n"), "design_df": logistic.value("mean", "df"),
+		"c_weighted": logistic.value("fit", "c_statistic"), "r2_weighted": linear.value("fit", "r_squared"),
+		"sensitivity_weighted": logistic.value("fit", "sensitivity"), "specificity_weighted": logistic.value("fit", "specificity"),
+		"validation_prevalence": validation.value("mean", "estimate"), "validation_prevalence_se": validation.value("mean", "se"),
+	} {
+		i := slices.IndexFunc(rows, func(r reference.Row) bool { return r["quantity"] == name })
+		reference.Near(t, name, ours, rows[i].Float("value"), 1e-8)
+	}
+
+	var cases, total float64
+	people, _ := reference.Read(t, proxyFile)
+	for _, p := range people {
+		if total += p.Float("weight"); p.Float("tics") <= 7 || p.Float("iqcode") >= 3.5 {
+			cases += p.Float("weight")
+		}
+	}
+	r := calibrateProxies(t, "logistic", "estimator: cut-off, cut_offs: {direct: tics <= 7, proxy: iqcode >= 3.5}")
+	reference.Near(t, "the share past a cut-off", r.value("mean", "estimate"), cases/total, 1e-12)
+}
+
+// The two people of Wu et al.'s Figure 2, by the coefficients of their Table 1.
+func TestProxyGivenCoefficients(t *testing.T) {
+	file := csvFile(t, "id,age,male,black,proxy,immediate,delayed,tics,iqcode,proxy_memory", "a,70,0,0,1,,,,4,5", "b,70,0,0,0,7,5,11,,")
+	published, _ := reference.Read(t, reference.Shared(t, "reference/proxy/published.csv"))
+	examples, _ := reference.Read(t, reference.Shared(t, "reference/proxy/published_examples.csv"))
+	for family, outcome := range map[string]string{"logistic": "p_dementia", "linear": "memory"} {
+		given := ""
+		for _, row := range published {
+			if row["model"] == family {
+				given += fmt.Sprintf("%q: %s, ", wuTerms.Replace(row["term"]), row["estimate"])
+			}
+		}
+		ours := mustApply(t, wuMethod(family, "coefficients: {"+given+"}"), file).column("prediction", "estimate").Values
+		for i, row := range examples {
+			reference.Near(t, row["example"]+" "+outcome, ours[i]/row.Float(outcome), 1, 1e-9)
+		}
+	}
+}
+
+func TestProxyDesignRunsAsWritten(t *testing.T) {
+	source, err := design.Open(reference.Shared(t, "designs/analyses/proxy.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := mustApply(t, string(source.Text), reference.Shared(t, "reference/proxy/survey.csv"))
+	reference.Near(t, "prevalence", r.value("mean", "estimate"), 0.1203148737, 1e-9)
+}
+
+func TestProxyMistakes(t *testing.T) {
+	for _, c := range [][3]string{
+		{"dementia ~", "dementia_separated ~", "separation: some outcomes are predicted perfectly, so there is no finite estimate for proxy, iqcode, proxy_memory and iqcode:male"},
+		{"~ proxy +", "~", "needs the term proxy"},
+		{"[immediate, delayed, tics]", "[immediate, delayed]", "is each score in direct_scores or proxy_scores?"},
+		{"[iqcode, proxy_memory]", "[iqcode, tics]", "a direct score too"},
+		{"age: 70", "dementia: 1", "can't be centred"},
+		{"family:", "proxy: stratum, family:", "needs the term stratum"},
+		{"family:", "time: age, family:", "needs the survey's clusters"},
+		{"family:", "estimator: cut-off, family:", "cut_offs"},
+		{"family:", "subgroups: {old: age}, family:", "expected a comparison"},
+		{"family:", "coefficients: {intercept: 1, prox: 2}, family:", `did you mean "proxy"`},
+		{"family:", "coefficients: {intercept: 1}, family:", "also needs a coefficient for proxy, "},
+	} {
+		_, err := applyMethod(t, strings.Replace(wuMethod("logistic", ""), c[0], c[1], 1), proxyFile)
+		if err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s: got %v, want %q", c[1], err, c[2])
+		}
+	}
+}
+
+func wuCondition(replications int) design.Source {
+	source, _ := studies.Source("wu-2013")
+	source.Set = []string{fmt.Sprint("replications=", replications), "factors.proxy_share=[0.1]", "factors.validation_size=[745]", "factors.informant_bias={none: {points: 0}}"}
+	return source
+}
+
+func TestCalibrationRemovesAttritionBias(t *testing.T) {
+	tables := studyTables(t, wuCondition(400),
+		&design.Table{Measure: "bias", Estimand: "mean_first"}, &design.Table{Measure: "coverage", Estimand: "mean_first"}, &design.Table{Measure: "mean", Estimand: "mean_oldest"})
+	bias, coverage, oldest := tables[0].Cells[0], tables[1].Cells[0], tables[2].Cells[0]
+	reference.Near(t, "the calibrated bias", bias[0].Value, 0, 3*bias[0].MCSE)
+	reference.Near(t, "the calibrated coverage", coverage[0].Value, 0.95, 3*math.Sqrt(0.95*0.05/400))
+	reference.Near(t, "the gap among the oldest", oldest[0].Value-oldest[1].Value, 0.12, 0.01)
+	if bias[1].Value > -0.05 {
+		t.Errorf("the bias without proxies is only %v", bias[1].Value)
+	}
+}
+
+func BenchmarkProxyStudy(b *testing.B) {
+	study, err := runner.Load(wuCondition(b.N), runner.Builtin())
+	if err == nil {
+		_, err = study.Run(b.Context(), runner.Options{Out: b.TempDir() + "/run", Workers: 1})
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -1,0 +1,288 @@
+package analyse_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+	"github.com/deltasim/deltasim/studies"
+)
+
+const (
+	meansData = "../estimators/means/testdata/"
+	glmData   = "../estimators/glm/testdata/"
+)
+
+// A readout is one method's results for a file, as analyse prints them.
+type readout struct {
+	*runner.Analysis
+	*runner.MethodResult
+}
+
+// applyMethod analyses a file with a design that has one method.
+func applyMethod(t testing.TB, text, file string) (readout, error) {
+	a, err := runner.Analyse(t.Context(), design.Source{Name: "d.yaml", Text: []byte(text)}, runner.Builtin(), file, "", false)
+	if err != nil {
+		return readout{}, err
+	}
+	return readout{a, &a.Methods[0]}, a.Methods[0].Err
+}
+
+func mustApply(t testing.TB, text, file string) readout {
+	t.Helper()
+	r, err := applyMethod(t, text, file)
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+	return r
+}
+
+// column returns a column of an estimand's results, or of an exhibit.
+func (r readout) column(estimand, name string) *data.Column {
+	if i := slices.IndexFunc(r.Result.Exhibits, func(e data.Exhibit) bool { return e.Name == estimand }); i >= 0 {
+		return r.Result.Exhibits[i].Column(name)
+	}
+	i := slices.IndexFunc(r.Estimates, func(e *data.Estimates) bool { return e.Name == estimand })
+	return r.Units(r.MethodResult, r.Estimates[i]).Column(name)
+}
+
+func (r readout) value(estimand, name string) float64 { return r.column(estimand, name).Values[0] }
+
+func csvFile(t *testing.T, lines ...string) string {
+	path := filepath.Join(t.TempDir(), "data.csv")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// studyTables runs a design and lays out tables: its own, if none are given.
+func studyTables(t testing.TB, source design.Source, specs ...*design.Table) []*table.Table {
+	t.Helper()
+	study, err := runner.Load(source, runner.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := study.Run(t.Context(), runner.Options{Out: filepath.Join(t.TempDir(), "run")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	reading, err := runner.Read(outcome.Dir, runner.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, spec := range specs {
+		if err := reading.Design.Prepare(spec); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if specs == nil {
+		specs = reading.Design.Tables
+	}
+	tables, err := reading.Tables(t.Context(), specs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tables
+}
+
+func TestTTestEqualsR(t *testing.T) {
+	wide, _ := reference.Read(t, meansData+"data.csv")
+	long := []string{"id,time,y"} // the later values first, and in reverse
+	for i := range wide {
+		j := len(wide) - 1 - i
+		long = append(long, fmt.Sprintf("p%d,2,%s", j, wide[j]["later"]), fmt.Sprintf("p%d,1,%s", i, wide[i]["y"]))
+	}
+	const ends = "formula: 'y ~ if(group %in% c(0, 3), group, NA)'"
+	want, _ := reference.Read(t, meansData+"t.csv")
+	for _, row := range want {
+		for _, c := range []struct{ test, settings, file, estimand string }{
+			{"student", ends + ", equal_variances: true", meansData + "data.csv", "difference"},
+			{"welch", ends, meansData + "data.csv", "difference"},
+			{"paired", "formula: 'Pair(y, later) ~ 1'", meansData + "data.csv", "difference"},
+			{"paired", "formula: y ~ time, paired: true", csvFile(t, long...), "difference"},
+			{"one", "formula: y ~ 1", meansData + "data.csv", "mean"},
+		} {
+			if c.test != row["test"] {
+				continue
+			}
+			text := fmt.Sprintf("analyse: {m: {kind: t-test, %s, mu: 0.25, alpha: 0.1, alternative: %s}}", c.settings, strings.ReplaceAll(row["alternative"], ".", "-"))
+			r := mustApply(t, text, c.file)
+			for ours, theirs := range map[string]string{"se": "se", "df": "df", "statistic": "statistic", "p": "p", "ci_lower": "lower", "ci_upper": "upper"} {
+				reference.Near(t, text+" "+ours, r.value(c.estimand, ours), row.Float(theirs), 1e-11)
+			}
+			if flagged := r.column(c.estimand, "decision").Cell(0) != "none"; flagged != (row.Float("p") < 0.1) || r.Warnings != nil {
+				t.Errorf("%s: flagged is %v at p = %s, with the warnings %v", text, flagged, row["p"], r.Warnings)
+			}
+		}
+	}
+}
+
+func TestANOVAEqualsR(t *testing.T) {
+	want, _ := reference.Read(t, meansData+"f.csv")
+	for _, row := range want {
+		r := mustApply(t, "analyse: {m: {kind: anova, formula: y ~ group, test: "+row["test"]+"}}", meansData+"data.csv")
+		for _, name := range []string{"statistic", "df1", "df2", "p"} {
+			reference.Near(t, row["test"]+" "+name, r.value("difference", name), row.Float(name), 1e-11)
+		}
+	}
+}
+
+func TestRegressionEqualsR(t *testing.T) {
+	const clustered = "data: {survey: {strata: stratum, clusters: psu, weights: w}}\n"
+	cases := map[string]struct {
+		data, settings string
+		domain         bool
+	}{
+		"plain":       {data: clustered, settings: "standard_errors: model"},
+		"weighted":    {settings: "weights: w"},
+		"unclustered": {data: "data: {survey: {weights: w}}\n"},
+		"domain":      {data: clustered, domain: true},
+		"jackknife":   {clustered, "standard_errors: jackknife", true},
+	}
+	want, _ := reference.Read(t, glmData+"fits.csv")
+	for rows := range slices.Chunk(want, 3) {
+		family := rows[0]["family"]
+		c, ok := cases[rows[0]["case"]]
+		if !ok {
+			continue
+		}
+		response := family
+		if c.domain {
+			response = "if(domain, " + family + ", NA)"
+		}
+		text := fmt.Sprintf("%sanalyse: {m: {kind: regression, family: %s, formula: '%s ~ x + z', %s}}", c.data, family, response, c.settings)
+		r := mustApply(t, text, glmData+"small.csv")
+		for j, term := range []string{"(Intercept)", "x", "z"} {
+			for _, name := range []string{"estimate", "se", "p"} {
+				reference.Near(t, text+" "+term+" "+name, r.value(term, name), rows[j].Float(name), 1e-6*math.Abs(rows[j].Float(name)))
+			}
+		}
+	}
+}
+
+func TestTextLevelsAreAlphabetical(t *testing.T) {
+	file := csvFile(t, "arm,y", "Treated,5", "Treated,7", "control,1", "control,3")
+	for _, group := range []string{"arm", `ifelse(arm == "Treated", "b", "a")`, `I(arm == "Treated")`} {
+		r := mustApply(t, "analyse: {m: {kind: t-test, formula: 'y ~ "+group+"'}}", file)
+		reference.Near(t, group, r.value("difference", "estimate"), 4, 0)
+	}
+	reference.Near(t, "armTreated", mustApply(t, "analyse: {m: {kind: regression, formula: y ~ .}}", file).value("armTreated", "estimate"), 4, 1e-12)
+}
+
+func TestStandardMethodsExplainMistakes(t *testing.T) {
+	file := csvFile(t, "id,arm,three,x,twice,y,high", "1,a,p,1,2,3,0", "1,a,q,2,4,1,0", "2,b,r,3,6,4,1", "3,b,p,4,8,9,1", "4,b,q,5,10,2,1")
+	for settings, want := range map[string]string{
+		"kind: t-test, formula: y ~ arn":                         `did you mean "arm"`,
+		"kind: t-test, formula: y ~ three":                       "three has 3",
+		"kind: t-test, formula: y ~ x":                           "x has 5",
+		"kind: t-test, formula: arm ~ high":                      "must be numeric",
+		"kind: t-test, formula: y ~ arm, paired: true":           "id 1 has several rows",
+		"kind: anova, formula: y ~ arm + three":                  "one grouping variable",
+		"kind: anova, formula: y ~ x":                            "each value of x is a group",
+		"kind: regression, formula: y ~ x + x^2":                 "x^2 is just x",
+		"kind: regression, formula: y ~ x * x":                   "crossed with itself",
+		"kind: regression, formula: y ~ x - high":                "removes a term",
+		"kind: regression, formula: y ~ x + (1 | id)":            "use mixed-model",
+		"kind: regression, formula: y ~ x + twice":               "x and twice are collinear",
+		"kind: regression, formula: y ~ I(x + normal())":         "draws random numbers",
+		"kind: regression, formula: y ~ log(x - 1)":              "in row 1, log(x - 1) has the value -Inf",
+		"kind: regression, formula: high ~ x, family: logistic":  "complete separation",
+		"kind: regression, formula: y ~ x, family: logistic":     "must be 0 or 1",
+		"kind: regression, formula: three ~ x, family: logistic": "two values",
+	} {
+		if _, err := applyMethod(t, "analyse: {m: {"+settings+"}}", file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", settings, err, want)
+		}
+	}
+	if r := mustApply(t, "analyse: {m: {kind: regression, formula: y ~ sqrt(x - 2)}}", file); len(r.Warnings) != 1 || r.value("fit", "left_out") != 1 {
+		t.Errorf("an undefined value gave the warnings %v", r.Warnings)
+	}
+}
+
+func TestCoefficientsFindTheirTruth(t *testing.T) {
+	source := design.Source{Name: "d.yaml", Text: []byte(`
+name: d
+seed: 1
+replications: 2000
+generate:
+  kind: variables
+  rows: 40
+  variables: {x: normal(), group: row > 20, y: normal(1 + 2 * group + 3 * x * group + 4 * x^2)}
+  truth: {intercept: 1, x: 0, group: 2, "group:x": 3, I(x ^ 2): 4}
+analyse: {m: {kind: regression, formula: y ~ x * group + I(x^2)}}`)}
+	coverage := studyTables(t, source, &design.Table{Measure: "coverage", Rows: []string{"estimand"}})[0]
+	if len(coverage.Rows) != 5 {
+		t.Fatalf("coverage of %v", coverage.Rows)
+	}
+	for i, cells := range coverage.Cells {
+		reference.Near(t, coverage.Rows[i][0], cells[0].Value, 0.95, 0.017)
+	}
+	source.Set = []string{"analyse.m.formula=y ~ x * group"}
+	if _, err := runner.Load(source, runner.Builtin()); err == nil || !strings.Contains(err.Error(), `no method estimates "I(x ^ 2)"`) {
+		t.Errorf("a true value without an estimand gave %v", err)
+	}
+}
+
+func TestALostReferenceLevelIsAFailure(t *testing.T) {
+	study, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(`
+name: d
+seed: 1
+replications: 1
+generate:
+  kind: variables
+  rows: 9
+  variables: {g: 'rep(["a", "b", "c"], 3)', y: normal()}
+  missing: {y: g == "a"}
+analyse: {m: {kind: regression, formula: y ~ g}, cells: {kind: regression, formula: y ~ 0 + g}}`)}, runner.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := study.Replay(t.Context(), nil, 1)
+	if err != nil || a.Methods[0].Err == nil || a.Methods[1].Err != nil {
+		t.Errorf("got %v; with an intercept %v, and without %v", err, a.Methods[0].Err, a.Methods[1].Err)
+	}
+}
+
+// The paper's rates come from 10,000 data sets each.
+func TestBrownForsytheStudy(t *testing.T) {
+	source, _ := studies.Source("brown-forsythe-1974")
+	source.Set = []string{"replications=5000"}
+	rates := studyTables(t, source)[0]
+	for i, row := range rates.Rows {
+		for j, cell := range rates.Cells[i] {
+			name := row[1] + " " + rates.Columns[j]
+			if row[0] != "0.1" && (name == "B Welch" || name == "F Brown-Forsythe") {
+				continue // misprints
+			}
+			published, err := strconv.ParseFloat(cell.Published, 64)
+			if err != nil {
+				t.Fatal(err)
+			}
+			reference.Near(t, name+" at "+row[0], cell.Value, published, 3.5*math.Sqrt(published*(1-published)*(1.0/5000+1.0/10000)))
+		}
+	}
+}
+
+func TestUnequalVariancesRunsAsWritten(t *testing.T) {
+	source, err := design.Open(reference.Shared(t, "designs/unequal-variances.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rates := studyTables(t, source, &design.Table{Measure: "type1", Rows: []string{"n1", "sd1"}})[0]
+	reference.Near(t, "Student's size with equal variances", rates.Cells[0][0].Value, 0.05, 0.007)
+	reference.Near(t, "Welch's size with the small group noisier", rates.Cells[1][1].Value, 0.05, 0.007)
+	if size := rates.Cells[1][0].Value; size < 0.2 {
+		t.Errorf("Student's size with the small group noisier is %v", size)
+	}
+}
