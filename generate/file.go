@@ -24,6 +24,7 @@ type Layout struct {
 	Reverse    []string             `doc:"The items that are worded the other way round."`
 	Missing    []string             `doc:"Codes that mean a missing value, besides an empty cell and NA."`
 	Ignore     []string             `doc:"Columns to leave out; * stands for any text."`
+	Text       []string             `doc:"Columns that hold labels, though they look like numbers."`
 	Covariates []string             `doc:"Columns beside the answers that describe the person; * stands for any text."`
 	Scores     any                  `doc:"A test's totals: each occasion's column, as in {pre: before, post: after}, or the one column of a long file."`
 	Survey     SurveyColumns        `doc:"The columns of a complex sample's design."`
@@ -54,6 +55,9 @@ type Wanted struct {
 	// Covariates are words in the methods' settings that name no item, and
 	// Words all that may name a column. Columns take the words' letter case.
 	Covariates, Words []string
+
+	// Any says that a method may use a column that no word names.
+	Any bool
 }
 
 // A Test is the items that one method reads. Any field may be empty.
@@ -89,7 +93,7 @@ type reader struct {
 
 // Read returns the data set in a real file.
 func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, error) {
-	s, err := sheet.Read(name, content, sheet.Options{Text: []string{cmp.Or(l.ID, "id")}, Missing: l.Missing, Sheet: l.Sheet})
+	s, err := sheet.Read(name, content, sheet.Options{Text: append([]string{cmp.Or(l.ID, "id")}, l.Text...), Missing: l.Missing, Sheet: l.Sheet})
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +104,11 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	r.Set, r.Schema = new(data.Set), new(data.Schema)
 	if r.id, err = r.optional("id", l.ID); err != nil {
 		return nil, err
+	}
+	for _, name := range l.Text {
+		if _, err := r.column("text", name); err != nil {
+			return nil, err
+		}
 	}
 	ignored, err := r.matching("ignore", l.Ignore)
 	if err != nil {
@@ -113,8 +122,11 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 		return nil, r.Errorf(sheet.Header, "", "there are no data to read")
 	}
 	if r.Plain = len(wanted.Tests) == 0 && l.Scores == nil; r.Plain {
-		r.readPlain()
-	} else if err := r.readPeople(); err != nil {
+		err = r.readPlain()
+	} else {
+		err = r.readPeople()
+	}
+	if err != nil {
 		return nil, err
 	}
 	if len(wanted.Tests) == 0 && l.describesAnswers() {
@@ -137,7 +149,10 @@ func (l *Layout) describesAnswers() bool {
 
 func (r *reader) warn(message string) { r.Warnings = append(r.Warnings, r.name+": "+message) }
 
-func (r *reader) readPlain() {
+func (r *reader) readPlain() error {
+	if err := r.checkLabels(); err != nil {
+		return err
+	}
 	r.Set.Table, r.Schema.Rows = slices.Clone(r.Table), r.Rows()
 	if r.Set.IDs = r.RowNames; r.id != nil {
 		r.Set.IDs = make([]string, r.Rows())
@@ -145,6 +160,7 @@ func (r *reader) readPlain() {
 			r.Set.IDs[row] = r.id.Cell(row)
 		}
 	}
+	return nil
 }
 
 // readPeople gives each person one row, whatever their occasions.
@@ -164,6 +180,9 @@ func (r *reader) readPeople() error {
 		if err := r.readAnswers(covariates); err != nil {
 			return err
 		}
+	}
+	if err := r.checkLabels(); err != nil {
+		return err
 	}
 	for i := range r.Table {
 		if c := &r.Table[i]; !r.taken[c.Name] || c == r.id && containsFold(r.wanted.Words, c.Name) {

@@ -3,7 +3,6 @@ package generate
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
@@ -60,6 +59,7 @@ func (r *reader) readAnswers(covariates []string) error {
 		}
 	}
 	r.Schema.Occasions = len(r.Set.Responses)
+	r.warnOfBlanks(items)
 	r.warnOfWording(items)
 	return nil
 }
@@ -194,7 +194,7 @@ func (r *reader) choose(candidates []*fileItem, tests []Test) (items []*fileItem
 		case containsFold(r.wanted.Covariates, column):
 		case !banked && takesAll:
 			items = append(items, item)
-		case banked && !containsFold(r.wanted.Words, column):
+		case banked && !containsFold(r.wanted.Words, column) && r.mayHoldAnswers(item.column()):
 			unknown = append(unknown, item)
 		}
 	}
@@ -212,6 +212,12 @@ func (r *reader) choose(candidates []*fileItem, tests []Test) (items []*fileItem
 	return items, nil
 }
 
+// mayHoldAnswers reports whether any of a column's cells could be an answer, as a remark can't.
+func (r *reader) mayHoldAnswers(c *data.Column) bool {
+	numbers, _ := countNumbers(c)
+	return numbers > 0 || slices.ContainsFunc(c.Levels, func(label string) bool { return containsFold(r.Codes, label) })
+}
+
 // column returns the item's first column.
 func (item *fileItem) column() *data.Column {
 	return item.columns[slices.IndexFunc(item.columns, func(c *data.Column) bool { return c != nil })]
@@ -221,11 +227,7 @@ func (item *fileItem) column() *data.Column {
 func (r *reader) unknownItems(unknown []*fileItem, offered []string) error {
 	first, message := unknown[0], "the bank has no such item"
 	if len(unknown) > 1 {
-		var others []string
-		for _, item := range unknown[1:] {
-			others = append(others, strconv.Quote(item.Name))
-		}
-		message += ", nor " + suggest.List(others, "or")
+		message += ", nor " + suggest.List(quoted(itemNames(unknown[1:])), "or")
 	}
 	advice := "list a column that is no item under `covariates` or `ignore`"
 	if len(offered) > 0 {

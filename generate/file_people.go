@@ -129,7 +129,7 @@ func (l *Layout) order(names []string, listed bool) ([]string, error) {
 		} else if listed {
 			return names, nil
 		}
-		return nil, fmt.Errorf("the names %s don't show the order of the occasions; list them, earliest first, with `occasions`", suggest.List(names, "and"))
+		return nil, fmt.Errorf("the names %s don't show the order of the occasions; list them, earliest first, with `occasions`", suggest.List(quoted(names), "and"))
 	}
 	return sorted, nil
 }

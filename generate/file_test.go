@@ -85,6 +85,8 @@ func TestColumnsBesideAnswers(t *testing.T) {
 		want        string
 	}{
 		{"", "id,time,y|1,0,5|1,3,6", generate.Wanted{}, "id,time,y|1,0,5|1,3,6 [] []"},
+		{"text: [site], missing: [-9]", "site|01|-9|2a|3", generate.Wanted{Any: true}, "site|01||2a|3 [] []"},
+		{"", "q1,remark,q2|0,late,1", twoItems, "remark|late [{q1 3} {q2 3}] []"},
 		{"id: who", "who,Y|x,5", generate.Wanted{Words: []string{"y", "id"}}, "who,y,id|x,5,x [] []"},
 		{"covariates: [sex]", "id,occasion,sex,q1|a,post,f,1|a,pre,,0", anyItems, "sex|f [{q1 2}] []"},
 		{"codes: 1..3, reverse: [q2]", "id,AGE,q1,q2|a,40,1,1", named, "q2,age|3,40 [{q1 3} {q2 3}] []"},
@@ -134,10 +136,27 @@ func TestRefusedFiles(t *testing.T) {
 		{"wide: {pre: '*_a', post: '*_b'}", "q1_a,q2_a,q1_b|0,0,0", twoItems, `item "q2" has no column for the occasion post`},
 		{"scores: {pre: a, post: c}", "a,b|1,2", generate.Wanted{}, `names the column "c"`},
 		{"scores: {pre: a, post: b}", "a,b|1,x", generate.Wanted{}, `f.csv:2: column "b": "x" is not a number`},
+		{"", "y|1|n/a|2", generate.Wanted{Words: []string{"y"}}, `f.csv:3: column "y": "n/a" is not a number`},
 		{"survey: {weights: w}", "y,w|1,2|1,-9", generate.Wanted{}, `f.csv:3: column "w": the weight -9 is negative`},
 	} {
 		if _, err := readFile(t, c.block, c.rows, c.wanted); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s {%s}: error %v, want %s", c.rows, c.block, err, c.want)
+		}
+	}
+}
+
+func TestLookalikesAreNamed(t *testing.T) {
+	for rows, want := range map[string]string{
+		"y,arm|1,drug|2,Drug":    `f.csv:3: column "arm": "Drug" looks like "drug"`,
+		"id,y|007,1|8,2|7,3|8,4": `f.csv:4: column "id": "7" looks like "007"`,
+		"y,arm|1,A+|2,A-":        "[]",
+	} {
+		r, err := readFile(t, "", rows, generate.Wanted{Any: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(r.Warnings); !strings.Contains(got, want) {
+			t.Errorf("%s warns %s, want %s", rows, got, want)
 		}
 	}
 }

@@ -36,7 +36,7 @@ type population struct {
 }
 
 func (s *File) population() (*population, error) {
-	var wanted Wanted
+	wanted := Wanted{Any: true}
 	for _, e := range s.Truth {
 		for _, ref := range e.Value.Refs() {
 			wanted.Words = append(wanted.Words, ref.Name)
@@ -53,7 +53,7 @@ func (s *File) population() (*population, error) {
 	return design.Parsed(s.File, key, func() (*population, error) {
 		plain, err := (*Reading)(nil), error(nil)
 		if guess {
-			if plain, err = s.Read(s.File.Name, s.File.Content, Wanted{Words: wanted.Words}); err != nil {
+			if plain, err = s.Read(s.File.Name, s.File.Content, Wanted{Words: wanted.Words, Any: true}); err != nil {
 				return nil, err
 			}
 		}

@@ -121,6 +121,7 @@ func (l *lab) wanted(hasScores bool) (wanted generate.Wanted, err error) {
 		}
 		wanted.Tests = append(wanted.Tests, test)
 	}
+	wanted.Any = slices.Contains(wanted.Words, ".") // as in y ~ .
 	return wanted, mistakes.Err()
 }
 
