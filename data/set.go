@@ -61,6 +61,7 @@ type Survey struct{ Strata, Clusters, Weights string }
 type Item struct {
 	Name       string
 	Categories int
+	Lowest     int // what category 0 counts for in a sum score
 }
 
 // Describe returns the schema of a table of variables and its truth.

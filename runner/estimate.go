@@ -13,7 +13,7 @@ import (
 // a few times that, the estimate is a lower bound.
 func (s *Study) Estimate(ctx context.Context, budget time.Duration) (seconds float64, lowerBound bool) {
 	w := s.newWork(s.Design.Replications)
-	sets := float64(w.size())
+	sets := float64(s.Generated()) * float64(s.Design.Replications)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	each := make(chan float64, 1)

@@ -34,6 +34,9 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			estimate := "unknown until its programs may run; add --allow-commands"
 			if s.Permit(flags.allowCommands) == nil {
+				if shares := s.Changes(c.Context()); shares.People > 0 {
+					fmt.Fprintf(a.stdout, "True change: %.0f%% decrease, %.0f%% stay the same, %.0f%% increase, over all conditions\n", 100*shares.Decrease, 100*shares.Stay, 100*shares.Increase)
+				}
 				seconds, lowerBound := s.Estimate(c.Context(), 500*time.Millisecond)
 				estimate = fmt.Sprintf("%s %s on %s here", map[bool]string{false: "about", true: "over"}[lowerBound],
 					duration(seconds/float64(workers)), count(workers, "worker"))
@@ -68,9 +71,12 @@ func describe(s *runner.Study) string {
 	}
 
 	conditions, replications := s.Generated(), float64(d.Replications)
+	if rule := d.Precision; rule != nil {
+		fmt.Fprintf(&b, "Each method stops once %s has an error of %v, after %d replications or more. The work and time are at most:\n", s.Stopping.Name, rule.MCSE, rule.Min)
+	}
 	fmt.Fprintf(&b, "\nWork: %s", count(conditions, "condition"))
 	if excluded := s.Conditions.Len() - conditions; excluded > 0 {
-		fmt.Fprintf(&b, " (%d more are excluded)", excluded)
+		fmt.Fprintf(&b, " (%d more %s excluded)", excluded, map[bool]string{true: "is", false: "are"}[excluded == 1])
 	}
 	fmt.Fprintf(&b, " × %s = %s", count(replications, "replication"), count(float64(conditions)*replications, "data set"))
 	if s.Vectors > 0 {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return "word" }
 
 func (c choice) Set(word string) error {
-	if !slices.Contains(c.words, word) {
+	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
 		return design.Unknown("value", word, c.words)
 	}
 	*c.value = word

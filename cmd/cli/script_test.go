@@ -36,9 +36,13 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("SHARED", shared)
+			env.Setenv("SLURM_CONF", os.Getenv("SLURM_CONF"))
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
+			if name == "slurm" {
+				return os.Getenv("SLURM_CONF") != "", nil
+			}
 			if name != "shared" {
 				return false, errors.New("unknown condition " + name)
 			}

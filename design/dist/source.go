@@ -89,24 +89,16 @@ const layers = 1024
 
 var edge, height = ziggurat()
 
+// tailStart is where the tail must begin for the top layer to end at the peak.
+const tailStart = 4.038849846109505
+
 func ziggurat() (x, y [layers + 1]float64) {
-	curve := func(x float64) float64 { return math.Exp(-x * x / 2) }
-	// Bisect for the start of the tail at which the top layer ends at the peak.
-	low, high := 3.0, 5.0
-	for range 52 {
-		x[1] = (low + high) / 2
-		y[1] = curve(x[1])
-		area := x[1]*y[1] + math.Sqrt(math.Pi/2)*math.Erfc(x[1]/math.Sqrt2)
-		x[0] = area / y[1]
-		for i := 2; i <= layers; i++ {
-			y[i] = y[i-1] + area/x[i-1]
-			x[i] = math.Sqrt(-2 * math.Log(y[i]))
-		}
-		if y[layers] < 1 {
-			high = x[1]
-		} else {
-			low = x[1]
-		}
+	x[1], y[1] = tailStart, math.Exp(-tailStart*tailStart/2)
+	area := x[1]*y[1] + math.Sqrt(math.Pi/2)*math.Erfc(x[1]/math.Sqrt2)
+	x[0] = area / y[1]
+	for i := 2; i < layers; i++ {
+		y[i] = y[i-1] + area/x[i-1]
+		x[i] = math.Sqrt(-2 * math.Log(y[i]))
 	}
 	x[layers], y[layers] = 0, 1
 	return x, y
