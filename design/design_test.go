@@ -145,7 +145,7 @@ func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                      "d.yaml:1:1: a design must hold keys",
 		"a: &a [*a]":                            "nested 64 deep",
-		bomb:                                    "may have 2000000 values",
+		bomb:                                    "may have 200000 values",
 		"analyse: {m: {kind: k}}\n---\nseed: 1": "d.yaml:3:1: a second document",
 		"analyse: {kind: k}":                    "each method needs a name of its own",
 		"analyse: {m: {}}":                      "d.yaml:1:11: m needs a kind",
@@ -193,6 +193,7 @@ analyse:
     prior: $set.prior
     offsets: $set.o
     text: "$f: # no comment"
+    own: {a: max(1, 2), b: "1"}
   n:
     <<: *m
     count: 3
@@ -220,6 +221,11 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	snapshot, err := d.Snapshot(2)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if again, err := parse(string(snapshot["design.yaml"])); err != nil {
+		t.Error(err)
+	} else if twice, _ := again.Snapshot(2); !reflect.DeepEqual(twice, snapshot) {
+		t.Errorf("saved once:\n%s\nand twice:\n%s", snapshot["design.yaml"], twice["design.yaml"])
 	}
 	for name, text := range map[string]string{
 		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(typical, "\n", "\r\n"),

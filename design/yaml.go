@@ -16,7 +16,7 @@ import (
 // Limits on a design file, far above real use.
 const (
 	maxDesignBytes = 8 << 20
-	maxNodes       = 2_000_000 // with aliases expanded
+	maxNodes       = 200_000 // with aliases expanded
 	maxDepth       = 64
 )
 
@@ -215,7 +215,7 @@ func (n *node) encode() *yaml.Node {
 	y := &yaml.Node{Kind: yaml.ScalarNode, Value: n.text}
 	switch {
 	case n.quoted:
-		y.Style = yaml.DoubleQuotedStyle
+		y.Style = yaml.SingleQuotedStyle
 	case n.shape == scalar && n.text == "":
 		y.Tag = "!!str"
 	case n.shape == list:
@@ -223,7 +223,11 @@ func (n *node) encode() *yaml.Node {
 	case n.shape == mapping:
 		y.Kind = yaml.MappingNode
 	}
-	if n.flow {
+	flow := n.flow
+	n.scalars(func(s *node) { // in [...] or {...}, these would gain quotes, which make them text
+		flow = flow && (s.quoted || !strings.ContainsAny(s.text, ",[]{}:?"))
+	})
+	if flow {
 		y.Style = yaml.FlowStyle
 	}
 	for i, item := range n.items {
