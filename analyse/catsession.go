@@ -56,7 +56,7 @@ func (m *adaptive) addSession(b *Binding, number int, prefix string, prior desig
 	// Selection has a use for the prior even where the estimator has none.
 	if s.wish = s.full.wish; prior.Word != "" {
 		s.wish.estimated = wantLatent(b, s.occasion, prior.Word == "histogram")
-	} else if s.wish.Prior, err = newPrior(prefix+"prior", prior.Value); err != nil {
+	} else if s.wish.Prior, err = NewPrior(prefix+"prior", prior.Value); err != nil {
 		return err
 	} else if err := settings.checkTarget(s.wish.Prior); err != nil {
 		return err

@@ -98,20 +98,24 @@ func checkNormal(path string, d dist.Distribution) error {
 }
 
 func (s *Items) planFreed(plan *fitPlan, names []string) error {
-	for _, list := range []design.Entry[[]string]{{Name: "items.freed", Value: s.Freed.Value}, {Name: "items.anchors", Value: s.Anchors}} {
-		for _, name := range list.Value {
+	list := s.Freed
+	if s.freedIs("search") {
+		list = nil
+	}
+	for _, setting := range []design.Entry[[]string]{{Name: "items.freed", Value: list}, {Name: "items.anchors", Value: s.Anchors}} {
+		for _, name := range setting.Value {
 			if !slices.Contains(names, name) {
-				return design.Invalid(list.Name, "%w", design.Unknown("item", name, names))
+				return design.Invalid(setting.Name, "%w", design.Unknown("item", name, names))
 			}
 		}
 	}
 	freed := make([]byte, len(names))
 	for j, name := range names {
-		listed, anchor := slices.Contains(s.Freed.Value, name), slices.Contains(s.Anchors, name)
+		listed, anchor := slices.Contains(list, name), slices.Contains(s.Anchors, name)
 		if listed && anchor {
 			return design.Invalid("items.anchors", "%s is both an anchor and freed; keep it in one list", name)
 		}
-		if listed || len(s.Freed.Value) == 0 && !anchor {
+		if listed || len(list) == 0 && !anchor {
 			freed[j] = 1
 		}
 	}
@@ -120,7 +124,7 @@ func (s *Items) planFreed(plan *fitPlan, names []string) error {
 	switch {
 	case !slices.Contains(freed, 1):
 		return design.Invalid("items.anchors", "every item is an anchor, so none can be freed; list fewer")
-	case s.Freed.Word == "search":
+	case s.freedIs("search"):
 		plan.search, plan.joint = 0.05, true
 	case !slices.Contains(freed, 0):
 		return design.Invalid("items.freed", "every item is freed, so a change in θ can't be told from a change in the items; leave at least one as an anchor")
@@ -190,24 +194,19 @@ func (f *fitting) items(given *form) []mml.Item {
 	return items
 }
 
-// options gives 3pl items priors by default: without them, samples of hundreds
-// often have no finite estimates.
 func (f *fitting) options() mml.Options {
-	guesses := slices.ContainsFunc(f.fitted.Items, func(it mml.Item) bool { return it.Model == irt.ThreePL })
-	prior := func(setting design.Or[dist.Distribution], usual mml.Normal) mml.Normal {
-		switch {
-		case setting.Value != nil:
-			return mml.Normal{Mean: setting.Value.Mean(), SD: setting.Value.StdDev()}
-		case setting.Word == "" && guesses:
-			return usual
+	o := mml.UsualOptions(slices.ContainsFunc(f.fitted.Items, func(it mml.Item) bool { return it.Model == irt.ThreePL }))
+	override := func(prior *mml.Normal, setting design.Or[dist.Distribution]) {
+		if setting.Value != nil {
+			*prior = mml.Normal{Mean: setting.Value.Mean(), SD: setting.Value.StdDev()}
+		} else if setting.Word == "none" {
+			*prior = mml.Normal{}
 		}
-		return mml.Normal{}
 	}
-	return mml.Options{
-		StandardErrors: f.standardErrors,
-		SlopePrior:     prior(f.slopePrior, mml.Normal{Mean: 0.3, SD: 0.5}),
-		GuessingPrior:  prior(f.guessingPrior, mml.Normal{Mean: -1.4, SD: 0.5}),
-	}
+	override(&o.SlopePrior, f.slopePrior)
+	override(&o.GuessingPrior, f.guessingPrior)
+	o.StandardErrors = f.standardErrors
+	return o
 }
 
 // leastSD is the latent SD, in logits, below which people are taken not to differ.
@@ -241,37 +240,4 @@ func inUnitsOf(unit float64, bank irt.Bank) irt.Bank {
 		}
 	}
 	return bank
-}
-
-// A sample is further people from the data's population.
-type sample struct {
-	*data.Set
-	rows int
-}
-
-// wantSample asks for a sample of the given size, or with 0 for all that a
-// resampled file held out. Methods that ask for the same size get the same people.
-func wantSample(b *Binding, path string, rows int) (*Need[*sample], error) {
-	switch {
-	case oneTheta(b.Schema):
-		return nil, design.Invalid(path, "everyone has the same θ, so more of them would be no sample of a population; give the generator `reference: {theta: normal(0, 1)}`")
-	case !b.Schema.Samples:
-		return nil, design.Invalid(path, "these data come with no further people for a separate sample; use `data`")
-	case rows == 0 && slices.Contains(b.Schema.Truths, "theta"):
-		return nil, design.Invalid(path, "only a resampled file holds people out; give the size of a separate sample, such as 500")
-	}
-	return Share(b, rows, func() *sample { return &sample{new(data.Set), rows} }), nil
-}
-
-// oneTheta reports whether a generator gives everyone the same θ, and names no
-// population beside them.
-func oneTheta(s *data.Schema) bool {
-	return !s.Samples && s.KnownItems && slices.Contains(s.Truths, "theta")
-}
-
-func (s *sample) Compute(in *Input) error {
-	if err := in.Sample(in.Streams.Named("sample"), s.rows, s.Set); err != nil {
-		return fmt.Errorf("the separate sample: %w", err)
-	}
-	return nil
 }

@@ -1,3 +1,214 @@
 package analyse
 
-var invarianceKind Kind
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/ctt"
+	"github.com/deltasim/deltasim/estimators/irt/mml"
+)
+
+var invarianceKind = Kind{
+	Name: "invariance", Version: 1, New: func() Settings { return new(Invariance) },
+	Doc: "Whether items are the same at two occasions, and how the group changed.",
+}
+
+// Invariance is the settings of the method "invariance", which fits two
+// occasions with correlated traits. Its estimands are the traits' mean_pre,
+// sd_pre, mean_post, sd_post and correlation, where they are free, and three
+// likelihood-ratio tests:
+//
+//	shift          for each freed item, against holding it equal
+//	noninvariance  the freed items together, against holding all equal
+//	group_change   the retest's mean and SD, against holding them equal
+type Invariance struct {
+	Items Items `doc:"The items, and which are freed or anchors; if it names neither, they are searched for. They are calibrated on the data, unless a bank fixes them or calibrate is none."`
+	Occasions
+	Reporting
+}
+
+type invariance struct {
+	*recovery
+	latent                            []*data.Estimand
+	shift, noninvariance, groupChange *data.Estimand
+}
+
+// Bind implements Settings.
+func (s *Invariance) Bind(b *Binding) (Method, error) {
+	p, err := s.Occasions.bind(b.Schema.Occasions)
+	items := s.Items
+	switch {
+	case err != nil:
+		return nil, err
+	case items.Calibrate.Value > 0 || items.Calibrate.Word == "held-out":
+		return nil, design.Invalid("items.calibrate", "invariance is tested in the data themselves; calibrate must be data or none")
+	case items.SlopePrior.Value != nil || items.GuessingPrior.Value != nil:
+		return nil, design.Invalid("items", "likelihood-ratio tests allow no priors on the items; leave them out")
+	case !items.frees() && !items.freedIs("none"):
+		items.Freed = []string{"search"}
+	}
+	r, plan, err := s.plan(b, items, p)
+	if err != nil {
+		return nil, err
+	}
+	plan.joint, plan.slopePrior.Word, plan.guessingPrior.Word = true, "none", "none"
+	if plan.search > 0 {
+		plan.search = s.Alpha
+	}
+	r.fit = plan.share(b)
+	m := &invariance{recovery: r}
+	m.declareLatent(p)
+	m.declareTests(p)
+	return m, nil
+}
+
+// declareLatent compares the traits with those of the data set's own people,
+// since a generator can't tell the population's after any change.
+func (m *invariance) declareLatent(p pair) {
+	names := [2]string{thetaName(p.pre), thetaName(p.post)}
+	declare := func(name string, truth func(theta [2][]float64, link Scale) float64) {
+		m.latent = append(m.latent, m.declare(name, estimated, names[1], func(t data.Truth, _ Scale) []float64 {
+			theta := [2][]float64{t.Values(names[0]), t.Values(names[1])}
+			own := data.Truth{{Name: "theta", Values: theta[0]}, {Name: "item.a", Values: t.Values("item.a")}}
+			return []float64{truth(theta, m.metric.link(own, m.columns(), m.scale()))}
+		}))
+	}
+	for k, suffix := range []string{"_pre", "_post"} {
+		declare("mean"+suffix, func(theta [2][]float64, link Scale) float64 { return link.Mean + link.SD*average(theta[k]) })
+		declare("sd"+suffix, func(theta [2][]float64, link Scale) float64 {
+			_, sd := moments(theta[k])
+			return link.SD * sd
+		})
+	}
+	declare("correlation", func(theta [2][]float64, _ Scale) float64 {
+		if len(theta[0]) != len(theta[1]) {
+			return math.NaN()
+		}
+		return ctt.DescribeStable(theta[0], theta[1]).Reliability
+	})
+}
+
+func (m *invariance) declareTests(p pair) {
+	shifts := func(t data.Truth, link Scale) []float64 {
+		if p.pre > 0 { // practice has had its effect
+			return make([]float64, len(m.names))
+		}
+		return link.differences().convert(m.ofItems(t, "item.shift"))
+	}
+	if m.fit.Work.freed != "" {
+		m.shift = m.declare("shift", tested|data.OnScale, "item.shift", shifts)
+		m.noninvariance = m.declare("noninvariance", data.HasDecision, "item.shift", func(t data.Truth, link Scale) []float64 {
+			return []float64{floats.Norm(shifts(t, link), math.Inf(1))}
+		})
+	}
+	change := m.fit.Work.given.Work.trueChange(m.schema, p, thetaScale)
+	m.groupChange = m.declare("group_change", data.HasDecision, thetaName(p.post), func(t data.Truth, _ Scale) []float64 {
+		return []float64{floats.Norm(change(t), math.Inf(1))}
+	})
+}
+
+func (m *invariance) Analyse(in *Input, out *data.Result) error {
+	fit, err := m.get(in, out)
+	if err != nil {
+		return err
+	}
+	scale := m.scale()
+	for k, s := range []Scale{scale, scale.differences(), scale, scale.differences(), thetaScale} {
+		m.add(out, m.latent[k], m.latent[k].Name, s, "latent")
+	}
+	still := fit.fitted
+	still.NoChange = true
+	test, err := fit.against(still)
+	if err != nil {
+		return err
+	}
+	m.report(out.Add(m.groupChange, 1), test)
+	if m.shift != nil {
+		if err := m.testItems(out, fit); err != nil {
+			return err
+		}
+	}
+	if m.detailed {
+		m.describe(out)
+		out.Exhibits = append(out.Exhibits, bankExhibit("retest_items", fit.PostBank))
+	}
+	return nil
+}
+
+// against tests a model that is nested in the fitted one.
+func (f *fitting) against(restricted mml.TwoOccasions) (mml.Test, error) {
+	fit, err := f.fitter.Longitudinal(restricted, f.answers[f.pair.pre], f.answers[f.pair.post], mml.Options{})
+	if err != nil {
+		return mml.Test{}, fmt.Errorf("a restricted model can't be fitted: %w", err)
+	}
+	return mml.LikelihoodRatio(fit, f.Fit)
+}
+
+// report gives each unit the verdict of its test. A test with no degrees of
+// freedom was not made.
+func (m *invariance) report(e *data.Estimates, tests ...mml.Test) {
+	var df, p []float64
+	for k, test := range tests {
+		if e.Decision[k] = flag(test.P < m.Alpha); test.DF == 0 {
+			e.Decision[k], test.Statistic, test.P = data.NoVerdict, math.NaN(), math.NaN()
+		}
+		e.Statistic, df, p = append(e.Statistic, test.Statistic), append(df, float64(test.DF)), append(p, test.P)
+	}
+	if m.detailed {
+		e.Detail("df", df...)
+		e.Detail("p", p...)
+	}
+}
+
+func (m *invariance) testItems(out *data.Result, fit *fitting) (err error) {
+	freed, searched := fit.fitted.Invariance, fit.search > 0
+	isFreed := func(v mml.Invariance) bool { return v != mml.Anchor }
+	tests := make([]mml.Test, len(freed)+1) // the last is of them all
+	for k := range tests {
+		restricted := fit.fitted
+		if restricted.Invariance = nil; k < len(freed) {
+			restricted.Invariance = slices.Clone(freed)
+			restricted.Invariance[k] = mml.Anchor
+		}
+		// A search has made its tests. The χ² of an item that it chose is only for readers.
+		if wanted := k < len(freed) && isFreed(freed[k]) || k == len(freed) && slices.ContainsFunc(freed, isFreed); wanted && (!searched || m.detailed) {
+			if tests[k], err = fit.against(restricted); err != nil {
+				return err
+			}
+		}
+		if searched {
+			tests[k].P = math.NaN()
+		}
+	}
+	all := out.Add(m.noninvariance, 1)
+	if m.report(all, tests[len(freed)]); searched {
+		all.Decision[0] = flag(slices.ContainsFunc(freed, isFreed))
+	}
+
+	e := m.add(out, m.shift, "shift", m.scale().differences(), m.names...)
+	if e == nil {
+		e = m.blank(out, m.shift, m.names)
+	}
+	m.report(e, tests[:len(freed)]...)
+	for k := range freed {
+		if fit.freed[k] == 0 {
+			continue
+		}
+		e.Estimate[k] = m.scale().SD * (average(fit.PostBank[k].Thresholds) - average(fit.Bank[k].Thresholds))
+		if searched {
+			e.Decision[k] = flag(isFreed(freed[k]))
+		}
+		if e.Decision[k] == data.Flagged && e.Estimate[k] < 0 {
+			e.Decision[k] = data.Decrease
+		}
+	}
+	return nil
+}
+
+// Test implements Tester.
+func (s *Invariance) Test(bool) *Items { return &s.Items }

@@ -18,13 +18,13 @@ type Items struct {
 	Use   []string     `doc:"The names of the items of a short form. Left out: all."`
 
 	Calibrate     design.Or[int]               `oneof:"none data held-out" range:"[2, 10000000]" doc:"Whose answers the parameters are estimated from: the data, a separate sample of this many people, or all those that a resampled file held out. Left out: none, so they are known."`
-	Metric        string                       `oneof:"standard logit" default:"standard" doc:"The unit of a calibrated θ: the calibration sample's SD or, for 1pl, pcm and rsm, the logit. Its mean is 0 either way."`
+	Metric        string                       `oneof:"standard logit" doc:"The unit in which calibrated items score θ: the calibration sample's SD or, for 1pl, pcm and rsm, the logit. Its mean is 0 either way. Left out: standard."`
 	SlopePrior    design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the log of each calibrated slope. Left out: normal(0.3, 0.5) in a test with 3pl items, and otherwise none."`
 	GuessingPrior design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the logit of each calibrated c. Left out: normal(-1.4, 0.5)."`
 
-	Freed   design.Or[[]string] `oneof:"none search" doc:"The items that may differ at the retest, as after practice; or search, to find them by likelihood-ratio tests."`
-	Anchors []string            `doc:"Items that are the same at the retest. Unless freed is given, all the others are freed."`
-	Free    string              `oneof:"location thresholds all" default:"location" doc:"What may differ in a freed item: its location, each threshold, or its slope too."`
+	Freed   []string `doc:"The items that may differ at the retest, as after practice; or the word search, to find them by likelihood-ratio tests; or none."`
+	Anchors []string `doc:"Items that are the same at the retest. Unless freed is given, all the others are freed."`
+	Free    string   `oneof:"location thresholds all" default:"location" doc:"What may differ in a freed item: its location, each threshold, or its slope too."`
 }
 
 // A Tester is the Settings of a method that reads answers to a test. A real
@@ -38,6 +38,7 @@ type Tester interface {
 // A form is the items that a method uses, and the answers to them.
 type form struct {
 	columns []int    // of the data set's responses
+	lowest  int      // the lowest sum score, which is 0 unless a file counts its answers from 1
 	fixed   irt.Bank // from the method's own file
 
 	bank      irt.Bank        // at the first occasion; nil where the parameters aren't known
@@ -57,14 +58,15 @@ type sitting struct {
 	bank      irt.Bank
 	batch     *irt.Batch
 	responses irt.Responses
+	lowest    int
 }
 
 // at returns the form at an occasion, counted from 0.
 func (f *form) at(occasion int) sitting {
 	if occasion > 0 && f.retest != nil {
-		return sitting{f.retest, f.retestBatch, f.responses[occasion]}
+		return sitting{f.retest, f.retestBatch, f.responses[occasion], f.lowest}
 	}
-	return sitting{f.bank, f.batch, f.responses[occasion]}
+	return sitting{f.bank, f.batch, f.responses[occasion], f.lowest}
 }
 
 // warn passes on what a reader must know of the form's calibration.
@@ -100,20 +102,9 @@ func (s *Items) bind(b *Binding, occasions int, parameters bool) (*Need[*form], 
 // bindAt is bind for a method that compares the given occasions. The zero pair
 // is for one that compares none.
 func (s *Items) bindAt(b *Binding, p pair, parameters bool) (*Need[*form], error) {
-	given, err := s.given(b)
-	switch {
-	case err != nil:
-		return nil, err
-	case s.Bank == nil && s.Model != "" && s.Calibrate == design.Or[int]{}:
-		return nil, design.Invalid("items.model", "model goes with a bank file or with calibrate; to fit this model, add `calibrate: data`")
-	case !parameters && (s.calibrates() || s.frees()):
-		return nil, design.Invalid("items", "this method uses no item parameters, so calibrate, freed and anchors would change nothing; leave them out")
-	case parameters && !s.calibrates() && s.Bank == nil && !b.Schema.KnownItems:
-		return nil, design.Invalid("items", "this method needs the items' parameters; add `items: {bank: FILE}`, or `items: {calibrate: data, model: MODEL}`")
-	case s.Calibrate == design.Or[int]{} && (s.Metric == "logit" || s.SlopePrior.Value != nil || s.GuessingPrior.Value != nil):
-		return nil, design.Invalid("items", "metric, slope_prior and guessing_prior are for a calibration; add `calibrate: data`, or leave them out")
-	case !s.calibrates() && !s.frees():
-		return given, nil
+	given, err := s.check(b, parameters)
+	if err != nil || !s.calibrates() && !s.frees() {
+		return given, err
 	}
 	plan, err := s.plan(b, given, p)
 	if err != nil {
@@ -126,17 +117,37 @@ func (s *Items) bindAt(b *Binding, p pair, parameters bool) (*Need[*form], error
 	}
 	m := s.metric()
 	return Share(b, key{fit, m}, func() *form {
-		return &form{columns: given.Work.columns, fitting: fit, metric: m, batch: newBatch(b), retestBatch: newBatch(b)}
+		return &form{columns: given.Work.columns, lowest: given.Work.lowest, fitting: fit, metric: m, batch: newBatch(b), retestBatch: newBatch(b)}
 	}), nil
+}
+
+// check returns the given form, if the settings go together.
+func (s *Items) check(b *Binding, parameters bool) (*Need[*form], error) {
+	given, err := s.given(b)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Bank == nil && s.Model != "" && s.Calibrate == design.Or[int]{}:
+		return nil, design.Invalid("items.model", "model goes with a bank file or with calibrate; to fit this model, add `calibrate: data`")
+	case !parameters && (s.calibrates() || s.frees()):
+		return nil, design.Invalid("items", "this method uses no item parameters, so calibrate, freed and anchors would change nothing; leave them out")
+	case parameters && !s.calibrates() && s.Bank == nil && !b.Schema.KnownItems:
+		return nil, design.Invalid("items", "this method needs the items' parameters; add `items: {bank: FILE}`, or `items: {calibrate: data, model: MODEL}`")
+	case s.Calibrate == design.Or[int]{} && (s.Metric != "" || s.SlopePrior.Value != nil || s.GuessingPrior.Value != nil):
+		return nil, design.Invalid("items", "metric, slope_prior and guessing_prior are for a calibration; add `calibrate: data`, or leave them out")
+	case s.Free != "location" && s.Free != "" && s.Freed == nil && !s.frees():
+		return nil, design.Invalid("items.free", "free says what differs in a freed item; name the items with freed or anchors")
+	}
+	return given, nil
 }
 
 func (s *Items) calibrates() bool {
 	return s.Calibrate != design.Or[int]{} && s.Calibrate.Word != "none"
 }
 
-func (s *Items) frees() bool {
-	return s.Freed.Word != "none" && (s.Freed.Word != "" || len(s.Freed.Value) > 0 || len(s.Anchors) > 0)
-}
+func (s *Items) frees() bool { return !s.freedIs("none") && len(s.Freed)+len(s.Anchors) > 0 }
+
+func (s *Items) freedIs(word string) bool { return len(s.Freed) == 1 && s.Freed[0] == word }
 
 // given returns the form with the parameters that are known, if any are.
 func (s *Items) given(b *Binding) (*Need[*form], error) {
@@ -156,6 +167,9 @@ func (s *Items) given(b *Binding) (*Need[*form], error) {
 	}
 	return Share(b, key, func() *form {
 		f.batch = newBatch(b)
+		for _, j := range f.columns {
+			f.lowest += b.Schema.Items[j].Lowest
+		}
 		return f
 	}), nil
 }
@@ -182,10 +196,7 @@ func (s *Items) choose(schema *data.Schema) (*form, error) {
 	var bank irt.Bank
 	if offered = answered; s.Bank != nil {
 		var err error
-		if bank, err = bankfile.Load(s.Bank, s.Model); err != nil && s.calibrates() {
-			bank, err = bankfile.Load(s.Bank, "") // the model is the one to fit
-		}
-		if err != nil {
+		if bank, err = bankfile.Load(s.Bank, s.Model); err != nil {
 			return nil, design.Invalid("items.bank", "%w", err)
 		}
 		offered = nil

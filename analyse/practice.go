@@ -41,7 +41,7 @@ func wantPractice(b *Binding, pre, post sitter, points float64, population desig
 	if population.Word != "" {
 		key.estimated = wantLatent(b, pre, population.Word == "histogram")
 	} else {
-		key.Prior, err = newPrior("prior", population.Value)
+		key.Prior, err = NewPrior("prior", population.Value)
 	}
 	return Share(b, key, func() *practice { return &practice{practiceKey: key, sitting: sitting{batch: newBatch(b)}} }), err
 }
@@ -58,7 +58,7 @@ func (p *practice) Compute(in *Input) error {
 	if p.shift, err = practiceShift(retest.bank, p.batch, population.Prior, p.points); err != nil {
 		return err
 	}
-	p.bank, p.responses = retest.bank.Easier(p.bank, p.shift), retest.responses
+	p.bank, p.responses, p.lowest = retest.bank.Easier(p.bank, p.shift), retest.responses, retest.lowest
 	p.batch.SetItems(p.bank)
 	return nil
 }
@@ -81,7 +81,7 @@ func practiceShift(bank irt.Bank, batch *irt.Batch, population irt.Prior, points
 	b := math.Copysign(mostShift, points)
 	fb := mean(b) - start - points
 	if !(fa*fb < 0) {
-		return 0, fmt.Errorf("practice can't add %g points to a mean sum score of %.3g on these items", points, start)
+		return 0, fmt.Errorf("practice can't add %g points to the mean sum score on these items, even if they became %d units of θ easier or harder", points, mostShift)
 	}
 	for step := 0; step < 100 && math.Abs(fb) > 1e-9; step++ {
 		c := b - fb*(b-a)/(fb-fa)

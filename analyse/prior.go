@@ -1,9 +1,96 @@
 package analyse
 
 import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/estimators/irt/mml"
 )
 
-// NewPrior returns the prior of θ that a setting's distribution stands for.
-func NewPrior(path string, d dist.Distribution) (irt.Prior, error) { return newPrior(path, d) }
+// maxNodes is the most values that a prior of point masses may have.
+const maxNodes = 1000
+
+// NewPrior returns the prior of θ for the setting at path: a continuous
+// distribution as it is, and one of point masses as a histogram.
+func NewPrior(path string, d dist.Distribution) (irt.Prior, error) {
+	if dist.Continuous(d) {
+		return d, nil
+	}
+	const negligible = 1e-12
+	h := new(irt.Histogram)
+	for below := 0.0; below < 1-negligible; {
+		node := d.Quantile(below + negligible)
+		mass := d.CDF(node) - below
+		if h.Nodes, h.Weights, below = append(h.Nodes, node), append(h.Weights, mass), below+mass; len(h.Nodes) > maxNodes || mass > 1-negligible {
+			return nil, design.Invalid(path, "a prior must be a continuous distribution, such as normal(0, 1), or a mixture of 2 to %d numbers", maxNodes)
+		}
+	}
+	return h, nil
+}
+
+// A latent is the distribution of θ at a sitting, estimated with its items fixed.
+type latent struct {
+	sitter sitter
+	normal *Need[*latent] // where a histogram starts; nil if this is the normal
+	fitter *mml.Fitter
+
+	prior   irt.Prior
+	warning string
+}
+
+// A histogram has nodes a tenth of an SD apart. Its EM stops early, since the
+// maximum is a few spikes, which would understate every posterior SD.
+const histogramNodes, histogramUpdates = 81, 20
+
+func wantLatent(b *Binding, from sitter, histogram bool) *Need[*latent] {
+	type key struct {
+		sitter
+		histogram bool
+	}
+	return Share(b, key{from, histogram}, func() *latent {
+		l := &latent{sitter: from, fitter: data.Keep[mml.Fitter](b.Worker, nil)}
+		if histogram {
+			l.normal = wantLatent(b, from, false)
+		}
+		return l
+	})
+}
+
+func (l *latent) Compute(in *Input) error {
+	s, err := l.sitter.sitting(in)
+	if err != nil {
+		return err
+	}
+	if l.normal == nil {
+		return l.fitNormal(s)
+	}
+	normal, err := l.normal.Get(in)
+	if err != nil {
+		return err
+	}
+	start := mml.NormalHistogram(mml.Normal{Mean: normal.prior.Mean(), SD: normal.prior.StdDev()}, histogramNodes)
+	h, _, err := l.fitter.Histogram(s.bank, s.responses, start, histogramUpdates)
+	l.prior, l.warning = &h, normal.warning
+	return err
+}
+
+func (l *latent) fitNormal(s sitting) error {
+	fit, err := l.fitter.Normal(s.bank, s.responses, mml.Options{})
+	if err != nil {
+		return fmt.Errorf("the prior can't be estimated: %w", err)
+	}
+	// An SD of 0 would claim that everyone's θ is known exactly. Nobody's is
+	// known better than the group's mean, whose variance is 1 / (n I).
+	least := 1 / math.Sqrt(float64(len(s.responses[0]))*s.bank.Information(fit.Latent.Mean))
+	l.prior, l.warning = distuv.Normal{Mu: fit.Latent.Mean, Sigma: max(fit.Latent.SD, least)}, ""
+	if fit.Latent.SD < least {
+		l.warning = "the people differ no more than chance would make them, so the estimated prior's SD is raised from 0 to the standard error of its mean"
+	}
+	return nil
+}

@@ -76,7 +76,7 @@ func (s *Rule) bind(b *Binding, f *Need[*form], p pair) (*rule, error) {
 	case tail >= 0.5:
 		return nil, design.Invalid("alpha", "the alpha of a one-sided test must be below 0.5")
 	}
-	z := -distuv.UnitNormal.Quantile(tail)
+	z := normalCritical(tail)
 	r := &rule{Rule: s, critical: z, below: z, above: z, detailed: b.Detailed}
 
 	// A true change of exactly mid belongs to the null hypothesis, however it was rounded.
@@ -128,6 +128,9 @@ func (r *rule) judge(out *data.Result, pre, post irt.Scores) *data.Estimates {
 	}
 	return e
 }
+
+// normalCritical returns the z that a standard normal exceeds with this chance.
+func normalCritical(tail float64) float64 { return -distuv.UnitNormal.Quantile(tail) }
 
 func flag(flagged bool) data.Decision {
 	if flagged {

@@ -1,10 +1,10 @@
 package analyse
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -35,6 +35,12 @@ func (s *Scaling) scale() Scale {
 
 // differences returns the scale of a difference of scores, or of a standard error.
 func (s Scale) differences() Scale { return Scale{0, s.SD} }
+
+// slopes returns the scale of an item's slope.
+func (s Scale) slopes() Scale { return Scale{0, 1 / s.SD} }
+
+// standardising returns the scale that puts scores with this mean and SD on s.
+func (s Scale) standardising(mean, sd float64) Scale { return Scale{s.Mean - s.SD*mean/sd, s.SD / sd} }
 
 // convert puts values of θ on the scale, in place, and returns them.
 func (s Scale) convert(values []float64) []float64 {
@@ -67,19 +73,12 @@ func (s *Items) metric() metric {
 }
 
 // link returns the scale that takes the generator's θ to a form's metric and
-// from there to s. Where the generator can't give its population's mean and SD,
-// those of the data set's own people stand in.
+// from there to s.
 func (m metric) link(t data.Truth, columns []int, s Scale) Scale {
-	theta := t.Values("theta")
-	if m.population == "" || theta == nil {
+	if m.population == "" || t.Values("theta") == nil {
 		return s
 	}
-	var mean, sd float64
-	if moments := t.Values(m.population + "_mean"); moments != nil {
-		mean, sd = moments[0], t.Values(m.population + "_sd")[0]
-	} else {
-		mean, sd = stat.PopMeanStdDev(theta, nil)
-	}
+	mean, sd := m.moments(t)
 	if slopes := t.Values("item.a"); m.logit && slopes != nil {
 		total := 0.0
 		for _, j := range columns {
@@ -87,16 +86,49 @@ func (m metric) link(t data.Truth, columns []int, s Scale) Scale {
 		}
 		sd = float64(len(columns)) / total
 	}
-	return Scale{s.Mean - s.SD*mean/sd, s.SD / sd}
+	return s.standardising(mean, sd)
+}
+
+// moments returns the true mean and SD of the metric's population. Where the
+// generator can't give them, those of the data set's own people stand in.
+func (m metric) moments(t data.Truth) (mean, sd float64) {
+	population := cmp.Or(m.population, "theta")
+	if mean := t.Values(population + "_mean"); mean != nil {
+		return mean[0], t.Values(population + "_sd")[0]
+	}
+	return moments(t.Values("theta"))
+}
+
+// moments returns the mean and SD, with the divisor n.
+func moments(values []float64) (mean, sd float64) {
+	mean, squares := average(values), 0.0
+	for _, v := range values {
+		squares += (v - mean) * (v - mean)
+	}
+	return mean, math.Sqrt(squares / float64(len(values)))
+}
+
+// average is the mean, added in order. It is NaN for no values.
+func average(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// thetaName names the true θ at an occasion, counted from 0.
+func thetaName(occasion int) string {
+	if occasion == 0 {
+		return "theta"
+	}
+	return "theta_" + strconv.Itoa(occasion+1)
 }
 
 // trueTheta returns an Estimand.Truth: θ at an occasion, counted from 0, on the
 // form's metric and the given scale. It is nil where the generator has no θ.
 func (f *form) trueTheta(schema *data.Schema, occasion int, s Scale) func(data.Truth) []float64 {
-	name := "theta"
-	if occasion > 0 {
-		name += "_" + strconv.Itoa(occasion+1)
-	}
+	name := thetaName(occasion)
 	if !slices.Contains(schema.Truths, name) {
 		return nil
 	}

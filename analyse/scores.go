@@ -1,17 +1,12 @@
 package analyse
 
 import (
-	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/irt"
-	"github.com/deltasim/deltasim/estimators/irt/mml"
 )
 
 // Estimation is the settings of how θ is estimated.
@@ -74,7 +69,7 @@ func (s *Estimation) want(b *Binding, from sitter, path string, prior design.Or[
 		w.estimated = wantLatent(b, from, prior.Word == "histogram")
 	default:
 		var err error
-		if w.Prior, err = newPrior(path, prior.Value); err != nil {
+		if w.Prior, err = NewPrior(path, prior.Value); err != nil {
 			return score{}, err
 		}
 	}
@@ -83,27 +78,6 @@ func (s *Estimation) want(b *Binding, from sitter, path string, prior design.Or[
 		pass.Work.wishes = append(pass.Work.wishes, w)
 	}
 	return score{w, pass, slices.Index(pass.Work.wishes, w)}, nil
-}
-
-// maxNodes is the most values that a prior of point masses may have.
-const maxNodes = 1000
-
-// newPrior returns a continuous distribution as it is, and one of point masses
-// as a histogram.
-func newPrior(path string, d dist.Distribution) (irt.Prior, error) {
-	if dist.Continuous(d) {
-		return d, nil
-	}
-	const negligible = 1e-12
-	h := new(irt.Histogram)
-	for below := 0.0; below < 1-negligible; {
-		node := d.Quantile(below + negligible)
-		mass := d.CDF(node) - below
-		if h.Nodes, h.Weights, below = append(h.Nodes, node), append(h.Weights, mass), below+mass; len(h.Nodes) > maxNodes || mass > 1-negligible {
-			return nil, design.Invalid(path, "a prior must be a continuous distribution, such as normal(0, 1), or a mixture of 2 to %d numbers", maxNodes)
-		}
-	}
-	return h, nil
 }
 
 func (s *scoring) Compute(in *Input) error {
@@ -168,7 +142,7 @@ func (s score) describe(in *Input, out *data.Result, e *data.Estimates, prefix s
 	sitting, _ := s.pass.Work.sitter.sitting(in)
 	var sums, thetas, ses, shares []float64
 	for sum, row := range sitting.bank.SumScoreTable(scorer.Prior) {
-		sums, thetas, ses, shares = append(sums, float64(sum)), append(thetas, row.Theta), append(ses, row.SE), append(shares, row.Probability)
+		sums, thetas, ses, shares = append(sums, float64(sitting.lowest+sum)), append(thetas, row.Theta), append(ses, row.SE), append(shares, row.Probability)
 	}
 	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: prefix + "sum_scores", Table: data.Table{
 		{Name: "sum", Type: data.Integer, Values: sums}, {Name: "theta", Values: scale.convert(thetas)},
@@ -178,65 +152,4 @@ func (s score) describe(in *Input, out *data.Result, e *data.Estimates, prefix s
 
 func histogramExhibit(name string, h *irt.Histogram) data.Exhibit {
 	return data.Exhibit{Name: name, Table: data.Table{{Name: "theta", Values: h.Nodes}, {Name: "weight", Values: h.Weights}}}
-}
-
-// A latent is the distribution of θ at a sitting, estimated with its items fixed.
-type latent struct {
-	sitter sitter
-	normal *Need[*latent] // where a histogram starts; nil if this is the normal
-	fitter *mml.Fitter
-
-	prior   irt.Prior
-	warning string
-}
-
-// A histogram has nodes a tenth of an SD apart. Its EM stops early, since the
-// maximum is a few spikes, which would understate every posterior SD.
-const histogramNodes, histogramUpdates = 81, 20
-
-func wantLatent(b *Binding, from sitter, histogram bool) *Need[*latent] {
-	type key struct {
-		sitter
-		histogram bool
-	}
-	return Share(b, key{from, histogram}, func() *latent {
-		l := &latent{sitter: from, fitter: data.Keep[mml.Fitter](b.Worker, nil)}
-		if histogram {
-			l.normal = wantLatent(b, from, false)
-		}
-		return l
-	})
-}
-
-func (l *latent) Compute(in *Input) error {
-	s, err := l.sitter.sitting(in)
-	if err != nil {
-		return err
-	}
-	if l.normal == nil {
-		return l.fitNormal(s)
-	}
-	normal, err := l.normal.Get(in)
-	if err != nil {
-		return err
-	}
-	start := mml.NormalHistogram(mml.Normal{Mean: normal.prior.Mean(), SD: normal.prior.StdDev()}, histogramNodes)
-	h, _, err := l.fitter.Histogram(s.bank, s.responses, start, histogramUpdates)
-	l.prior, l.warning = &h, normal.warning
-	return err
-}
-
-func (l *latent) fitNormal(s sitting) error {
-	fit, err := l.fitter.Normal(s.bank, s.responses, mml.Options{})
-	if err != nil {
-		return fmt.Errorf("the prior can't be estimated: %w", err)
-	}
-	// An SD of 0 would claim that everyone's θ is known exactly. Nobody's is
-	// known better than the group's mean, whose variance is 1 / (n I).
-	least := 1 / math.Sqrt(float64(len(s.responses[0]))*s.bank.Information(fit.Latent.Mean))
-	l.prior, l.warning = distuv.Normal{Mu: fit.Latent.Mean, Sigma: max(fit.Latent.SD, least)}, ""
-	if fit.Latent.SD < least {
-		l.warning = "the people differ no more than chance would make them, so the estimated prior's SD is raised from 0 to the standard error of its mean"
-	}
-	return nil
 }

@@ -41,6 +41,18 @@ func (c Criterion) Cutoff(better Direction, clinical, functional Population) flo
 	return math.NaN()
 }
 
+// Needs returns what the cut-off needs to know of the clinical population, with
+// a variant.
+func (c Criterion) Needs(v *Variant) (needs Needs) {
+	if c == CutoffA || c == CutoffC {
+		needs = NeedsMeanPre | NeedsSDPre
+	}
+	if c != NoCutoff && v.shrunken {
+		needs |= NeedsMeanPost | NeedsSDPost
+	}
+	return needs
+}
+
 // A Category is the verdict on one person's change.
 type Category uint8
 
@@ -82,14 +94,7 @@ func (x *Index) Classifier(alpha float64, better Direction, criterion Criterion,
 	if criterion == NoCutoff {
 		return c, nil
 	}
-	var needs Needs
-	if criterion != CutoffB {
-		needs = NeedsMeanPre | NeedsSDPre
-	}
-	if x.Variant.shrunken {
-		needs |= NeedsMeanPost | NeedsSDPost
-	}
-	if err := clinical.check(needs); err != nil {
+	if err := clinical.check(criterion.Needs(x.Variant)); err != nil {
 		return c, err
 	}
 	if criterion != CutoffA && (!(functional.SD > 0) || math.IsNaN(functional.Mean)) {

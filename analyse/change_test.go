@@ -1,0 +1,256 @@
+package analyse_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/deltasim/deltasim/analyse"
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// The helpers of the tests of the reliable-change family, and the tests that span it.
+
+// byMethod is an analysis whose methods all succeeded.
+type byMethod struct {
+	*runner.Analysis
+	t *testing.T
+}
+
+func succeeded(t *testing.T, a *runner.Analysis, err error) byMethod {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range a.Methods {
+		if m.Err != nil {
+			t.Fatalf("%s: %v", m.Label, m.Err)
+		}
+	}
+	return byMethod{a, t}
+}
+
+// of returns a method's results for an estimand.
+func (a byMethod) of(label, estimand string) *data.Estimates {
+	a.t.Helper()
+	for _, m := range a.Methods {
+		for _, e := range m.Estimates {
+			if m.Label == label && e.Name == estimand {
+				return e
+			}
+		}
+	}
+	a.t.Fatalf("%s has no %s", label, estimand)
+	return nil
+}
+
+func detail(e *data.Estimates, name string) []float64 { return e.Details.Column(name).Values }
+
+// onFile applies a design to a file, beside which it is taken to lie.
+func onFile(t *testing.T, file, text string) byMethod {
+	t.Helper()
+	a, err := runner.Analyse(t.Context(), design.Source{Name: "design.yaml", Text: []byte(text), Dir: filepath.Dir(file)}, runner.Builtin(), file, "", false)
+	return succeeded(t, a, err)
+}
+
+func written(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// responsesStudy loads a design from the settings of "responses" and the methods.
+func responsesStudy(replications, generator, methods string) (*runner.Study, error) {
+	text := "{name: test, seed: 1, replications: " + replications + ", generate: {kind: responses, " + generator + "}, analyse: {" + methods + "}}"
+	return runner.Load(design.Source{Name: "design.yaml", Text: []byte(text), Dir: "."}, runner.Builtin())
+}
+
+// onOneSet applies methods to one generated data set.
+func onOneSet(t *testing.T, generator, methods string) byMethod {
+	t.Helper()
+	s, err := responsesStudy("1", generator, methods)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := s.Replay(t.Context(), nil, 1)
+	return succeeded(t, a, err)
+}
+
+// measured holds a run's summary, by "label estimand measure".
+type measured map[string]reference.Row
+
+func measure(t *testing.T, replications, generator, methods string) measured {
+	t.Helper()
+	s, err := responsesStudy(replications, generator, methods)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := filepath.Join(t.TempDir(), "run")
+	if _, err := s.Run(t.Context(), runner.Options{Out: out, Workers: 1, Formats: []string{"csv"}}); err != nil {
+		t.Fatal(err)
+	}
+	rows, _ := reference.Read(t, filepath.Join(out, "summary.csv"))
+	m := measured{}
+	for _, row := range rows {
+		if m[row["label"]+" "+row["estimand"]+" "+row["measure"]] = row; row["failed"] != "0" {
+			t.Fatalf("%s failed %s times", row["label"], row["failed"])
+		}
+	}
+	return m
+}
+
+func (m measured) near(t *testing.T, key string, want, tolerance float64) {
+	t.Helper()
+	if m[key] == nil {
+		t.Errorf("the summary has no %s", key)
+		return
+	}
+	reference.Near(t, key, m[key].Float("value"), want, tolerance)
+}
+
+func allNear(t *testing.T, what string, got, want []float64, tolerance float64) {
+	t.Helper()
+	if len(got) != len(want) || len(got) == 0 {
+		t.Fatalf("%s has %d values, want %d", what, len(got), len(want))
+	}
+	for i := range got {
+		if reference.Near(t, what, got[i], want[i], tolerance*max(1, math.Abs(want[i]))); t.Failed() {
+			t.FailNow()
+		}
+	}
+}
+
+const (
+	gradedItems = "items: {model: graded, count: 12, slope: 'uniform(1.5, 2.5)', location: 'uniform(-1, 1)', offsets: [-1, 0, 1]}"
+	binaryItems = "items: {model: 2pl, count: 12, slope: 'uniform(1.2, 2)', location: 'uniform(-1, 1)'}"
+)
+
+func TestChangeDesignsRunAsWritten(t *testing.T) {
+	for name, file := range map[string]string{"irt-change": "irt/rci/graded/responses.csv", "classical-change": "ctt/practice.csv"} {
+		source, err := design.Open(reference.Shared(t, "designs/analyses/"+name+".yaml"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, err := runner.Analyse(t.Context(), source, runner.Builtin(), reference.Shared(t, "reference/"+file), "", false)
+		for _, m := range succeeded(t, a, err).Methods {
+			if !slices.Contains(m.Estimates[0].Decision, data.Decrease) {
+				t.Errorf("%s finds no decrease", m.Label)
+			}
+		}
+	}
+}
+
+func TestChangeMethodsDoNotDisturbEachOther(t *testing.T) {
+	const generator = "persons: 200, change: -0.4, practice: 'if(item == 1, 1, 0)', missing: 0.02, " + gradedItems
+	methods := []string{
+		"a: {kind: irt-change, post_prior: estimate}",
+		"b: {kind: irt-change, prior: histogram, practice: 1}",
+		"c: {kind: irt-change, estimator: wml, items: {calibrate: 300, model: gpcm}}",
+		"d: {kind: irt-change, items: {calibrate: data, freed: search}}",
+		"e: {kind: classical-change, variant: iverson, norms: 300, prorate: true}",
+		"f: {kind: classical-change, population: 'normal(0, 1)', items: {calibrate: 300}}",
+		"g: {kind: irt-change}",
+	}
+	together := onOneSet(t, generator, strings.Join(methods, ", "))
+	for _, method := range methods {
+		alone := onOneSet(t, generator, method).of(method[:1], "change")
+		allNear(t, method, together.of(method[:1], "change").Estimate, alone.Estimate, 0)
+		allNear(t, method, together.of(method[:1], "change").SE, alone.SE, 0)
+	}
+}
+
+func TestBySumScores(t *testing.T) {
+	for method, want := range map[string]bool{
+		"irt-change, estimator: eap-sum, practice: 1, mid: 0.2":                  true,
+		"irt-score, estimator: eap-sum":                                          true,
+		"classical-change, population: 'normal(0, 1)', better: lower, cutoff: a": true,
+		"classical-change, sd: 5, reliability: 0.8":                              true,
+		"irt-change": false,
+		"irt-change, estimator: eap-sum, post_prior: estimate":   false,
+		"irt-change, estimator: eap-sum, items: {calibrate: 99}": false,
+		"classical-change": false,
+		"classical-change, sd: 5, reliability: 0.8, better: lower, cutoff: a": false,
+	} {
+		s, err := responsesStudy("1", "persons: 50, change: 0, "+gradedItems, "m: {kind: "+method+"}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, _ := s.Replay(t.Context(), nil, 1)
+		resolved, _ := design.Resolve(s.Design.Methods[0], analyse.Kinds(), a.Condition)
+		m, err := resolved.Settings.Bind(&analyse.Binding{Schema: a.Schema, Worker: new(data.Worker)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if reason := m.(analyse.SumScorer).BySumScores(); (reason == nil) != want {
+			t.Errorf("%s: BySumScores = %v", method, reason)
+		}
+	}
+}
+
+func TestChangeMistakes(t *testing.T) {
+	for method, want := range map[string]string{
+		"irt-change, rule: equivalence":                                                               "equivalence needs mid",
+		"irt-change, alternative: increase, alpha: 0.6":                                               "below 0.5",
+		"irt-change, estimator: map, prior: histogram":                                                "map needs a prior with a density",
+		"irt-change, prior: 0":                                                                        "a prior must be a continuous distribution",
+		"irt-change, occasions: [2, 1]":                                                               "an earlier and a later one",
+		"irt-change, practice: 1, items: {freed: i01}":                                                "corrected twice",
+		"irt-change, items: {model: gpcm}":                                                            "add `calibrate: data`",
+		"irt-change, items: {calibrate: data, model: 2pl}":                                            "2pl is for binary items",
+		"irt-change, items: {calibrate: held-out}":                                                    "only a resampled file",
+		"irt-change, items: {calibrate: 99, slope_prior: t(3)}":                                       "must be normal",
+		"irt-change, items: {metric: logit}":                                                          "are for a calibration",
+		"irt-change, items: {freed: [i1]}":                                                            `unknown item "i1"`,
+		"irt-change, items: {freed: [i01], anchors: [i01]}":                                           "both an anchor and freed",
+		"irt-change, items: {use: [i01, i02], freed: [i01, i02]}":                                     "every item is freed",
+		"irt-score, occasion: 3":                                                                      "no occasion 3",
+		"irt-score, items: {freed: i01}":                                                              "only the first occasion",
+		"invariance, items: {calibrate: 500}":                                                         "data or none",
+		"classical-change, variant: chelune":                                                          "give practice, or name them with `norms`",
+		"classical-change, variant: regression":                                                       "fitted to people who are stable",
+		"classical-change, reliability: retest":                                                       "a retest correlation needs people who are stable",
+		"classical-change, norms: 2.5":                                                                "a sample size",
+		"classical-change, cutoff: a":                                                                 "which side is good",
+		"classical-change, better: lower, cutoff: c":                                                  "needs the functional population",
+		"classical-change, items: {calibrate: 500}":                                                   "uses no item parameters",
+		"classical-change, variant: regression, norms: 99, covariates: age":                           `no variable "age"`,
+		"agreement, first: {kind: irt-change}, second: {kind: irt-score}":                             "no verdicts to compare",
+		"agreement, first: {kind: irt-change}, second: {kind: irt-change, rule: equivalence, mid: 1}": "different questions",
+	} {
+		_, err := responsesStudy("1", "persons: 50, change: 0, "+gradedItems, "m: {kind: "+method+"}")
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", method, err, want)
+		}
+	}
+	_, err := responsesStudy("1", "persons: 50, theta: 1, "+gradedItems, "m: {kind: irt-score, items: {calibrate: 500}}")
+	if err == nil || !strings.Contains(err.Error(), "reference: {theta") {
+		t.Errorf("a sample of people with one θ: %v", err)
+	}
+}
+
+// The baseline interval has the smaller error, so it flags whoever the z ratio does.
+func TestAgreement(t *testing.T) {
+	a := onOneSet(t, "persons: 500, change: 'normal(0, 0.7)', "+gradedItems,
+		"z: &z {kind: irt-change}, baseline: &b {kind: irt-change, rule: baseline-interval}, both: {kind: agreement, first: *z, second: *b}")
+	differ := 0.0
+	for i, d := range a.of("z", "change").Decision {
+		if d != a.of("baseline", "change").Decision[i] {
+			differ += 1.0 / 500
+		}
+	}
+	if differ < 0.05 {
+		t.Errorf("the rules differ on only %g", differ)
+	}
+	reference.Near(t, "agreement", a.of("both", "agreement").Estimate[0], 1-differ, 1e-12)
+	reference.Near(t, "first only", a.of("both", "first_only").Estimate[0], 0, 0)
+	reference.Near(t, "second only", a.of("both", "second_only").Estimate[0], differ, 1e-12)
+}

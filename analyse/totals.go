@@ -1,0 +1,128 @@
+package analyse
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/ctt"
+	"github.com/deltasim/deltasim/estimators/irt"
+)
+
+// A totalsPlan says how to get people's sum scores at two occasions.
+type totalsPlan struct {
+	form    *Need[*form] // nil where a file holds the totals
+	pair    pair
+	prorate float64        // the share of items that must be answered; 0 for no prorating
+	sample  *Need[*sample] // nil for the data themselves
+}
+
+// totals are the sum scores of the data's people, or of a separate sample's.
+type totals struct {
+	totalsPlan
+	schema *data.Schema
+
+	set       *data.Set
+	responses []irt.Responses
+	scores    [2][]float64 // NaN where there is none
+	*totalsMemory
+}
+
+type totalsMemory struct {
+	sums    [2][]float64
+	stretch [2][]float64 // see ctt.Prorate
+}
+
+func (p totalsPlan) share(b *Binding) *Need[*totals] {
+	return Share(b, p, func() *totals {
+		return &totals{totalsPlan: p, schema: b.Schema, totalsMemory: Scratch[totalsMemory](b)}
+	})
+}
+
+func (t *totals) Compute(in *Input) error {
+	if t.set = in.Set; t.sample != nil {
+		s, err := t.sample.Get(in)
+		if err != nil {
+			return err
+		}
+		t.set = s.Set
+	}
+	occasions := [2]int{t.pair.pre, t.pair.post}
+	if t.form == nil {
+		for k, occasion := range occasions {
+			t.scores[k] = t.set.Column(t.schema.Scores[occasion]).Values
+		}
+		return nil
+	}
+	t.responses = t.form.Work.pick(t.responses, t.set)
+	for k, occasion := range occasions {
+		answers := t.responses[occasion]
+		t.sums[k] = data.Resize(t.sums[k], len(answers[0]))
+		irt.SumScores(t.sums[k], answers)
+		if t.prorate > 0 {
+			t.stretch[k] = data.Resize(t.stretch[k], len(t.sums[k]))
+			ctt.Prorate(t.sums[k], t.stretch[k], answers, t.highest(), t.prorate)
+		}
+		if lowest := t.form.Work.lowest; lowest != 0 {
+			floats.AddConst(float64(lowest), t.sums[k])
+		}
+	}
+	t.scores = t.sums
+	return nil
+}
+
+func (t *totals) highest() []int {
+	var highest []int
+	for _, j := range t.form.Work.columns {
+		highest = append(highest, t.schema.Items[j].Categories-1)
+	}
+	return highest
+}
+
+// widen raises the standard errors of people with a prorated score.
+func (t *totals) widen(se []float64) {
+	if t.prorate > 0 {
+		for i := range se {
+			se[i] *= math.Sqrt((t.stretch[0][i] + t.stretch[1][i]) / 2)
+		}
+	}
+}
+
+// withCovariates returns the scores and the named columns. A categorical one
+// becomes an indicator of each level after its first.
+func (t *totals) withCovariates(names []string) ctt.Scores {
+	s := ctt.Scores{Pre: t.scores[0], Post: t.scores[1]}
+	for _, name := range names {
+		c := t.set.Column(name)
+		if !c.Named() {
+			s.Covariates, s.Names = append(s.Covariates, c.Values), append(s.Names, name)
+			continue
+		}
+		for level := 1; level < len(c.Levels); level++ {
+			indicator := slices.Clone(c.Values)
+			for i, v := range indicator {
+				if indicator[i] = 0 * v; v == float64(level) { // a missing value stays missing
+					indicator[i] = 1
+				}
+			}
+			s.Covariates, s.Names = append(s.Covariates, indicator), append(s.Names, name+" "+c.Levels[level])
+		}
+	}
+	return s
+}
+
+func checkColumns(path string, names []string, schema *data.Schema) error {
+	for i, name := range names {
+		if schema.Columns.Column(name) == nil && len(schema.Columns) == 0 {
+			return design.Invalid(path, "the data have no variable %q, nor any other; a generator makes them with `covariates`", name)
+		} else if schema.Columns.Column(name) == nil {
+			return design.Invalid(path, "%w", design.Unknown("variable", name, schema.Columns.Names()))
+		} else if slices.Index(names, name) < i {
+			return design.Invalid(path, "%q is listed twice; keep one", name)
+		}
+	}
+	return nil
+}
