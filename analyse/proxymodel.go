@@ -206,6 +206,7 @@ func (m *proxyModel) prepare(t data.Table, out *data.Result) error {
 // Compute implements Work.
 func (m *proxyModel) Compute(in *Input) error {
 	m.notes.Reset()
+	m.matrix.Rows = m.matrix.Rows[:0] // so that explain never reads an earlier data set's
 	layout, coefficients := &m.declared, m.given
 	if m.given != nil {
 		if err := m.prepare(in.Table, &m.notes); err != nil {
