@@ -15,21 +15,23 @@ import (
 
 // Layout is a design's data block: how to read a real file.
 type Layout struct {
-	ID         string               `doc:"The column that names each row's person. Left out: id, or else the rows' numbers."`
-	Occasion   string               `doc:"The column that names each row's occasion, in a long file. Left out: occasion, if there is one."`
-	Occasions  []string             `doc:"The occasions to use, earliest first. Left out: all, if their names show their order."`
-	Wide       design.Named[string] `doc:"Each occasion's columns in a wide file, with * for the item's name, as in {pre: '*_pre', post: '*_post'}."`
-	Codes      []string             `doc:"The answers from lowest to highest: 1..5, or 1.. where items differ in their highest, or a list of labels. Left out: 0, 1, 2, …"`
-	Collapse   []float64            `doc:"Cut points that turn raw answers into categories: the lowest answer of each category after the first."`
-	Reverse    []string             `doc:"The items that are worded the other way round."`
-	Missing    []string             `doc:"Codes that mean a missing value, besides an empty cell and NA."`
-	Ignore     []string             `doc:"Columns to leave out; * stands for any text."`
-	Text       []string             `doc:"Columns that hold labels, though they look like numbers."`
-	Covariates []string             `doc:"Columns beside the answers that describe the person; * stands for any text."`
-	Scores     any                  `doc:"A test's totals: each occasion's column, as in {pre: before, post: after}, or the one column of a long file."`
-	Survey     SurveyColumns        `doc:"The columns of a complex sample's design."`
-	Sheet      string               `doc:"A workbook's sheet. Left out: the first."`
-	Items      FileItems            `doc:"The test's items, for methods that name no bank of their own."`
+	ID         string                 `doc:"The column that names each row's person. Left out: id, or else the rows' numbers."`
+	Occasion   string                 `doc:"The column that names each row's occasion, in a long file. Left out: occasion, if there is one."`
+	Occasions  []string               `doc:"The occasions to use, earliest first. Left out: all, if their names show their order."`
+	Wide       design.Named[string]   `doc:"Each occasion's columns in a wide file, with * for the item's name, as in {pre: '*_pre', post: '*_post'}."`
+	Codes      []string               `doc:"The answers from lowest to highest: 1..5, or 1.. where items differ in their highest, or a list of labels. Left out: 0, 1, 2, …"`
+	Collapse   []float64              `doc:"Cut points that turn raw answers into categories: the lowest answer of each category after the first."`
+	Reverse    []string               `doc:"The items that are worded the other way round."`
+	Missing    []string               `doc:"Codes that mean a missing value, besides an empty cell and NA."`
+	Ignore     []string               `doc:"Columns to leave out; * stands for any text."`
+	Text       []string               `doc:"Columns that hold labels, though they look like numbers."`
+	Levels     design.Named[[]string] `doc:"The order of a column's labels, as in {arm: [placebo, drug]}. Left out: alphabetical."`
+	Covariates []string               `doc:"Columns beside the answers that describe the person; * stands for any text."`
+	Scores     any                    `doc:"A test's totals: each occasion's column, as in {pre: before, post: after}, or the one column of a long file."`
+	Survey     SurveyColumns          `doc:"The columns of a complex sample's design."`
+	Sheet      string                 `doc:"A workbook's sheet. Left out: the first."`
+	Items      FileItems              `doc:"The test's items, for methods that name no bank of their own."`
+	Sample     []*design.File         `doc:"A file of other people, laid out alike, for methods that want a separate sample for norms or calibration."`
 }
 
 // SurveyColumns names the columns of a complex sample's design.
@@ -82,10 +84,11 @@ type reader struct {
 	*Layout
 	*sheet.Sheet
 	Reading
-	name   string
-	wanted Wanted
-	id     *data.Column
-	taken  map[string]bool // the columns that have a role
+	name     string
+	wanted   Wanted
+	labelled []string // the columns under text and levels
+	id       *data.Column
+	taken    map[string]bool // the columns that have a role
 
 	// rows[occasion][person] is a row of the file, or -1.
 	rows [][]int32
@@ -93,22 +96,24 @@ type reader struct {
 
 // Read returns the data set in a real file.
 func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, error) {
-	s, err := sheet.Read(name, content, sheet.Options{Text: append([]string{cmp.Or(l.ID, "id")}, l.Text...), Missing: l.Missing, Sheet: l.Sheet})
+	text := slices.Clone(l.Text)
+	for _, e := range l.Levels {
+		text = append(text, e.Name)
+	}
+	s, err := sheet.Read(name, content, sheet.Options{Text: append([]string{cmp.Or(l.ID, "id")}, text...), Missing: l.Missing, Sheet: l.Sheet})
 	if err != nil {
 		return nil, err
 	}
 	if len(wanted.Tests) == 0 && l.describesAnswers() && l.Scores == nil {
 		wanted.Tests = []Test{{}}
 	}
-	r := &reader{Layout: l, Sheet: s, name: name, wanted: wanted, taken: map[string]bool{}}
+	r := &reader{Layout: l, Sheet: s, name: name, labelled: text, wanted: wanted, taken: map[string]bool{}}
 	r.Set, r.Schema = new(data.Set), new(data.Schema)
 	if r.id, err = r.optional("id", l.ID); err != nil {
 		return nil, err
 	}
-	for _, name := range l.Text {
-		if _, err := r.column("text", name); err != nil {
-			return nil, err
-		}
+	if err := r.readLabels(); err != nil {
+		return nil, err
 	}
 	ignored, err := r.matching("ignore", l.Ignore)
 	if err != nil {
@@ -140,7 +145,10 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 		r.IDColumn = names[indexFold(names, r.id.Name)]
 	}
 	r.Schema.Columns = data.Describe(r.Set.Table, nil).Columns
-	return &r.Reading, nil
+	if len(l.Sample) > 0 {
+		err = r.readSamples()
+	}
+	return &r.Reading, err
 }
 
 func (l *Layout) describesAnswers() bool {

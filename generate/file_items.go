@@ -35,7 +35,7 @@ func (r *reader) readAnswers(covariates []string) error {
 	if own != nil {
 		tests = append([]Test{{Bank: own}}, tests...)
 	}
-	items, err := r.candidates(slices.Concat(covariates, []string{r.Survey.Strata, r.Survey.Clusters, r.Survey.Weights}))
+	items, err := r.candidates(slices.Concat(covariates, r.labelled, []string{r.Survey.Strata, r.Survey.Clusters, r.Survey.Weights}))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/suggest"
 )
 
 // checkLabels looks in the columns of text that may be used for slips that
@@ -24,7 +25,6 @@ func (r *reader) checkLabels() error {
 				r.warnOfLookalikes(c)
 			}
 		case containsFold(r.Text, c.Name):
-			r.blankMissing(c)
 		case r.taken[c.Name] || !r.wanted.Any && !containsFold(r.wanted.Words, c.Name):
 		default:
 			if numbers, words := countNumbers(c); numbers > words {
@@ -59,24 +59,56 @@ func countNumbers(c *data.Column) (numbers, words int) {
 	return numbers, words
 }
 
-// blankMissing applies the codes for a missing value to a column that was kept as typed.
-func (r *reader) blankMissing(c *data.Column) {
-	kept := slices.DeleteFunc(slices.Clone(c.Levels), func(label string) bool { return slices.Contains(r.Missing, label) })
-	if len(kept) == len(c.Levels) {
-		return
+// readLabels gives the columns under text and levels their labels. They were
+// kept as typed, so they still hold the codes for a missing value.
+func (r *reader) readLabels() error {
+	for _, name := range r.Text {
+		c, err := r.column("text", name)
+		if err != nil {
+			return err
+		}
+		relabel(c, slices.DeleteFunc(slices.Clone(c.Levels), func(label string) bool { return slices.Contains(r.Missing, label) }), r.Missing)
 	}
-	place := map[string]float64{}
-	for k, label := range kept {
+	for _, e := range r.Levels {
+		c, err := r.column("levels", e.Name)
+		if err != nil {
+			return err
+		} else if len(slices.Compact(slices.Sorted(slices.Values(e.Value)))) < len(e.Value) {
+			return fmt.Errorf("`levels` lists a label of %s twice; keep one", e.Name)
+		} else if row := relabel(c, e.Value, r.Missing); row >= 0 {
+			return r.Errorf(row, c.Name, "%.60q is not among its `levels`; %s", c.Cell(row), suggest.Instead(c.Cell(row), e.Value))
+		}
+		c.Type = data.Category
+	}
+	return nil
+}
+
+// relabel gives a column other levels, and returns -1. If a cell is neither
+// one of them nor a code for missing, it changes nothing and returns its row.
+func relabel(c *data.Column, levels, missing []string) (row int) {
+	place := map[string]float64{"": math.NaN()}
+	for _, code := range missing {
+		place[code] = math.NaN()
+	}
+	for k, label := range levels {
 		place[label] = float64(k)
 	}
-	for row := range c.Values {
+	values := make([]float64, len(c.Values))
+	for row := range values {
 		k, ok := place[c.Cell(row)]
-		if c.Values[row] = k; !ok {
-			c.Values[row] = math.NaN()
+		if !ok {
+			if k = float64(indexFold(levels, c.Cell(row))); k < 0 {
+				return row
+			}
 		}
+		values[row] = k
 	}
-	c.Levels = kept
+	c.Values, c.Levels = values, levels
+	return -1
 }
+
+// blank returns n missing values.
+func blank(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // warnOfLookalikes finds two labels that differ only in letter case, leading
 // zeros, a final point or the way that a letter is encoded.

@@ -173,7 +173,7 @@ func (r *reader) byPerson(c *data.Column) data.Column {
 		return *c
 	}
 	out := *c
-	out.Values = slices.Repeat([]float64{math.NaN()}, r.Schema.Rows)
+	out.Values = blank(r.Schema.Rows)
 	varies := false
 	for _, rows := range r.rows {
 		for person, row := range rows {
@@ -209,7 +209,7 @@ func (r *reader) readTotals() (totals data.Table, err error) {
 		if totals.Column(c.Name+suffix) != nil {
 			return fmt.Errorf("`scores` names the column %q twice; for a long file write `scores: %s`", column, column)
 		}
-		total := data.Column{Name: c.Name + suffix, Values: slices.Repeat([]float64{math.NaN()}, len(rows))}
+		total := data.Column{Name: c.Name + suffix, Values: blank(len(rows))}
 		for person, row := range rows {
 			if row >= 0 {
 				total.Values[person] = values[row]

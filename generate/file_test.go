@@ -137,6 +137,7 @@ func TestRefusedFiles(t *testing.T) {
 		{"scores: {pre: a, post: c}", "a,b|1,2", generate.Wanted{}, `names the column "c"`},
 		{"scores: {pre: a, post: b}", "a,b|1,x", generate.Wanted{}, `f.csv:2: column "b": "x" is not a number`},
 		{"", "y|1|n/a|2", generate.Wanted{Words: []string{"y"}}, `f.csv:3: column "y": "n/a" is not a number`},
+		{"levels: {arm: [placebo, drug]}", "arm|drug|plaecbo", generate.Wanted{}, "f.csv:3: column \"arm\": \"plaecbo\" is not among its `levels`"},
 		{"survey: {weights: w}", "y,w|1,2|1,-9", generate.Wanted{}, `f.csv:3: column "w": the weight -9 is negative`},
 	} {
 		if _, err := readFile(t, c.block, c.rows, c.wanted); err == nil || !strings.Contains(err.Error(), c.want) {

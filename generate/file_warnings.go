@@ -2,6 +2,7 @@ package generate
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
@@ -32,6 +33,7 @@ func (r *reader) warnOfBlanks(items []*fileItem) {
 // missing answer counts as the item's mean, and a known negative slope as reversed.
 func (r *reader) warnOfWording(items []*fileItem) {
 	const fewestAnswers, mostSweeps = 10, 10
+	const negligible = 0.05                                // a correlation, as among people who all have the same θ
 	scores := make([][irt.Missing + 1]float64, len(items)) // each category less the item's mean
 	totals := make([][]float64, len(r.Set.Responses))
 	for t := range totals {
@@ -65,13 +67,14 @@ func (r *reader) warnOfWording(items []*fileItem) {
 	for sweep, changed := 0, true; changed && sweep < mostSweeps; sweep++ {
 		changed = false
 		for j := range items {
-			covariance := 0.0
+			var covariance, own, others float64
 			for t, total := range totals {
 				for person, answer := range r.Set.Responses[t][j] {
-					covariance += scores[j][answer] * (total[person] - scores[j][answer])
+					x, rest := scores[j][answer], total[person]-scores[j][answer]
+					covariance, own, others = covariance+x*rest, own+x*x, others+rest*rest
 				}
 			}
-			if covariance < -1e-6 {
+			if covariance < -negligible*math.Sqrt(own*others)-1e-6 {
 				add(j, -2)
 				for k := range scores[j] {
 					scores[j][k] *= -1

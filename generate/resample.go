@@ -116,7 +116,7 @@ func (s *File) Bind(*data.Worker) (Generator, error) {
 		return nil, err
 	}
 	g.schema.Rows = int(math.Round(float64(g.persons) * float64(p.Schema.Rows) / float64(p.people))) // on average
-	g.schema.Samples = s.Replace || g.persons < p.people
+	g.schema.Samples = p.Schema.Samples || s.Replace || g.persons < p.people
 	g.schema.Stated, g.schema.Warnings = true, p.Warnings
 	g.schema.Truths = data.Table(g.truth).Names()
 	g.schema.Columns = slices.Clone(g.schema.Columns)
@@ -206,7 +206,7 @@ func (g *resampler) Generate(streams data.Streams, set *data.Set, truth *data.Tr
 			into.Values = take(into.Values, c.Values, rows)
 		}
 	}
-	if g.schema.Samples {
+	if set.Sample = g.Set.Sample; set.Sample == nil && g.schema.Samples {
 		set.Sample = func(own data.Streams, n int, into *data.Set) error { return g.sample(streams, own, n, into) }
 	}
 	return nil

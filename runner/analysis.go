@@ -25,6 +25,10 @@ type Analysis struct {
 	Truth     data.Truth
 	Methods   []MethodResult
 	Reading   *generate.Reading // of a real file; nil in a replay
+
+	// Samples are the separate samples that the methods of a replay drew, by
+	// the size that they asked for: 0 for all that a file held out.
+	Samples map[int]*data.Set
 }
 
 // A MethodResult is one method variant's results, or its failure.
@@ -37,6 +41,10 @@ type MethodResult struct {
 // analysis runs one replication in a bound lab, and keeps every result.
 func (l *lab) analysis(replication int) (*Analysis, error) {
 	a := &Analysis{Design: l.Design, Condition: l.condition}
+	if l.schema != nil && l.schema.Samples && !l.exact {
+		a.Samples = map[int]*data.Set{}
+		l.generator = sampleKeeper{l.generator, a.Samples}
+	}
 	l.replicate(results.Range{First: replication, Last: replication}, func(o outcome) {
 		if o.err != nil {
 			o.Reset()
@@ -48,6 +56,24 @@ func (l *lab) analysis(replication int) (*Analysis, error) {
 		a.Set, a.Schema, a.Truth = &slot.set, l.schema, slot.truth
 	}
 	return a, errors.Join(l.worker.Close(), context.Cause(l.worker.Context))
+}
+
+// A sampleKeeper is a generator that keeps a copy of each separate sample.
+type sampleKeeper struct {
+	generate.Generator
+	samples map[int]*data.Set
+}
+
+func (k sampleKeeper) Generate(streams data.Streams, set *data.Set, truth *data.Truth) error {
+	err := k.Generator.Generate(streams, set, truth)
+	draw := set.Sample
+	set.Sample = func(streams data.Streams, rows int, into *data.Set) error {
+		if kept := new(data.Set); k.samples[rows] == nil && draw(streams, rows, kept) == nil {
+			k.samples[rows] = kept
+		}
+		return draw(streams, rows, into)
+	}
+	return err
 }
 
 // Table returns every method's results for each unit.
@@ -147,11 +173,14 @@ func (a *Analysis) trueValues(e *data.Estimates) []float64 {
 
 // ids names the units: not at all if the only one is the whole data set.
 func (a *Analysis) ids(e *data.Estimates) data.Column {
-	switch {
+	switch id := a.Set.Column("id"); {
 	case e.IDs != nil:
 		return data.Words("id", e.IDs)
+	case e.OtherUnits && e.Units > 1:
 	case len(a.Set.IDs) == e.Units:
 		return data.Words("id", a.Set.IDs)
+	case id != nil && len(id.Values) == e.Units:
+		return *id
 	case e.Units == 1 && a.Schema.Rows > 1:
 		return data.Word("id", "")
 	}

@@ -63,7 +63,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 	c.Flags().Var(choice{&format, []string{"csv", "text"}}, "format", "csv or text")
 	c.Flags().StringVar(&out, "out", "", "save all three tables as CSV files in this `folder`")
 	excludeFromOut(c)
-	layout.add(c, "items", "model", "scores", "survey")
+	layout.add(c, append(methodsOnly, "items", "model")...)
 	_ = c.MarkFlagRequired("model")
 	return c
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,6 +18,9 @@ import (
 // layoutFlags has a flag for each setting of a design's data block. A list is
 // typed as a,b and names with values as pre=a,post=b.
 type layoutFlags map[string]*[]string
+
+// methodsOnly are the flags that mean nothing without a design's methods.
+var methodsOnly = []string{"text", "levels", "scores", "survey", "sample"}
 
 // add adds the flags, but for those named.
 func (f *layoutFlags) add(c *cobra.Command, except ...string) {
@@ -50,10 +54,12 @@ func typedAs(t reflect.Type) string {
 	switch t {
 	case reflect.TypeFor[string]():
 		return "name"
-	case reflect.TypeFor[*design.File]():
+	case reflect.TypeFor[*design.File](), reflect.TypeFor[[]*design.File]():
 		return "file"
 	case reflect.TypeFor[[]string](), reflect.TypeFor[[]float64]():
 		return "a,b"
+	case reflect.TypeFor[design.Named[[]string]]():
+		return "column=a,b"
 	}
 	return "key=a,key=b"
 }
@@ -100,8 +106,18 @@ func setFlag(v reflect.Value, values []string) (err error) {
 	case *string:
 		*target = last
 	case **design.File:
-		*target = &design.File{Name: last, Path: last}
-		(*target).Content, err = design.ReadFile(last, sheet.MaxBytes)
+		*target, err = openFile(last)
+	case *[]*design.File:
+		for _, name := range values {
+			f, problem := openFile(name)
+			*target, err = append(*target, f), cmp.Or(err, problem)
+		}
+	case *design.Named[[]string]:
+		pairs, err := splitPairs(values)
+		for _, pair := range pairs {
+			*target = append(*target, design.Entry[[]string]{Name: pair.Name, Value: splitList([]string{pair.Value})})
+		}
+		return err
 	case *[]string:
 		*target = list
 	case *[]float64:
@@ -141,6 +157,11 @@ func setFlag(v reflect.Value, values []string) (err error) {
 		return err
 	}
 	return err
+}
+
+func openFile(name string) (*design.File, error) {
+	content, err := design.ReadFile(name, sheet.MaxBytes)
+	return &design.File{Name: name, Path: name, Content: content}, err
 }
 
 // splitList splits values at commas. It also takes a design's brackets and quotes.

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -72,6 +74,11 @@ func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 		tables = append(tables, ready("items", bankfile.Table(bank)))
 		again = append(again, "--items", filepath.Join(out, "items.csv"))
 	}
+	for _, rows := range slices.Sorted(maps.Keys(analysis.Samples)) {
+		name := strings.TrimSuffix("sample-"+strconv.Itoa(rows), "-0")
+		tables = append(tables, ready(name, analysis.Samples[rows].Long(analysis.Schema)))
+		again = append(again, "--sample", filepath.Join(out, name+".csv"))
+	}
 	again = append(again, layoutOf(analysis)...)
 	if where := analysis.Design.Where(analysis.Condition); where != "" {
 		again = append(again, "--where", where)
@@ -88,6 +95,15 @@ func layoutOf(analysis *runner.Analysis) (flags []string) {
 	var layout generate.Layout
 	if err := analysis.Design.Data.Decode(&layout); err != nil || !reflect.ValueOf(layout).IsZero() {
 		flags = append(flags, "--set", "data={}") // which is about some other file
+	}
+	levels := map[string][]string{}
+	for _, c := range analysis.Set.Table {
+		if c.Type == data.Category {
+			levels[c.Name] = c.Levels
+		}
+	}
+	if text, _ := json.Marshal(levels); len(levels) > 0 { // the labels may hold commas, which --levels can't
+		flags = append(flags, "--set", "data.levels="+string(text))
 	}
 	add := func(flag string, values ...string) {
 		if values = slices.DeleteFunc(values, func(v string) bool { return strings.HasSuffix(v, "=") }); len(values) > 0 {

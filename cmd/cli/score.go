@@ -64,7 +64,7 @@ func (a *app) scoreCommand() *cobra.Command {
 	c.Flags().BoolVar(&flags.warm, "warm", false, "for wml: solve Warm's equation, which differs only for 3pl items")
 	c.Flags().StringVar(&flags.scale, "scale", "", "add the scores on another scale: t for 50 + 10θ, or any `mean,sd`")
 	c.Flags().Var(choice{&flags.format, []string{"csv", "text"}}, "format", "csv or text")
-	layout.add(c, "scores", "survey")
+	layout.add(c, methodsOnly...)
 	_ = c.MarkFlagRequired("items")
 	return c
 }
