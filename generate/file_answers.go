@@ -25,7 +25,7 @@ type coding struct {
 	categories int       // 0 if only the items can tell
 }
 
-var codeRange = regexp.MustCompile(`^(-?\d+) *\.\. *(-?\d+)?$`)
+var codeRange = regexp.MustCompile(`^(-?\d{1,9}) *\.\. *(-?\d{1,9})?$`)
 
 func (l *Layout) coding() (*coding, error) {
 	c := &coding{high: math.Inf(1), cuts: l.Collapse}
@@ -36,6 +36,9 @@ func (l *Layout) coding() (*coding, error) {
 			if containsFold(l.Codes[:i], label) {
 				return nil, fmt.Errorf("`codes` lists %q twice; keep one", label)
 			}
+		}
+		if first, err := strconv.Atoi(l.Codes[0]); err == nil && slices.Equal(l.Codes, numerals(first, len(l.Codes))) {
+			c.labels, c.low, c.high = nil, float64(first), float64(first+len(l.Codes)-1)
 		}
 	case len(l.Codes) == 1:
 		m := codeRange.FindStringSubmatch(strings.ReplaceAll(l.Codes[0], "−", "-"))
@@ -65,6 +68,14 @@ func (l *Layout) coding() (*coding, error) {
 		return nil, fmt.Errorf("the codes make %d categories, and an item may have %d; join them with `collapse`", c.categories, irt.MaxCategories)
 	}
 	return c, nil
+}
+
+// numerals returns n whole numbers, from the first.
+func numerals(first, n int) (all []string) {
+	for k := range n {
+		all = append(all, strconv.Itoa(first+k))
+	}
+	return all
 }
 
 // LowestCode returns what an item's lowest category adds to a sum of answers.
@@ -125,7 +136,7 @@ func (r *reader) decode(items []*fileItem) error {
 	r.Set.Responses = make([][][]uint8, len(items[0].columns))
 	highest := make([]int, len(items))
 	for j, item := range items {
-		if item.known == nil {
+		if item.Lowest = int(c.lowest()); item.known == nil {
 			item.Categories = c.categories
 		}
 		for t, column := range item.columns {

@@ -86,15 +86,16 @@ func TestColumnsBesideAnswers(t *testing.T) {
 	}{
 		{"", "id,time,y|1,0,5|1,3,6", generate.Wanted{}, "id,time,y|1,0,5|1,3,6 [] []"},
 		{"text: [site], missing: [-9]", "site|01|-9|2a|3", generate.Wanted{Any: true}, "site|01||2a|3 [] []"},
-		{"", "q1,remark,q2|0,late,1", twoItems, "remark|late [{q1 3} {q2 3}] []"},
+		{"", "q1,remark,q2|0,late,1", twoItems, "remark|late [{q1 3 0} {q2 3 0}] []"},
 		{"id: who", "who,Y|x,5", generate.Wanted{Words: []string{"y", "id"}}, "who,y,id|x,5,x [] []"},
-		{"covariates: [sex]", "id,occasion,sex,q1|a,post,f,1|a,pre,,0", anyItems, "sex|f [{q1 2}] []"},
-		{"codes: 1..3, reverse: [q2]", "id,AGE,q1,q2|a,40,1,1", named, "q2,age|3,40 [{q1 3} {q2 3}] []"},
+		{"covariates: [sex]", "id,occasion,sex,q1|a,post,f,1|a,pre,,0", anyItems, "sex|f [{q1 2 0}] []"},
+		{"codes: 1..3, reverse: [q2]", "id,AGE,q1,q2|a,40,1,1", named, "q2,age|3,40 [{q1 3 1} {q2 3 1}] []"},
+		{"codes: [1, 2, 3]", "q1|2.0", anyItems, " [{q1 3 1}] []"},
 		{"scores: {post: B, pre: a}", "id,a,b,x|1,5,7,0", generate.Wanted{}, "x,a,b|0,5,7 [] [a b]"},
 		{"scores: y, occasion: t", "id,t,y|1,2,7|2,1,3|1,1,5", generate.Wanted{}, "y_1,y_2|5,7|3, [] [y_1 y_2]"},
 		// A category that nobody chose keeps its place.
-		{"", "q1,q2|0,3|3,1", anyItems, " [{q1 4} {q2 4}] []"},
-		{"", "q1,q2|0,2|3,1", generate.Wanted{Tests: []generate.Test{{Model: irt.RSM}}}, " [{q1 4} {q2 4}] []"},
+		{"", "q1,q2|0,3|3,1", anyItems, " [{q1 4 0} {q2 4 0}] []"},
+		{"", "q1,q2|0,2|3,1", generate.Wanted{Tests: []generate.Test{{Model: irt.RSM}}}, " [{q1 4 0} {q2 4 0}] []"},
 	} {
 		r, err := readFile(t, c.block, c.rows, c.wanted)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/estimators/ctt"
 	"github.com/deltasim/deltasim/estimators/responder"
 )
 
@@ -94,39 +95,26 @@ func (a *Analysis) Pairs() (pairs []Pair) {
 func (p Pair) Directed() bool { return p.first.Decisions()[0] != "" }
 
 // cross counts the units that both methods judged, by the first's verdict and the second's.
-func (p Pair) cross() (counts [3][3]int) {
-	for i, first := range p.first.Decision {
-		if second := p.second.Decision[i]; first != data.NoVerdict && second != data.NoVerdict {
-			counts[first+1][second+1]++
-		}
-	}
-	return counts
-}
+func (p Pair) cross() ctt.CrossTable { return ctt.Cross(p.first.Decision, p.second.Decision) }
 
 func (p Pair) heading() data.Table {
 	return data.Table{data.Word("first", p.first.label), data.Word("second", p.second.label), data.Word("estimand", p.first.Name)}
 }
 
-// Agreement has a row for each pair: the share p of equal verdicts, Cohen's
-// κ = (p − e) / (1 − e), where e is the share that their margins give by
-// chance, and McNemar's exact test that they flag equally many.
+// Agreement has a row for each pair: the share of equal verdicts, Cohen's κ,
+// and McNemar's exact test that they flag equally many.
 func Agreement(pairs []Pair) data.Table {
 	var rows []data.Table
 	for _, p := range pairs {
 		n := p.cross()
-		judged, equal, chance := 0, 0, 0.0
-		for k := range n {
-			row, column := n[k][0]+n[k][1]+n[k][2], n[0][k]+n[1][k]+n[2][k]
-			judged, equal, chance = judged+row, equal+n[k][k], chance+float64(row)*float64(column)
-		}
-		share, e := float64(equal)/float64(judged), chance/float64(judged)/float64(judged)
+		judged := n.Total()
 		flagged := responder.CrossTable{Neither: n[1][1], FirstOnly: n[0][1] + n[2][1], SecondOnly: n[1][0] + n[1][2], Both: n[0][0] + n[0][2] + n[2][0] + n[2][2]}
 		mcnemar := flagged.McNemar()
 		if judged == 0 {
 			mcnemar = math.NaN()
 		}
 		rows = append(rows, append(p.heading(),
-			wholeNumber("judged", judged), data.Value("agree", share), data.Value("kappa", (share-e)/(1-e)),
+			wholeNumber("judged", judged), data.Value("agree", n.Agreement()), data.Value("kappa", n.Kappa()),
 			wholeNumber("neither", flagged.Neither), wholeNumber("first_only", flagged.FirstOnly), wholeNumber("second_only", flagged.SecondOnly),
 			wholeNumber("both", flagged.Both), data.Value("mcnemar_p", mcnemar)))
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
@@ -64,7 +65,7 @@ func (a *app) replayCommand() *cobra.Command {
 }
 
 func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
-	tables := append(outputs(analysis), ready("data", analysis.Set.Long(analysis.Schema)))
+	tables := append(outputs(analysis), ready("data", coded(analysis.Set, analysis.Schema)))
 	// The items' true values are in items.csv.
 	if truth := slices.DeleteFunc(slices.Clone(analysis.Truth), func(c data.Column) bool { return strings.HasPrefix(c.Name, "item.") }); len(truth) > 0 {
 		tables = append(tables, ready("truth", data.Stack(data.Table(truth))))
@@ -76,7 +77,7 @@ func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	}
 	for _, rows := range slices.Sorted(maps.Keys(analysis.Samples)) {
 		name := strings.TrimSuffix("sample-"+strconv.Itoa(rows), "-0")
-		tables = append(tables, ready(name, analysis.Samples[rows].Long(analysis.Schema)))
+		tables = append(tables, ready(name, coded(analysis.Samples[rows], analysis.Schema)))
 		again = append(again, "--sample", filepath.Join(out, name+".csv"))
 	}
 	again = append(again, layoutOf(analysis)...)
@@ -88,6 +89,15 @@ func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	}
 	a.say("To analyse it again: %s", shellLine(again...))
 	return nil
+}
+
+// coded returns a data set as one table, with answers that add up to its sum scores.
+func coded(set *data.Set, schema *data.Schema) data.Table {
+	t := set.Long(schema)
+	for j, item := range schema.Items {
+		floats.AddConst(float64(item.Lowest), t[len(t)-len(schema.Items)+j].Values)
+	}
+	return t
 }
 
 // layoutOf returns the flags that describe a replayed data set's file.
@@ -112,9 +122,9 @@ func layoutOf(analysis *runner.Analysis) (flags []string) {
 	}
 	schema := analysis.Schema
 	if items := schema.Items; len(items) > 0 {
-		codes := "0.."
+		codes := strconv.Itoa(items[0].Lowest) + ".."
 		if !slices.ContainsFunc(items, func(item data.Item) bool { return item.Categories != items[0].Categories }) {
-			codes += strconv.Itoa(items[0].Categories - 1)
+			codes += strconv.Itoa(items[0].Lowest + items[0].Categories - 1)
 		}
 		add("--codes", codes)
 		add("--covariates", slices.DeleteFunc(analysis.Set.Names(), func(name string) bool {

@@ -143,3 +143,13 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWordingIsPassedOver(t *testing.T) {
+	bank, err := Read("bank.csv", []byte("item,wording,a,b\nq1,I slept 8 hours,1.5,0.2\n"), "")
+	if err != nil || bank[0].Slope != 1.5 {
+		t.Errorf("got %v, error %v", bank, err)
+	}
+	if _, err := Read("bank.csv", []byte("item,a,b,guess\nq1,1,0,0.2\nq2,1,0,n/a\n"), ""); err == nil {
+		t.Error("a column with a number in it was passed over")
+	}
+}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/internal/suggest"
@@ -49,6 +51,9 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 			continue
 		}
 		if !form.MatchString(name) {
+			if isRemark(s.Column(column)) {
+				continue // such as the item's wording
+			}
 			return nil, s.Errorf(sheet.Header, column, "unknown column; %s", f.advice(name))
 		}
 		values, err := s.Numbers(column)
@@ -77,6 +82,14 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 		return nil, s.Errorf(sheet.Header, "", "these columns fit both graded and gpcm items; give `model`, or add a column of that name")
 	}
 	return f, nil
+}
+
+// isRemark reports whether a column is text in which no cell could be a parameter or a model.
+func isRemark(c *data.Column) bool {
+	return c.Named() && !slices.ContainsFunc(c.Levels, func(cell string) bool {
+		_, err := parseModel(cell)
+		return err == nil || !strings.ContainsFunc(cell, unicode.IsLetter)
+	})
 }
 
 // advice says what would be right in place of an unknown column.
