@@ -95,6 +95,9 @@ func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
 	if err := m.build(x, in.Table, out); err != nil {
 		return err
 	}
+	if err := m.report.checkReferences(m.frame, x, m.exact); err != nil {
+		return err
+	}
 	random := &x.Random[0]
 	m.groups = m.groups[:0]
 	for _, group := range random.Group {

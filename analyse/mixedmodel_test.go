@@ -3,9 +3,11 @@ package analyse_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/estimators/means"
 	"github.com/deltasim/deltasim/internal/reference"
 	"github.com/deltasim/deltasim/runner"
@@ -98,4 +100,26 @@ analyse:
 				}
 			}
 		})
+}
+
+func TestMixedModelKeepsItsReferenceLevel(t *testing.T) {
+	study, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(`
+seed: 1
+replications: 1
+generate:
+  kind: variables
+  clusters: {count: 9, size: 4, variables: {arm: "cut(cluster, 3, 6)"}}
+  variables: {y: "normal(0, 1)"}
+  missing: {y: cluster <= 3}
+analyse: {m: {kind: mixed-model, formula: y ~ arm + (1 | cluster)}}`)}, runner.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := study.Replay(t.Context(), nil, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := a.Methods[0].Err; !strings.Contains(fmt.Sprint(err), "first level of arm") {
+		t.Errorf("with nobody in the first arm: %v", err)
+	}
 }
