@@ -138,6 +138,8 @@ func (r *reader) decode(items []*fileItem) error {
 	for j, item := range items {
 		if item.Lowest = int(c.lowest()); item.known == nil {
 			item.Categories = c.categories
+		} else if 0 < c.categories && c.categories < item.Categories {
+			return r.Errorf(sheet.Header, item.columns[0].Name, "the bank gives this item %d categories, and `codes` or `collapse` only %d; declare all that it offers", item.Categories, c.categories)
 		}
 		for t, column := range item.columns {
 			answers, top, err := r.answers(c, column, item.Categories, r.rows[min(t, len(r.rows)-1)])
@@ -247,7 +249,11 @@ func (r *reader) checkZero(items []*fileItem) error {
 	if zero && 2*scales <= len(items) || top == 0 {
 		return nil
 	}
-	return r.Errorf(sheet.Header, "", "nobody answered 0, so the answers may count from 1; declare `codes: 1..%v` if they do, and `codes: 0..` if they don't", max(top, 2))
+	advice := fmt.Sprintf("declare `codes: 1..%v` if they do, and `codes: 0..` if they don't", max(top, 2))
+	if top > 11 && items[0].known == nil { // longer than a scale of 0 to 10
+		advice = "declare `codes`, list columns that are no items under `covariates` or `ignore`, or name totals with `scores`"
+	}
+	return r.Errorf(sheet.Header, "", "nobody answered 0, so the answers may count from 1; %s", advice)
 }
 
 // countCategories gives each item that no bank has as many categories as its

@@ -234,7 +234,8 @@ func (r *reader) unknownItems(unknown []*fileItem, offered []string) error {
 		if instead := suggest.Instead(first.Name, offered); strings.HasSuffix(instead, "?") {
 			advice = instead + " Otherwise " + advice
 		}
-		if len(r.Wide) == 0 && slices.ContainsFunc(offered, func(name string) bool { return len(unknown) > 1 && strings.Contains(first.Name, name) }) {
+		last := strings.ToLower(unknown[len(unknown)-1].Name)
+		if len(r.Wide) == 0 && len(unknown) > len(offered) && slices.ContainsFunc(offered, func(name string) bool { return strings.Contains(last, strings.ToLower(name)) }) {
 			advice = "if each occasion has columns of its own, give their patterns with `wide`"
 		}
 	}

@@ -102,7 +102,9 @@ func (a *app) writeOutput(tables []output, name, format string) error {
 func (a *app) sayRead(r *generate.Reading) {
 	if !r.Plain {
 		parts := []string{strings.Replace(count(r.Schema.Rows, "person"), "persons", "people", 1)}
-		if items := r.Schema.Items; len(items) > 0 {
+		if items := r.Schema.Items; len(items) == 1 {
+			parts = append(parts, "the item "+items[0].Name)
+		} else if len(items) > 0 {
 			parts = append(parts, fmt.Sprintf("%s (%s to %s)", count(len(items), "item"), items[0].Name, items[len(items)-1].Name))
 		}
 		if r.Occasions != nil {

@@ -183,7 +183,7 @@ func splitPairs(list []string) (pairs design.Named[string], err error) {
 	for _, text := range list {
 		i := strings.IndexAny(text, "=:")
 		if i < 1 {
-			return nil, fmt.Errorf("expected key=value, not %q", text)
+			return nil, fmt.Errorf("expected key=value, as in pre=before,post=after, not %q", text)
 		}
 		pair := design.Entry[string]{Name: strings.TrimSpace(text[:i]), Value: strings.Trim(text[i+1:], ` "'`)}
 		if slices.ContainsFunc(pairs, func(e design.Entry[string]) bool { return e.Name == pair.Name }) {
