@@ -43,7 +43,7 @@ type session struct {
 func newAdaptive(s *CAT, b *Binding) *adaptive {
 	m := &adaptive{settings: s, worker: b.Worker, real: b.Exact, detailed: b.Detailed}
 	for i, name := range []string{"exposure", "max_exposure", "unused_items", "overlap"} {
-		m.usage[i] = data.Estimand{Name: name, Parts: data.HasEstimate}
+		m.usage[i] = data.Estimand{Name: name, Parts: data.HasEstimate, OtherUnits: true}
 	}
 	return m
 }
@@ -175,6 +175,11 @@ func (m *adaptive) report(s *session, out *data.Result) {
 			if class.Decision[i] = flag(estimate > *cut); math.IsNaN(estimate) {
 				class.Decision[i] = data.NoVerdict
 			}
+			statistic := (estimate - *cut) / theta.SE[i]
+			if math.IsInf(estimate, 0) { // which has no SE
+				statistic = estimate
+			}
+			class.Statistic = append(class.Statistic, statistic)
 		}
 	}
 	if !m.real {
