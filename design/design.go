@@ -26,7 +26,7 @@ type Design struct {
 	Data      *Block // how to read a real file; never nil
 	Methods   []*Block
 	Summarise []Mention // the measures wanted; empty for all that apply
-	Tables    []*Table
+	Report
 
 	// Replications is the number in each condition or, with a Precision, the most.
 	Replications int

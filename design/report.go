@@ -4,6 +4,23 @@ import (
 	"slices"
 )
 
+// A Report is what a study shows of its results.
+type Report struct {
+	Tables  []*Table      `doc:"The tables that a run prints when it ends."`
+	Figures []*Figure     `doc:"The figures that a run leaves in its folder, with report.html."`
+	Labels  Named[string] `doc:"What figures call a factor, level, method, estimand or measure, as in {delta: Δθ}."`
+}
+
+// Label returns what figures call a name.
+func (r *Report) Label(name string) string {
+	for _, label := range r.Labels {
+		if label.Name == name {
+			return label.Value
+		}
+	}
+	return name
+}
+
 // A Table is one table of a study's report, or of the table command.
 type Table struct {
 	Title     string     `doc:"The heading. Left out: the measure's name."`
@@ -71,14 +88,13 @@ func (p *parser) report(n *node) {
 	if n == nil {
 		return
 	}
-	var report struct {
-		Tables []*Table `doc:"The tables that a run prints when it ends."`
-	}
+	var report Report
 	before := len(p.Mistakes)
 	if p.decode(n, &report, "report"); len(p.Mistakes) > before {
 		return
 	}
-	p.Tables = report.Tables
+	p.Report = report
+	p.figures(n.get("figures").elements())
 	for i, t := range p.Tables {
 		n := n.get("tables").elements()[i]
 		t.at = n.get("measure").Position

@@ -24,6 +24,8 @@ type Reading struct {
 
 	// Incomplete says how much is missing, once Entries has run.
 	Incomplete string
+
+	study *Study
 }
 
 // Read opens a run folder. It neither locks nor changes it.
@@ -38,6 +40,15 @@ func Read(dir string, registry Registry) (*Reading, error) {
 	}
 	d, err := design.Parse(source)
 	return &Reading{Dir: dir, Design: d, Manifest: m, Registry: registry}, err
+}
+
+// Study returns the folder's design, checked in every condition. Results from
+// an earlier version of a kind can't be extended, but can be read.
+func (r *Reading) Study() (s *Study, err error) {
+	if r.study == nil {
+		r.study, err = LoadFolder(r.Dir, r.Registry.at(r.KindVersions))
+	}
+	return r.study, err
 }
 
 // Measures returns the names of the measures in the folder's summary.
@@ -83,13 +94,24 @@ func (r *Reading) Effects(ctx context.Context, spec design.Table, order int) (da
 func (r *Reading) Tables(ctx context.Context, specs ...*design.Table) ([]*table.Table, error) {
 	var builders []*table.Builder
 	var wanted []design.Table
+	var bests []results.Best
+	var nominal *Study // knows the nominal levels, if a table needs them
 	shares := false
 	for _, spec := range specs {
 		spec, m := r.measure(*spec)
 		b := table.New(r.Design, spec, m.Needs.Has(data.HasNull))
 		builders, wanted, shares = append(builders, b), append(wanted, spec), shares || b.SharesDraws()
+		if spec.Versus != "" {
+			m.Best = results.Neither
+		} else if m.Best == results.Alpha || m.Best == results.Confidence {
+			nominal, _ = r.Study() // a summary can be read without the kinds that made it
+		}
+		bests = append(bests, m.Best)
 	}
 	if err := r.Entries(ctx, wanted, shares, func(e *table.Entry) {
+		if nominal != nil {
+			e.Alpha = nominal.Alphas[nominal.place(e)]
+		}
 		for _, b := range builders {
 			b.Add(e)
 		}
@@ -97,12 +119,12 @@ func (r *Reading) Tables(ctx context.Context, specs ...*design.Table) ([]*table.
 		return nil, err
 	}
 	var tables []*table.Table
-	for _, b := range builders {
+	for i, b := range builders {
 		t, err := b.Table()
 		if err != nil {
 			return nil, err
 		}
-		if r.Incomplete != "" {
+		if t.Best = bests[i]; r.Incomplete != "" {
 			t.Counts, t.Notes = true, append(t.Notes, r.Incomplete)
 		}
 		tables = append(tables, t)
@@ -163,11 +185,11 @@ func (r *Reading) scan(ctx context.Context, each func(*table.Entry)) error {
 }
 
 func (r *Reading) compute(ctx context.Context, specs []design.Table, each func(*table.Entry)) error {
-	// Results from an earlier version of a kind can't be extended, but can be read.
-	s, err := LoadFolder(r.Dir, r.Registry.at(r.KindVersions))
+	study, err := r.Study()
 	if err != nil {
 		return err
 	}
+	s := *study
 	s.Measures = nil
 	references := map[string][]int{}
 	for _, spec := range specs {

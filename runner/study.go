@@ -174,7 +174,13 @@ func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
 			mistakes.Addf(at, "%s depends on other results than the method's own in one condition, so it can't stop a run; use another measure", rule.Measure)
 		}
 	}
-	for _, t := range s.Design.Tables {
+	tables := slices.Clone(s.Design.Tables)
+	for _, f := range s.Design.Figures {
+		if f.Measure != "" {
+			tables = append(tables, f.Table())
+		}
+	}
+	for _, t := range tables {
 		if _, err := s.references(t.Versus); err != nil {
 			mistakes.Addf(t.At(), "versus: %v", err)
 		}

@@ -90,3 +90,33 @@ report:
           - [0, 5, 0.67, 0.50, 0.51, 0.53, 0.57]
           - [0, 10, 0.56, 0.44, 0.45, 0.46, 0.47]
           - [0, 20, 0.45, 0.37, 0.37, 0.38, 0.38]
+  labels: {theta: θ, delta: Δθ, test_length: items, post_mean: post mean, homogeneous: Homogeneous, heterogeneous: Heterogeneous}
+  figures:
+    - name: figure-1a
+      title: Figure 1, top. Type I error of the three criteria
+      measure: type1
+      x: theta
+      rows: [item_set]
+      columns: [test_length]
+      where: post_mean == 0
+    - name: figure-1b
+      title: Figure 1, bottom. Type I error of EAP, by the mean of its prior at the retest
+      measure: type1
+      x: theta
+      rows: [item_set]
+      columns: [test_length]
+      where: method == EAP
+    - name: figure-2
+      title: Figure 2. Power with five items
+      measure: power
+      x: theta
+      rows: [item_set]
+      columns: [delta]
+      where: test_length == 5
+    - name: figure-3
+      title: Figure 3. Power with ten and twenty items
+      measure: power
+      x: theta
+      rows: [test_length, item_set]
+      columns: [delta]
+      where: test_length > 5

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,24 +45,49 @@ func (a *app) conclude(ctx context.Context, o *runner.Outcome) error {
 	return nil
 }
 
-// printReport prints the tables of the design's report or, without one, those
-// of its main measures.
+// printReport prints a folder's tables and, if its design names figures, leaves
+// them in it, with report.html.
 func (a *app) printReport(ctx context.Context, dir string) error {
 	r, err := runner.Read(dir, a.registry)
 	if err != nil {
 		return err
 	}
-	specs := r.Design.Tables
-	if specs == nil {
-		for _, m := range r.Measures() {
-			if r.Design.Summarise != nil || slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m) {
-				specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
-			}
-		}
-	}
-	tables, err := r.Tables(ctx, specs...)
+	tables, drawings, err := r.Show(ctx, mainTables(r), r.Design.Figures)
 	if err != nil {
 		return err
 	}
-	return a.writeTables(withRows(tables), "text")
+	tables = withRows(tables)
+	if err := a.writeTables(tables, "text"); err != nil {
+		return err
+	}
+	if retire(dir, r.Manifest); drawings == nil {
+		return nil
+	}
+	// The results are safe, so a figure that can't be written doesn't fail the run.
+	charts := a.charts(drawings)
+	if err := errors.Join(a.saveFigures(r, charts), saveReport(r, tables, charts, "")); err != nil {
+		a.say("Warning: %v", err)
+	} else {
+		a.say("The figures are in %s, and the report is %s.", filepath.Join(dir, figuresDir), filepath.Join(dir, reportFile))
+	}
+	return nil
+}
+
+// mainTables returns the tables of the design's report or, without any, those
+// of its main measures.
+func mainTables(r *runner.Reading) []*design.Table {
+	specs := r.Design.Tables
+	if specs == nil {
+		for _, m := range mainMeasures(r) {
+			specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
+		}
+	}
+	return specs
+}
+
+// mainMeasures returns those that the design asks for, or else the usual few.
+func mainMeasures(r *runner.Reading) []string {
+	return slices.DeleteFunc(r.Measures(), func(m string) bool {
+		return r.Design.Summarise == nil && !slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m)
+	})
 }

@@ -1,5 +1,264 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func (a *app) plotCommand() *cobra.Command { return &cobra.Command{Use: "plot"} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/results/figure"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// plotFlags is the flags of plot, whatever it is given.
+type plotFlags struct {
+	design.Figure
+	height      float64
+	out, format string
+	bare        bool
+	method      string
+	ids         []string
+	designFlags
+	layout layoutFlags
+	given  *pflag.FlagSet
+}
+
+var (
+	studyKinds = []string{"curves", "heatmap", "lollipop", "nested-loop", "zip"}
+	// choosing holds the flags that choose what a figure of a run shows.
+	choosing = []string{"kind", "measure", "x", "y", "colour", "rows", "columns", "where", "estimand", "versus"}
+)
+
+func (a *app) plotCommand() *cobra.Command {
+	f := new(plotFlags)
+	c := &cobra.Command{
+		Use:   "plot DIR | FILE | DESIGN DATA",
+		Short: "Draw a figure of a run, an item bank or people's scores",
+		Long: "Plot draws a figure as SVG, PDF or PNG, and prints the name of its file. The kinds are:\n" +
+			"  of a run folder                          " + strings.Join(studyKinds, ", ") + "\n" +
+			"  of an item bank                          " + strings.Join(figure.BankKinds, ", ") + "\n" +
+			"  of a design and its data, or of what\n  analyse or replay wrote                  change, trail\n" +
+			"With no flags it draws the figures that a run's design names or, without any, one of each main measure.\n" +
+			"It averages over the factors that it doesn't show, but never across methods.",
+		Example: "  deltasim plot runs/chalmers-2025 --figure figure-2 --bare --out power.pdf\n" +
+			"  deltasim plot runs/chalmers-2025 --measure bias --x theta --rows item_set --columns delta --out bias.png\n" +
+			"  deltasim plot bank.csv --kind keyform --out keyform.svg\n" +
+			"  deltasim plot design.yaml trial.csv --out change.svg",
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(c *cobra.Command, args []string) error {
+			if err := f.check(); err != nil {
+				return err
+			} else if len(args) == 1 && isRunFolder(args[0]) {
+				return a.plotRun(c.Context(), f, args[0])
+			}
+			chart, err := a.plotInput(c.Context(), f, args)
+			if err != nil {
+				return err
+			}
+			return a.saveChart(f, chart, chart.Name+"."+f.format, "")
+		},
+	}
+	flags := c.Flags()
+	f.given, flags.SortFlags = flags, false
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "color", "colour", 1))
+	})
+	flags.StringVar(&f.out, "out", "", "the `file`, which ends in .svg, .pdf or .png (default one in DIR/figures, or here)")
+	flags.Var(choice{&f.format, figure.Formats}, "format", "without --out: svg, pdf or png (default svg)")
+	flags.StringVar(&f.Name, "figure", "", "draw the design's figure with this `name`")
+	flags.Var(choice{&f.Kind, slices.Concat(studyKinds, figure.BankKinds, []string{"change", "trail"})}, "kind", "the kind of figure")
+	flags.StringVar(&f.Measure, "measure", "", "the `measure` to show")
+	flags.StringVar(&f.X, "x", "", "the `factor` across each panel")
+	flags.StringVar(&f.Y, "y", "", "the `factor` down a heat map or a lollipop plot")
+	flags.StringVar(&f.Colour, "colour", "", "the `factor` that colours tell apart (default method)")
+	flags.StringSliceVar(&f.Rows, "rows", nil, "the `factors` that the rows of panels show")
+	flags.StringSliceVar(&f.Columns, "columns", nil, "the `factors` that the columns of panels show")
+	flags.StringVar(&f.Where, "where", "", "include only the conditions and methods for which an `expression` holds")
+	flags.StringVar(&f.Estimand, "estimand", "", "include only the estimand with this `name`")
+	flags.StringVar(&f.Versus, "versus", "", "show each other method minus this `method` or label, with the paired error")
+	flags.StringVar(&f.Title, "title", "", "the `heading`")
+	flags.BoolVar(&f.bare, "bare", false, "leave out the title and the caption, for a paper")
+	flags.Float64Var(&f.Width, "width", 0, "in `inches` (default 7)")
+	flags.Float64Var(&f.height, "height", 0, "in `inches` (default what the panels need)")
+	flags.StringVar(&f.method, "method", "", "for change and trail: the `label` of the method (default the first)")
+	flags.StringSliceVar(&f.ids, "person", nil, "for trail: the `ids` of the people (default the first four)")
+	f.designFlags.add(c)
+	f.layout.add(c)
+	return c
+}
+
+func (f *plotFlags) check() error {
+	for i, size := range []float64{f.Width, f.height} {
+		if name := []string{"width", "height"}[i]; f.given.Changed(name) && !(size >= 2 && size <= 40) {
+			return refusef("--%s is in inches, and must be from 2 to 40", name)
+		}
+	}
+	if f.out != "" {
+		ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.out), "."))
+		if !slices.Contains(figure.Formats, ending) {
+			return refusef("--out: the name must end in .svg, .pdf or .png, which gives the format")
+		} else if cmp.Or(f.format, ending) != ending {
+			return refusef("--format is %s, and --out ends in .%s; leave --format out", f.format, ending)
+		}
+		f.format = ending
+	}
+	f.format = cmp.Or(f.format, "svg")
+	return nil
+}
+
+// only refuses a flag or a kind that doesn't apply to what is being drawn.
+func (f *plotFlags) only(what string, kinds []string, flags ...string) (err error) {
+	if f.Kind != "" && !slices.Contains(kinds, f.Kind) {
+		return refusef("--kind: a figure of %s can't be of the kind %s; use %s", what, f.Kind, suggest.List(kinds, "or"))
+	}
+	flags = append(flags, "out", "format", "title", "bare", "width", "height")
+	f.given.Visit(func(flag *pflag.Flag) {
+		if err == nil && !slices.Contains(flags, flag.Name) {
+			err = refusef("--%s doesn't apply to %s; leave it out", flag.Name, what)
+		}
+	})
+	return err
+}
+
+func (a *app) plotRun(ctx context.Context, f *plotFlags, dir string) error {
+	r, err := runner.Read(dir, a.registry)
+	if err != nil {
+		return err
+	}
+	specs, err := f.figures(r)
+	if err != nil {
+		return err
+	}
+	_, drawings, err := r.Show(ctx, nil, specs)
+	if err != nil {
+		return err
+	}
+	if r.Incomplete != "" {
+		a.say("%s is incomplete. The figures show the replications that it has so far.", r.Dir)
+	}
+	drawn := withCharts(slices.Clone(drawings))
+	switch {
+	case len(drawings) == 0:
+		return refusef("the run has none of the main measures; choose one with --measure")
+	case len(drawn) == 0 && errors.Is(drawings[0].Err, figure.ErrEmpty):
+		return refusef("%v", drawings[0].Err)
+	case len(drawn) == 0:
+		return drawings[0].Err
+	case f.out != "" && len(drawn) > 1:
+		a.say("This is %s, the first of %d figures. Choose another with --figure or --measure, or leave out --out to get all.", drawn[0].Name, len(drawn))
+		drawn = drawn[:1]
+	case drawings[0].Spec.Name != "": // the design asked for them, so say which are missing
+		a.charts(drawings)
+	}
+	for _, d := range drawn {
+		if err := a.saveChart(f, d.Chart, filepath.Join(dir, figuresDir, d.Name+"."+f.format), state(r.Manifest)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// figures returns the figures that the flags ask for.
+func (f *plotFlags) figures(r *runner.Reading) ([]*design.Figure, error) {
+	if f.Name != "" {
+		var names []string
+		for _, spec := range r.Design.Figures {
+			if names = append(names, spec.Name); strings.EqualFold(spec.Name, f.Name) {
+				return []*design.Figure{spec}, f.only("a figure that the design names", studyKinds, "figure")
+			}
+		}
+		if names == nil {
+			return nil, refusef("--figure: the design names no figures; describe one with --measure and --x")
+		}
+		return nil, refusef("--figure: %v", design.Unknown("figure", f.Name, names))
+	}
+	if err := f.only("a run", studyKinds, choosing...); err != nil || !slices.ContainsFunc(choosing, f.given.Changed) {
+		return mainFigures(r), err
+	}
+	spec := f.Figure
+	if err := r.Design.PrepareFigure(&spec); err != nil {
+		return nil, err
+	} else if spec.Measure != "" {
+		return []*design.Figure{&spec}, nil
+	}
+	return ofMainMeasures(r, spec), nil
+}
+
+// mainFigures returns the figures of the design's report or, without any, one for each main measure.
+func mainFigures(r *runner.Reading) []*design.Figure {
+	if r.Design.Figures != nil {
+		return r.Design.Figures
+	}
+	var spec design.Figure
+	_ = r.Design.PrepareFigure(&spec) // it names nothing, so nothing can be wrong
+	return ofMainMeasures(r, spec)
+}
+
+func ofMainMeasures(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
+	for _, m := range mainMeasures(r) {
+		one := spec
+		one.Measure, specs = m, append(specs, &one)
+	}
+	return specs
+}
+
+func withCharts(drawings []runner.Drawing) []runner.Drawing {
+	return slices.DeleteFunc(drawings, func(d runner.Drawing) bool { return d.Err != nil })
+}
+
+// charts returns the charts of some drawings, and says why the others have none.
+func (a *app) charts(drawings []runner.Drawing) (charts []*figure.Chart) {
+	for _, d := range drawings {
+		if d.Err != nil {
+			a.say("Warning: there is no %s: %v", d.Spec.Name, d.Err)
+		} else {
+			charts = append(charts, d.Chart)
+		}
+	}
+	return charts
+}
+
+// saveChart writes a chart to the file that the user named, or else to its usual place.
+func (a *app) saveChart(f *plotFlags, chart *figure.Chart, usual, state string) error {
+	chart.Title, chart.Width, chart.Height = cmp.Or(f.Title, chart.Title), cmp.Or(f.Width, chart.Width), cmp.Or(f.height, chart.Height)
+	content, err := a.draw(chart, f.format, f.bare)
+	if err == nil && f.out != "" {
+		err = writeWhole(f.out, content)
+	} else if err == nil {
+		err = writeSealed(usual, content, state)
+	}
+	if err == nil {
+		fmt.Fprintln(a.stdout, cmp.Or(f.out, usual))
+	}
+	return err
+}
+
+func (a *app) draw(chart *figure.Chart, format string, bare bool) ([]byte, error) {
+	picture, err := chart.Draw(format, bare)
+	if picture.Missing != "" {
+		a.say("Warning: %s.%s shows boxes for %s, which its font lacks. An SVG leaves them to the viewer's fonts.", chart.Name, format, picture.Missing)
+	}
+	return picture.Content, err
+}
+
+// saveFigures leaves charts in a run folder, as SVG and PDF.
+func (a *app) saveFigures(r *runner.Reading, charts []*figure.Chart) (err error) {
+	for _, chart := range charts {
+		for _, format := range []string{"svg", "pdf"} {
+			content, failure := a.draw(chart, format, false)
+			if failure == nil {
+				failure = writeSealed(filepath.Join(r.Dir, figuresDir, chart.Name+"."+format), content, state(r.Manifest))
+			}
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}

@@ -1,5 +1,89 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func (a *app) reportCommand() *cobra.Command { return &cobra.Command{Use: "report"} }
+	"github.com/spf13/cobra"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/figure"
+	"github.com/deltasim/deltasim/results/folder"
+	"github.com/deltasim/deltasim/results/report"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var out string
+	c := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Write a run's design, tables and figures as one HTML file",
+		Long: "Report writes DIR/report.html, which works offline and prints. It has the tables and figures that the design's\n" +
+			"report block names or, without them, those of its main measures.",
+		Example: "  deltasim report runs/chalmers-2025",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			if out != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(out))) {
+				return refusef("--out: the report is HTML, so its name must end in .html")
+			}
+			r, err := runner.Read(args[0], a.registry)
+			if err != nil {
+				return err
+			}
+			tables, drawings, err := r.Show(c.Context(), mainTables(r), mainFigures(r))
+			if err != nil {
+				return err
+			}
+			if r.Design.Figures == nil {
+				drawings = withCharts(drawings)
+			}
+			if r.Incomplete != "" {
+				a.say("%s is incomplete. The report shows the replications that it has so far.", r.Dir)
+			}
+			if err := saveReport(r, withRows(tables), a.charts(drawings), out); err != nil {
+				return err
+			}
+			if out == "" {
+				out = filepath.Join(r.Dir, reportFile)
+			}
+			fmt.Fprintln(a.stdout, out)
+			return nil
+		},
+	}
+	c.Flags().StringVar(&out, "out", "", "the `file` to write (default DIR/report.html)")
+	return c
+}
+
+// saveReport writes the report to a file that the user named, or else to its usual place.
+func saveReport(r *runner.Reading, tables []*table.Table, charts []*figure.Chart, out string) error {
+	study, err := r.Study()
+	if err != nil {
+		return err
+	}
+	source, err := design.Open(filepath.Join(r.Dir, folder.DesignFile))
+	if err != nil {
+		return err
+	}
+	content := report.Content{
+		Plan: &study.Plan, Manifest: r.Manifest, Source: string(source.Text), Incomplete: r.Incomplete, Commands: study.Commands != nil,
+		Generators: report.Kinds(r.Registry.Generators), Methods: report.Kinds(r.Registry.Methods), Tables: tables, Charts: charts,
+	}
+	for _, m := range r.Registry.Measures {
+		shown := slices.ContainsFunc(tables, func(t *table.Table) bool { return t.Measure == m.Name }) ||
+			slices.ContainsFunc(r.Design.Figures, func(f *design.Figure) bool { return strings.EqualFold(f.Measure, m.Name) })
+		if shown || r.Design.Summarise != nil && slices.Contains(r.Measures(), m.Name) {
+			content.Measures = append(content.Measures, m)
+		}
+	}
+	var page bytes.Buffer
+	if err := content.Write(&page); err != nil {
+		return err
+	} else if out != "" {
+		return writeWhole(out, page.Bytes())
+	}
+	return writeSealed(filepath.Join(r.Dir, reportFile), page.Bytes(), state(r.Manifest))
+}

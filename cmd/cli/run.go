@@ -103,6 +103,9 @@ func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error 
 		} else if !begun {
 			a.say("%s: %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
 		}
+		if !begun {
+			retire(s.Dir(o), nil)
+		}
 		begun = true
 		show(done, total)
 	}

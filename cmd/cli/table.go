@@ -28,7 +28,7 @@ func (a *app) tableCommand() *cobra.Command {
 		Example: "  deltasim table runs/chalmers-2025 --measure power --rows delta,test_length --where 'item_set == homogeneous'",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if formats := []string{"text", "csv"}; !slices.Contains(formats, format) {
+			if formats := []string{"text", "markdown", "latex", "csv"}; !slices.Contains(formats, format) {
 				return refusef("--format: %v", design.Unknown("format", format, formats))
 			}
 			r, err := runner.Read(args[0], a.registry)
@@ -58,7 +58,7 @@ func (a *app) tableCommand() *cobra.Command {
 	c.Flags().StringVar(&spec.Where, "where", "", "include only the conditions and methods for which an `expression` holds")
 	c.Flags().StringVar(&spec.Estimand, "estimand", "", "include only the estimand with this `name`")
 	c.Flags().StringVar(&spec.Versus, "versus", "", "show each other method minus this `method` or label, with the paired error")
-	c.Flags().StringVar(&format, "format", "text", "text or csv")
+	c.Flags().StringVar(&format, "format", "text", "text, markdown, latex or csv")
 	return c
 }
 
@@ -92,8 +92,11 @@ func (a *app) writeTables(tables []*table.Table, format string) error {
 	if format == "csv" && len(tables) > 0 {
 		return writeCSV(a.stdout, table.Stacked(tables))
 	}
+	write := map[string]func(*table.Table, io.Writer) error{
+		"text": (*table.Table).WriteText, "markdown": (*table.Table).WriteMarkdown, "latex": (*table.Table).WriteLaTeX,
+	}[format]
 	for _, t := range tables {
-		if err := t.WriteText(a.stdout); err != nil {
+		if err := write(t, a.stdout); err != nil {
 			return err
 		}
 		fmt.Fprintln(a.stdout)

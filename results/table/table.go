@@ -25,6 +25,7 @@ type Entry struct {
 	Versus                           string   // the method or label that was subtracted, in a contrast
 	Value, MCSE                      float64
 	Replications, Failed             int
+	Alpha                            float64 // the method's nominal level, or 0 if it is unknown
 
 	// Rank orders the labels as the design does, and SubgroupRank each
 	// entry of Subgroup among the levels of its kind.
@@ -45,6 +46,14 @@ type Table struct {
 	Source         string     // of the published values, if there are any
 	Notes          []string
 
+	Levels       [][]string // of each of RowNames, in design order
+	ColumnNames  []string   // what the columns show
+	ColumnLevels [][]string // the levels of each column
+	Best         results.Best
+
+	// variants holds the factors that only methods use.
+	variants []string
+
 	// Counts says that each cell's number of replications must be shown.
 	Counts bool
 }
@@ -54,6 +63,8 @@ type Cell struct {
 	Value, MCSE                      float64 // NaN where there is none
 	Conditions, Replications, Failed int     // in all; no conditions make an empty cell
 	Published                        string
+	Alpha                            float64 // the nominal level, or 0 unless the conditions share one
+	First                            *Entry  // tells the method and, of the factors shown, the levels
 }
 
 // A Builder collects the entries of one table.
@@ -134,6 +145,9 @@ func (b *Builder) Add(e *Entry) {
 	for f, level := range e.Levels {
 		b.seen[f][level] = true
 	}
+	if s.Alpha != e.Alpha {
+		s.Alpha = 0
+	}
 	// A condition without a value leaves the mean without one, since the mean
 	// of the others would answer another question.
 	s.conditions, s.Value = s.conditions+1, s.Value+e.Value
@@ -157,7 +171,7 @@ func (s *sum) cell() Cell {
 			variance += share * share
 		}
 	}
-	return Cell{Value: s.Value / n, MCSE: math.Sqrt(variance) / n, Conditions: s.conditions, Replications: s.Replications, Failed: s.Failed}
+	return Cell{Value: s.Value / n, MCSE: math.Sqrt(variance) / n, Conditions: s.conditions, Replications: s.Replications, Failed: s.Failed, Alpha: s.Alpha, First: &s.Entry}
 }
 
 // Table lays out the entries. It has no rows if there were none.
@@ -174,7 +188,16 @@ func (b *Builder) Table() (*Table, error) {
 	if len(rows)*len(columns) > maxCells {
 		return nil, design.Mistakes{{Position: b.spec.At(), Message: fmt.Sprintf("the table would have %d cells, and the limit is %d; show fewer factors, or read summary.parquet", len(rows)*len(columns), maxCells)}}
 	}
-	t.Rows = rows
+	t.Rows, t.ColumnNames, t.ColumnLevels = rows, columnNames, columns
+	for _, name := range rowNames {
+		levels, _ := b.axis(sums, []string{name})
+		t.Levels = append(t.Levels, slices.Concat(levels...))
+	}
+	for _, f := range b.design.Factors {
+		if !f.Generates {
+			t.variants = append(t.variants, f.Name)
+		}
+	}
 	for _, levels := range columns {
 		t.Columns = append(t.Columns, b.heading(columnNames, levels))
 	}

@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/sheet"
+	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/results/figure"
+	"github.com/deltasim/deltasim/runner"
+)
+
+var peopleKinds = []string{"change", "trail"}
+
+// plotInput draws whatever isn't a run: a design and its data, a folder or a
+// file that analyse or replay wrote, or an item bank.
+func (a *app) plotInput(ctx context.Context, f *plotFlags, args []string) (*figure.Chart, error) {
+	if len(args) == 2 {
+		flags := slices.Concat([]string{"kind", "method", "person", "where", "set", "allow-commands"}, slices.Collect(maps.Keys(f.layout)))
+		if err := f.only("a design and its data", peopleKinds, flags...); err != nil {
+			return nil, err
+		}
+		source, err := f.source(args[0])
+		if err != nil {
+			return nil, err
+		}
+		analysis, err := runner.Analyse(ctx, source, a.registry, args[1], f.Where, f.allowCommands, f.layout.amend)
+		if err != nil {
+			return nil, err
+		}
+		a.sayRead(analysis.Reading)
+		a.sayProblems(analysis)
+		return a.plotPeople(f, args[1], outputs(analysis))
+	}
+	paths := args
+	if files, err := os.ReadDir(args[0]); err == nil {
+		if paths = nil; slices.Contains(figure.BankKinds, f.Kind) {
+			return f.plotBank(filepath.Join(args[0], "items.csv"))
+		}
+		for _, file := range files {
+			if file.Name() == "results.csv" || strings.HasSuffix(file.Name(), "-trail.csv") {
+				paths = append(paths, filepath.Join(args[0], file.Name()))
+			}
+		}
+		if paths == nil {
+			return nil, refusef("%s is not a run folder, and has no results.csv from analyse or replay", args[0])
+		}
+	} else if ending := filepath.Ext(args[0]); ending == ".yaml" || ending == ".yml" {
+		return nil, refusef("%s is a design; give the folder of its run, or a file of data after it", args[0])
+	}
+	var tables []output
+	for _, path := range paths {
+		content, err := design.ReadFile(path, sheet.MaxBytes)
+		if err != nil {
+			return nil, refusef("%v", err)
+		}
+		s, err := sheet.Read(path, content, sheet.Options{})
+		if err == nil && s.Column("id") != nil { // as typed, with its leading zeros
+			s, err = sheet.Read(path, content, sheet.Options{Text: []string{"id"}})
+		}
+		if err != nil {
+			return nil, refusef("%v", err)
+		} else if s.Column("estimand") == nil && s.Column("step") == nil {
+			return f.plotBank(path)
+		}
+		tables = append(tables, ready(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), s.Table))
+	}
+	if err := f.only("people's results", peopleKinds, "kind", "method", "person"); err != nil {
+		return nil, err
+	}
+	return a.plotPeople(f, args[0], tables)
+}
+
+func (f *plotFlags) plotBank(path string) (*figure.Chart, error) {
+	if err := f.only("an item bank", figure.BankKinds, "kind", "model", "use"); err != nil {
+		return nil, err
+	}
+	content, err := design.ReadFile(path, sheet.MaxBytes)
+	if err != nil {
+		return nil, refusef("%v", err)
+	}
+	bank, err := bankfile.Read(path, content, irt.Model(strings.Join(*f.layout["model"], ",")))
+	if err != nil {
+		return nil, refusef("%v", err)
+	}
+	if use := strings.Join(*f.layout["use"], ","); use != "" {
+		var names []string
+		var some irt.Bank
+		for _, item := range bank {
+			names = append(names, item.Name)
+		}
+		for name := range strings.SplitSeq(use, ",") {
+			i := slices.Index(names, strings.TrimSpace(name))
+			if i < 0 {
+				return nil, refusef("--use: %v", design.Unknown("item", name, names))
+			}
+			some = append(some, bank[i])
+		}
+		bank = some
+	}
+	if f.Kind == "" {
+		f.Kind = figure.BankKinds[0]
+	}
+	chart, err := figure.Bank(f.Kind, bank)
+	if err != nil {
+		return nil, refusef("%s: %v", path, err)
+	}
+	return chart, nil
+}
+
+// A subject is the rows of a table that one method gave, for one kind of figure.
+type subject struct {
+	kind, label string
+	table       data.Table
+	rows        []int
+}
+
+func subjects(tables []output) (all []*subject) {
+	for _, o := range tables {
+		t, kind := o.table(), ""
+		has := func(names []string) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return t.Column(name) == nil })
+		}
+		if has(figure.ChangeColumns) {
+			kind = "change"
+		} else if has(figure.TrailColumns) {
+			kind = "trail"
+		} else {
+			continue
+		}
+		byLabel := map[string]*subject{}
+		labels, threshold := t.Column("label"), t.Column("threshold")
+		for row := range t.Rows() {
+			label := strings.TrimSuffix(o.name, "-trail")
+			if labels != nil {
+				label = labels.Cell(row)
+			}
+			if kind == "change" && math.IsNaN(threshold.Values[row]) && (t.Column("estimand") == nil || t.Column("estimand").Cell(row) != "change") {
+				continue
+			}
+			if byLabel[label] == nil {
+				byLabel[label] = &subject{kind: kind, label: label, table: t}
+				all = append(all, byLabel[label])
+			}
+			byLabel[label].rows = append(byLabel[label].rows, row)
+		}
+	}
+	return all
+}
+
+// plotPeople draws one method's results, since each has a scale of its own.
+func (a *app) plotPeople(f *plotFlags, input string, tables []output) (chart *figure.Chart, err error) {
+	all := subjects(tables)
+	if f.Kind == "" && f.ids != nil {
+		f.Kind = "trail"
+	} else if f.Kind == "" && all != nil {
+		f.Kind = all[max(0, slices.IndexFunc(all, func(s *subject) bool { return s.label == f.method }))].kind
+	}
+	all = slices.DeleteFunc(all, func(s *subject) bool { return s.kind != f.Kind })
+	if len(all) == 0 {
+		return nil, refusef("%s gives nothing to draw: the kind change needs a method that judges each person's change, and trail needs an adaptive test", input)
+	}
+	var labels []string
+	for _, s := range all {
+		labels = append(labels, s.label)
+	}
+	at := slices.Index(labels, f.method)
+	if f.method != "" && at < 0 {
+		return nil, refusef("--method: %v", design.Unknown("method", f.method, labels))
+	} else if at < 0 && len(all) > 1 {
+		a.say("This is %s. Choose %s with --method.", labels[0], suggest.List(labels[1:], "or"))
+	}
+	s := all[max(0, at)]
+	switch {
+	case s.kind == "trail":
+		chart, err = figure.Trail(s.table, s.rows, f.ids)
+	case f.ids != nil:
+		return nil, refusef("--person applies to the kind trail; leave it out")
+	default:
+		chart, err = figure.Change(s.table, s.rows)
+	}
+	if err != nil {
+		return nil, refusef("%s: %v", s.label, err)
+	}
+	chart.Title = s.label
+	return chart, nil
+}

@@ -1,0 +1,209 @@
+package figure
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/suggest"
+)
+
+// The columns that Change and Trail need, in the tables of analyse and replay.
+var (
+	ChangeColumns = []string{"pre", "post", "estimate", "threshold", "decision"}
+	TrailColumns  = []string{"id", "step", "item", "answer", "theta", "se"}
+)
+
+// A person is one point of a pre/post scatter.
+type person struct {
+	pre, post, estimate, threshold float64
+	decision                       string
+}
+
+// Change draws one method's scores before and after, from some rows of a table
+// of results, with the band in which it finds no reliable change.
+func Change(t data.Table, rows []int) (*Chart, error) {
+	var people []person
+	var scale axis
+	open := [2]bool{true, true} // whether a fall, or a rise, goes untested
+	value := func(name string, row int) float64 {
+		if c := t.Column(name); c != nil && !c.Named() {
+			return c.Values[row]
+		}
+		return math.NaN()
+	}
+	var scores []float64
+	for _, row := range rows {
+		p := person{value("pre", row), value("post", row), value("estimate", row), value("threshold", row), t.Column("decision").Cell(row)}
+		if finite(p.pre, p.post, p.estimate, p.threshold) && p.decision != "" {
+			people, scores = append(people, p), append(scores, p.pre, p.post)
+			open[0], open[1] = open[0] && math.IsInf(value("ci_upper", row), 0), open[1] && math.IsInf(value("ci_lower", row), 0)
+		}
+	}
+	if people == nil {
+		return nil, errors.New("nobody has finite scores on both occasions")
+	}
+	scale.cover([][]float64{scores})
+	c := &Chart{Name: "change", Width: 4.8, aspect: 1, x: axis{title: "Before", tight: true}, y: axis{title: "After", tight: true}}
+	ends := []float64{scale.low, scale.high}
+	p := &panel{marks: []mark{{geometry: line, style: reference, x: ends, y: ends}}}
+	c.panels = [][]*panel{{p}}
+
+	shade, exact := changeBand(people, scale.low, scale.high, open)
+	p.add(shade)
+	if slices.ContainsFunc(people, func(p person) bool { return p.decision == "equivalent" || p.decision == "undecided" }) {
+		c.Notes = append(c.Notes, "A change within the band is reliably too small to matter.")
+	} else {
+		c.Notes = append(c.Notes, "A change within the band isn't reliable.")
+	}
+	if !exact {
+		c.Notes = append(c.Notes, "Its width is the median for people with a similar first score. Each is judged by their own standard errors, as the colours show.")
+	}
+	if left := len(rows) - len(people); left > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("Left out, for want of two finite scores: %d.", left))
+	}
+	for i, decision := range []string{"none", "decrease", "increase", "undecided", "equivalent"} {
+		s := []style{{colour: grey}, nth(1), nth(0), {colour: grey}, nth(2)}[i]
+		s.shape = []int{0, 4, 1, 0, 2}[i]
+		dots := mark{geometry: points, style: s.with(max(0.9, min(2.2, 35/math.Sqrt(float64(len(people)))))).faint(200)}
+		count, drawn := 0, map[[2]int]bool{}
+		for _, one := range people {
+			if one.decision != decision {
+				continue
+			}
+			// One of the people who would cover each other will do.
+			count++
+			if spot := [2]int{int(400 * scale.share(one.pre)), int(400 * scale.share(one.post))}; !drawn[spot] {
+				drawn[spot] = true
+				dots.point(one.pre, one.post)
+			}
+		}
+		if count > 0 {
+			p.add(dots)
+			c.keys = append(c.keys, key{fmt.Sprintf("%s (%d)", decision, count), s, false, true})
+		}
+	}
+	return c, nil
+}
+
+// changeBand returns the second scores at which |estimate| is within the
+// threshold, and whether everyone has the same threshold.
+func changeBand(people []person, low, high float64, open [2]bool) (shade mark, exact bool) {
+	people = slices.SortedFunc(slices.Values(people), func(a, b person) int {
+		return slices.Compare([]float64{a.pre, a.threshold}, []float64{b.pre, b.threshold})
+	})
+	exact = !slices.ContainsFunc(people, func(p person) bool { return math.Abs(p.threshold-people[0].threshold) > 1e-9*math.Abs(p.threshold) })
+	var at, widths []float64
+	for group := range slices.Chunk(people, max(8, (len(people)+14)/15)) {
+		var thresholds []float64
+		for _, p := range group {
+			thresholds = append(thresholds, p.threshold)
+		}
+		slices.Sort(thresholds)
+		at, widths = append(at, group[len(group)/2].pre), append(widths, max(0, stat.Quantile(0.5, stat.Empirical, thresholds, nil)))
+	}
+	at, widths = slices.Concat([]float64{low}, at, []float64{high}), slices.Concat(widths[:1], widths, widths[len(widths)-1:])
+	a, b, c := linearChange(people)
+	shade = mark{geometry: band, style: style{colour: rim}.faint(60)}
+	for i := 1; i < len(at); i++ {
+		const pieces = 40 // so that the band stays straight up to the panel's edge
+		for k := range pieces + 1 {
+			share := float64(k) / pieces
+			pre, width := at[i-1]+share*(at[i]-at[i-1]), widths[i-1]+share*(widths[i]-widths[i-1])
+			edges := [2]float64{(-width - a - b*pre) / c, (width - a - b*pre) / c}
+			for side, end := range [2]float64{low, high} {
+				if open[side] {
+					edges[side] = end
+				}
+			}
+			shade.point(pre, max(low, min(high, edges[0])))
+			shade.y2 = append(shade.y2, max(low, min(high, edges[1])))
+		}
+	}
+	return shade, exact
+}
+
+// linearChange recovers estimate = a + b·pre + c·post, which is how a method
+// allows for practice or for regression to the mean.
+func linearChange(people []person) (a, b, c float64) {
+	x, y := mat.NewDense(len(people), 3, nil), mat.NewVecDense(len(people), nil)
+	for i, p := range people {
+		x.SetRow(i, []float64{1, p.pre, p.post})
+		y.SetVec(i, p.estimate)
+	}
+	var fit mat.VecDense
+	if len(people) < 3 || mat.Cond(x, 2) > 1e9 || fit.SolveVec(x, y) != nil || fit.AtVec(2) <= 0 {
+		return people[0].estimate - (people[0].post - people[0].pre), -1, 1
+	}
+	return fit.AtVec(0), fit.AtVec(1), fit.AtVec(2)
+}
+
+// Trail draws the course of some people's adaptive tests, from some rows of a
+// trail. With no ids, it takes the first four people.
+func Trail(t data.Table, rows []int, ids []string) (*Chart, error) {
+	id, occasion := t.Column("id"), t.Column("occasion")
+	var all []string
+	byID := map[string][]int{}
+	for _, row := range rows {
+		if byID[id.Cell(row)] == nil {
+			all = append(all, id.Cell(row))
+		}
+		byID[id.Cell(row)] = append(byID[id.Cell(row)], row)
+	}
+	if ids == nil {
+		ids = all[:min(4, len(all))]
+	} else if len(ids) > maxPanels/4 {
+		return nil, fmt.Errorf("a figure can show the tests of %d people", maxPanels/4)
+	}
+	c := &Chart{Name: "trail", x: axis{title: "Items given"}, y: axis{title: "Estimate"}, leastHeight: 110, snug: true}
+	c.Notes = []string{"The estimate after each answer, with its 95% interval. Above it are the item and the answer, which counts from 0, where there is room."}
+	step, theta, se := t.Column("step").Values, t.Column("theta").Values, t.Column("se").Values
+	var ends []float64
+	longest := 0.0
+	for _, name := range ids {
+		if byID[name] == nil {
+			return nil, fmt.Errorf("nobody has the id %q; %s", name, suggest.Instead(name, all[:min(len(all), 1000)]))
+		}
+		for _, row := range byID[name] {
+			ends, longest = append(ends, theta[row]-z95*se[row], theta[row], theta[row]+z95*se[row]), max(longest, step[row])
+		}
+	}
+	var scale axis
+	scale.cover([][]float64{ends})
+	lineHeight := (scale.high - scale.low) / 10
+	for at := 1.0; at <= min(longest, 1000); at++ {
+		c.x.levels, c.x.thin = append(c.x.levels, fmt.Sprint(at)), true
+	}
+	for _, name := range ids {
+		var p *panel
+		for _, row := range byID[name] {
+			title := "Person " + name
+			if occasion != nil {
+				title = strings.TrimSuffix(title+", "+occasion.Cell(row), ", ")
+			}
+			if p == nil || p.title != title {
+				p = &panel{title: title, marks: []mark{
+					{geometry: segments, style: nth(5).with(1.4)}, {geometry: line, style: nth(0)}, {geometry: points, style: nth(0).with(2.2)},
+				}}
+				c.panels = append(c.panels, []*panel{p})
+			}
+			x := step[row] - 1
+			p.marks[0].span(x, theta[row]-z95*se[row], x, theta[row]+z95*se[row])
+			p.marks[1].point(x, theta[row])
+			p.marks[2].point(x, theta[row])
+			item, answer := text(t.Column("item").Cell(row), x, scale.high+1.6*lineHeight, 0.5, grey), text(t.Column("answer").Cell(row), x, scale.high+0.5*lineHeight, 0.5, ink)
+			item.room, answer.room = 1, 1
+			p.add(item, answer)
+		}
+	}
+	if c.panels == nil || longest < 1 {
+		return nil, errors.New("the trail has no steps")
+	}
+	return c, nil
+}

@@ -1,0 +1,146 @@
+package figure
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/table"
+)
+
+// A Plan settles what a figure leaves open, from the results that there are,
+// and says which table holds its values.
+type Plan struct {
+	design *design.Design
+	spec   design.Figure
+	seen   []map[int]bool // the levels of each factor that have the measure
+	loops  []string       // the factors of a nested-loop plot
+}
+
+// NewPlan returns the plan of a figure that its design has checked.
+func NewPlan(d *design.Design, spec design.Figure) *Plan {
+	p := &Plan{design: d, spec: spec}
+	for range d.Factors {
+		p.seen = append(p.seen, map[int]bool{})
+	}
+	return p
+}
+
+// Open reports whether the plan must See the results before it can give a Table.
+func (p *Plan) Open() bool {
+	s := &p.spec
+	placed := s.Kind == "curves" && s.X != "" || s.Kind == "lollipop" && s.Y != "" || s.Kind == "heatmap" && s.X != "" && s.Y != ""
+	return !placed || s.Rows == nil && s.Columns == nil
+}
+
+// See takes note of an entry.
+func (p *Plan) See(e *table.Entry) {
+	s := &p.spec
+	if e.Measure != s.Measure || s.Estimand != "" && e.Estimand != s.Estimand {
+		return
+	}
+	for f, level := range e.Levels {
+		if level != design.Unused && !p.seen[f][level] {
+			if keep, _ := s.Table().Filter().Keeps(e.Levels, e.Method); !keep { // the table reports an error
+				return
+			}
+			p.seen[f][level] = true
+		}
+	}
+}
+
+func (p *Plan) levels(name string) int {
+	if f := slices.Index(p.design.FactorNames(), name); f >= 0 {
+		return len(p.seen[f])
+	}
+	return 0
+}
+
+// free returns the factors that vary and have no place yet, of those that keep accepts.
+func (p *Plan) free(keep func(*design.Factor) bool) (names []string) {
+	for _, f := range p.design.Factors {
+		if p.levels(f.Name) > 1 && keep(f) && !slices.Contains(p.spec.Shown(), f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// longest returns the free factor with the most levels, or "". The generator's come first.
+func (p *Plan) longest(keep func(*design.Factor) bool) string {
+	for _, generates := range []bool{true, false} {
+		if names := p.free(func(f *design.Factor) bool { return f.Generates == generates && keep(f) }); names != nil {
+			return slices.MaxFunc(names, func(a, b string) int { return cmp.Compare(p.levels(a), p.levels(b)) })
+		}
+	}
+	return ""
+}
+
+func (p *Plan) settle() {
+	s := &p.spec
+	every := func(*design.Factor) bool { return true }
+	generates := func(f *design.Factor) bool { return f.Generates }
+	numeric := func(f *design.Factor) bool { return f.Numeric && p.levels(f.Name) > 2 }
+	if s.Kind == "" {
+		if s.Kind = "lollipop"; p.longest(func(f *design.Factor) bool { return numeric(f) && f.Generates }) != "" {
+			s.Kind = "curves"
+		}
+	}
+	switch s.Kind {
+	case "curves":
+		s.X = cmp.Or(s.X, p.longest(numeric), p.longest(every))
+	case "heatmap":
+		s.X = cmp.Or(s.X, p.longest(every))
+		s.Y = cmp.Or(s.Y, p.longest(every))
+	case "lollipop":
+		s.Y = cmp.Or(s.Y, p.longest(generates))
+	case "nested-loop":
+		p.loops = p.free(generates)
+		return
+	case "zip": // which can't average
+		s.Rows = slices.Concat(s.Rows, p.free(every))
+		return
+	}
+	if s.Rows != nil || s.Columns != nil {
+		return
+	}
+	// Methods may differ in their nominal level, so their factors come first.
+	ofEveryMethod := func(f *design.Factor) bool {
+		return !f.Generates && !slices.ContainsFunc(p.design.Methods, func(m *design.Block) bool { return !m.Uses(f) })
+	}
+	across, down := 1, 1
+	if s.Kind == "heatmap" && !slices.Contains(s.Shown(), "method") {
+		across = len(p.design.Methods)
+	}
+	for _, name := range slices.Concat(p.free(ofEveryMethod), p.free(generates)) {
+		switch n := p.levels(name); {
+		case across == 1 && n <= 5:
+			s.Columns, across = append(s.Columns, name), n
+		case down*n <= 6 && (s.Kind != "lollipop" || down*n*p.levels(s.Y) <= 24):
+			s.Rows, down = append(s.Rows, name), down*n
+		case across == 1 && down == 1 && n <= 16:
+			s.Columns, across, down = append(s.Columns, name), n, n
+		}
+	}
+}
+
+// Table returns the table of the figure's values: one row for each. It shows
+// all the methods' factors and the estimands, which are never averaged over.
+func (p *Plan) Table() *design.Table {
+	if p.Open() {
+		p.settle()
+	}
+	rows := slices.Concat([]string{"method", "estimand"}, p.spec.Shown(), p.loops)
+	for _, f := range p.design.Factors {
+		if !f.Generates {
+			rows = append(rows, f.Name)
+		}
+	}
+	var distinct []string
+	for _, name := range rows {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return p.spec.Table(distinct...)
+}

@@ -1,0 +1,137 @@
+// Package report writes a run as one HTML file that needs no other: its design
+// in words, under the ADEMP headings of Morris, White & Crowther (2019), its
+// tables and figures, its failures, and how to run it again.
+package report
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/results"
+	"github.com/deltasim/deltasim/results/figure"
+	"github.com/deltasim/deltasim/results/folder"
+	"github.com/deltasim/deltasim/results/table"
+)
+
+// Content is all that a report shows.
+type Content struct {
+	Plan       *results.Plan
+	Manifest   *folder.Manifest
+	Source     string // the folder's design.yaml
+	Incomplete string // how much is missing, if anything
+	Commands   bool   // the design starts programs
+
+	Generators, Methods []Kind // that the design could name
+	Measures            []results.Measure
+	Tables              []*table.Table
+	Charts              []*figure.Chart
+}
+
+//go:embed report.html
+var pageText string
+
+var page = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{
+		"minus": table.Minus, "join": strings.Join, "count": grouped, "twice": func(n int) int { return 2 * n },
+	}).Parse(pageText))
+})
+
+// link returns an address that holds a whole file.
+func link(mediaType string, content []byte) template.URL {
+	return template.URL("data:" + mediaType + ";charset=utf-8;base64," + base64.StdEncoding.EncodeToString(content))
+}
+
+type shownTable struct {
+	*table.Print
+	ID  string
+	CSV template.URL
+}
+
+type shownFigure struct {
+	*figure.Chart
+	ID, Heading string
+	SVG         template.HTML
+}
+
+// Write writes the report.
+func (c *Content) Write(w io.Writer) error {
+	view := struct {
+		*Content
+		words
+		Tables      []shownTable
+		Figures     []shownFigure
+		Comparisons []comparison
+		DesignLink  template.URL
+	}{Content: c, words: c.describe(), DesignLink: link("application/yaml", []byte(c.Source))}
+	for i, t := range c.Tables {
+		var csv bytes.Buffer
+		columns := table.Stacked([]*table.Table{t})
+		out, err := columnar.NewWriter(&csv, columnar.CSV, columns, nil)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(out.Write(columns), out.Close()); err != nil {
+			return err
+		}
+		id := fmt.Sprint("table-", i+1)
+		view.Tables = append(view.Tables, shownTable{t.Print(), id, link("text/csv", csv.Bytes())})
+		if t.Source != "" {
+			view.Comparisons = append(view.Comparisons, compare(t, id))
+		}
+	}
+	for i, chart := range c.Charts {
+		picture, err := chart.Draw("svg", true)
+		if err != nil {
+			return err
+		}
+		view.Figures = append(view.Figures, shownFigure{chart, fmt.Sprint("figure-", i+1), cmp.Or(chart.Title, chart.Name), template.HTML(picture.Content)})
+	}
+	return page().Execute(w, view)
+}
+
+// A comparison sums up how far a table lies from its published values.
+type comparison struct {
+	ID, Title, Source      string
+	Values                 int
+	Median, Largest, Where string
+}
+
+func compare(t *table.Table, id string) comparison {
+	c := comparison{ID: id, Title: t.Title, Source: t.Source}
+	var distances []float64
+	largest, decimals := -1.0, t.Decimals()
+	for i, row := range t.Cells {
+		for j, cell := range row {
+			published, err := strconv.ParseFloat(cell.Published, 64)
+			distance := math.Abs(cell.Value - published)
+			if err != nil || cell.Conditions == 0 || math.IsNaN(distance) {
+				continue
+			}
+			if distances = append(distances, distance); distance > largest {
+				var levels []string
+				for k, level := range t.Rows[i] {
+					if level != "" {
+						levels = append(levels, t.RowNames[k]+"="+level)
+					}
+				}
+				largest, c.Largest, c.Where = distance, table.Fixed(cell.Value-published, decimals), strings.Join(append(levels, t.Columns[j]), ", ")
+			}
+		}
+	}
+	if slices.Sort(distances); distances != nil {
+		c.Values = len(distances)
+		c.Median = table.Fixed((distances[(c.Values-1)/2]+distances[c.Values/2])/2, decimals)
+	}
+	return c
+}

@@ -1,0 +1,110 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// latexEscapes covers TeX's own characters, and those of a methodologist's
+// names that pdfLaTeX can't read.
+var latexEscapes = sync.OnceValue(func() *strings.Replacer {
+	pairs := []string{
+		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"[", "{[}", "]", "{]}", "*", "{*}", "`", `\textasciigrave{}`, `"`, `\texttt{"}`, "--", "-{}-", "†", `\dag{}`, "−", "$-$", "ο", "o",
+	}
+	for symbol := range strings.FieldsSeq(`αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi
+		πpi ρrho σsigma ςvarsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega
+		≤leq ≥geq ≠neq ≈approx ∞infty √surd ′prime`) {
+		runes := []rune(symbol)
+		pairs = append(pairs, string(runes[0]), `$\`+string(runes[1:])+"$")
+	}
+	for i, digit := range []rune("₀₁₂₃₄₅₆₇₈₉") {
+		pairs = append(pairs, string(digit), fmt.Sprintf("$_%d$", i))
+	}
+	return strings.NewReplacer(pairs...)
+})
+
+var (
+	minus       = regexp.MustCompile(`(^|[ =(\[])-([\d.])`)
+	tableNumber = regexp.MustCompile(`^Table \d+[.:] +`) // LaTeX gives its own
+)
+
+// Minus sets the hyphen of each negative number in a text as a minus sign.
+func Minus(text string) string { return minus.ReplaceAllString(text, "$1−$2") }
+
+func latex(text string) string { return latexEscapes().Replace(Minus(plain(text))) }
+
+// floatRows is the most rows that a table may have and still fit a page.
+const floatRows = 38
+
+// WriteLaTeX prints the table for the packages booktabs and graphicx, which
+// shrinks one that is wider than the text. A long one continues in further floats.
+func (t *Table) WriteLaTeX(w io.Writer) error {
+	p := t.Print()
+	var b strings.Builder
+	b.WriteString("% Needs \\usepackage{booktabs,graphicx}\n")
+	floats := int(math.Ceil(float64(len(p.Rows)) / floatRows))
+	for part := range floats {
+		if part == 0 {
+			fmt.Fprintf(&b, "\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n", latex(tableNumber.ReplaceAllString(p.Title, "")))
+		} else {
+			b.WriteString("\\begin{table}[htbp]\n\\centering\n\\tablename~\\thetable, continued\\par\n")
+		}
+		b.WriteString("\\smallskip\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n")
+		p.tabular(&b, part*floatRows, min((part+1)*floatRows, len(p.Rows)))
+		if b.WriteString("}\n"); part == floats-1 {
+			fmt.Fprintf(&b, "\\par\\smallskip\n\\parbox{\\linewidth}{\\footnotesize %s}\n", latex(strings.Join(p.Notes, " ")))
+		}
+		b.WriteString("\\end{table}\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// tabular gives each column two of LaTeX's, so that the values line up
+// whatever stands beside them.
+func (p *Print) tabular(b *strings.Builder, from, to int) {
+	stub := len(p.RowNames)
+	line := func(cells []string) { b.WriteString(strings.Join(cells, " & ") + " \\\\\n") }
+	span := func(columns int, text string) string {
+		return fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, 2*columns, latex(text))
+	}
+	fmt.Fprintf(b, "\\begin{tabular}{%s%s}\n\\toprule\n", strings.Repeat("l", stub), strings.Repeat("r@{~}l", len(p.Columns)))
+	if p.Groups != nil {
+		cells, rules, at := make([]string, stub), "", stub+1
+		for _, g := range p.Groups {
+			if cells = append(cells, span(g.Span, g.Heading)); g.Heading != "" {
+				rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, at, at+2*g.Span-1)
+			}
+			at += 2 * g.Span
+		}
+		line(cells)
+		b.WriteString(rules + "\n")
+	}
+	line(slices.Concat(each(p.RowNames, latex), each(p.Columns, func(heading string) string { return span(1, heading) })))
+	b.WriteString("\\midrule\n")
+	for i := from; i < to; i++ {
+		cells := each(p.Rows[i], latex)
+		if stub > 0 && strings.HasPrefix(cells[0], "(") { // not an option of the rule above
+			cells[0] = "{}" + cells[0]
+		}
+		for _, c := range p.Cells[i] {
+			value := latex(c.Value)
+			if c.Best {
+				value = `\textbf{` + value + "}"
+			}
+			if c.Outside {
+				value = `$^\dagger$` + value
+			}
+			cells = append(cells, value, latex(c.Beside))
+		}
+		line(cells)
+	}
+	b.WriteString("\\bottomrule\n\\end{tabular}")
+}

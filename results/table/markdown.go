@@ -1,0 +1,45 @@
+package table
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var markdownSpecial = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#^@]")
+
+func markdown(text string) string { return markdownSpecial.ReplaceAllString(plain(text), `\$0`) }
+
+// WriteMarkdown prints the table as a pipe table, which GitHub and Pandoc read.
+func (t *Table) WriteMarkdown(w io.Writer) error {
+	p := t.Print()
+	rows := [][]string{each(slices.Concat(t.RowNames, t.Columns), markdown), nil}
+	for j := range rows[0] {
+		rows[1] = append(rows[1], map[bool]string{true: ":--", false: "--:"}[j < len(t.RowNames)])
+	}
+	for i, levels := range p.Rows {
+		row := each(levels, markdown)
+		for _, c := range p.Cells[i] {
+			if c.Best {
+				c.Value = "**" + c.Value + "**"
+			}
+			if c.Outside {
+				c.Value = "† " + c.Value
+			}
+			row = append(row, strings.TrimSpace(c.Value+" "+markdown(c.Beside)))
+		}
+		rows = append(rows, row)
+	}
+	lines := each(align(rows, " | ", len(t.RowNames)), func(line string) string { return "| " + line + " |\n" })
+	_, err := io.WriteString(w, "**"+markdown(strings.TrimSpace(p.Title))+"**\n\n"+strings.Join(lines, "")+"\n"+markdown(strings.Join(p.Notes, " "))+"\n")
+	return err
+}
+
+func each(texts []string, change func(string) string) []string {
+	changed := make([]string, len(texts))
+	for i, text := range texts {
+		changed[i] = change(text)
+	}
+	return changed
+}
