@@ -35,7 +35,11 @@ func checkKernel(t *testing.T, what string, b Bank, r Responses, scorers []Score
 var testModels = []Model{TwoPL, ThreePL, Graded, GPCM, ""}
 
 func TestKernelOnRandomBanks(t *testing.T) {
+	seeds := []int{266} // its ML lies on a plateau, where Newton's method can cycle
 	for seed := range 40 * *rounds {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		rng := rand.New(rand.NewPCG(uint64(seed), 1))
 		model, n := testModels[seed%len(testModels)], []int{1, 2, 3, 5, 8, 12, 20, 45}[rng.IntN(8)]
 		b := randomBank(rng, n, model, []float64{0.6, 1.5, 2.5, 7}[rng.IntN(4)], between(rng, 0, 3))

@@ -9,6 +9,9 @@ import (
 // tie is the relative difference within which two peaks are equally high.
 const tie = 1e-11
 
+// maxSteps ends a climb on a top so flat that rounding moves each step.
+const maxSteps = 100
+
 // maximise returns a modal estimate and its error, given the objective's values
 // at nodes that bracket its peaks. It climbs each peak within margin of the best.
 func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float64) (theta, se float64) {
@@ -51,7 +54,7 @@ func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float6
 // step would leave the bracket or is slow.
 func (e *exact) climb(pattern []uint8, low, theta, high float64) (peak, se float64) {
 	tolerance, previous := 1e-6*min(high-low, 1), high-low
-	for {
+	for steps := 1; ; steps++ {
 		d1, d2, precision := e.derivatives(pattern, theta)
 		if d1 > 0 {
 			low = theta
@@ -65,7 +68,8 @@ func (e *exact) climb(pattern []uint8, low, theta, high float64) (peak, se float
 			step = 100 * (high - low) // bisection has no quadratic convergence to count on
 		}
 		// A large standard error changes fast with θ, and so needs it more exactly.
-		if !(step > tolerance) && !(precision > 0 && step > tolerance*precision) || next == theta {
+		settled := !(step > tolerance) && !(precision > 0 && step > tolerance*precision)
+		if settled || next == theta || steps == maxSteps {
 			return next, 1 / math.Sqrt(precision)
 		}
 		theta, previous = next, step
