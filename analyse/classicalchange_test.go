@@ -118,3 +118,10 @@ func TestPopulationIsTheLimitOfASample(t *testing.T) {
 		allNear(t, name, detail(a.of("sample", "change"), name), detail(a.of("exact", "change"), name), 0.005)
 	}
 }
+
+func TestSumsKeepTheFilesCodes(t *testing.T) {
+	file := written(t, "likert.csv", "id,occasion,a,b,c\np,pre,5,5,4\np,post,1,2,2\nq,pre,5,4,4\nq,post,2,,3\n")
+	a := onFile(t, file, "{data: {codes: 1..5}, analyse: {m: {kind: classical-change, sd: 2, reliability: 0.8, prorate: true, better: lower, cutoff: 6}}}")
+	allNear(t, "post", detail(a.of("m", "change"), "post"), []float64{5, 7.5}, 1e-12)
+	reference.Near(t, "recovered", a.of("m", "recovered").Estimate[0], 0.5, 0)
+}

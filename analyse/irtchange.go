@@ -3,6 +3,8 @@ package analyse
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -32,6 +34,7 @@ type irtChange struct {
 	form      *Need[*form]
 	practice  *Need[*practice]
 	pre, post score
+	baseline  *Need[*latent] // for a reader, where only the retest's prior is estimated
 }
 
 // Bind implements Settings.
@@ -55,6 +58,9 @@ func (s *IRTChange) Bind(b *Binding) (Method, error) {
 	if errs[3] == nil {
 		m.post, errs[4] = s.want(b, post, "post_prior", s.PostPrior)
 	}
+	if b.Detailed && m.pre.estimated == nil && m.post.estimated != nil {
+		m.baseline = wantLatent(b, pre, false)
+	}
 	return m, errors.Join(errs[:]...)
 }
 
@@ -77,7 +83,23 @@ func (m *irtChange) Analyse(in *Input, out *data.Result) error {
 		e.Detail("practice", m.scale().SD*m.practice.Work.shift)
 	}
 	m.form.Work.describe(out)
+	if m.baseline != nil {
+		m.checkPrior(in, out, e.Units)
+	}
 	return nil
+}
+
+// checkPrior warns when the baseline's prior is far from its people. Their two
+// scores then shrink toward different means, which looks like a change.
+func (m *irtChange) checkPrior(in *Input, out *data.Result, people int) {
+	baseline, err := m.baseline.Get(in)
+	if err != nil {
+		return
+	}
+	mean, sd, prior := baseline.prior.Mean(), baseline.prior.StdDev(), m.pre.Prior.Mean()
+	if math.Abs(mean-prior) > sd*max(0.2, 3/math.Sqrt(float64(people))) {
+		out.Warn(fmt.Sprintf("the mean θ at baseline is %.2f, and its prior's is %.2f; with only the retest's prior estimated, the gap will pass for change, so add `prior: estimate`", mean, prior))
+	}
 }
 
 // BySumScores implements SumScorer.

@@ -157,3 +157,18 @@ func TestOccasions(t *testing.T) {
 	m.near(t, "second theta bias", 0, 0.15)
 	m.near(t, "second theta coverage", 0.95, 0.01)
 }
+
+func TestWarningOfAPriorThatMissesTheBaseline(t *testing.T) {
+	for theta, want := range map[string]int{"normal(0, 1)": 0, "normal(1, 1)": 1} {
+		a := onOneSet(t, "persons: 300, theta: '"+theta+"', change: -1, "+binaryItems, "m: {kind: irt-change, post_prior: estimate}")
+		if got := a.Methods[0].Warnings; len(got) != want {
+			t.Errorf("with θ from %s the warnings are %q", theta, got)
+		}
+	}
+}
+
+// A histogram that followed 40 people closely would flag twice too many.
+func TestHistogramOfFewPeopleKeepsItsLevel(t *testing.T) {
+	m := measure(t, "60", "persons: 40, theta: 'skewed(0, 1, 1)', change: 0, "+gradedItems, "m: {kind: irt-change, prior: histogram, alpha: 0.1}")
+	m.near(t, "m change type1", 0.09, 0.02)
+}

@@ -17,7 +17,7 @@ type Items struct {
 	Model string       `oneof:"1pl 2pl 3pl graded gpcm pcm rsm" doc:"The model to calibrate, if not the items' own; or that of a bank file that doesn't say."`
 	Use   []string     `doc:"The names of the items of a short form. Left out: all."`
 
-	Calibrate     design.Or[int]               `oneof:"none data held-out" range:"[2, 10000000]" doc:"Whose answers the parameters are estimated from: the data, a separate sample of this many people, or all those that a resampled file held out. Left out: none, so they are known."`
+	Calibrate     design.Or[int]               `oneof:"none data held-out" range:"[2, 1000000]" doc:"Whose answers the parameters are estimated from: the data, a separate sample of this many people, or all those that a resampled file held out. Left out: none, so they are known."`
 	Metric        string                       `oneof:"standard logit" doc:"The unit in which calibrated items score θ: the calibration sample's SD or, for 1pl, pcm and rsm, the logit. Its mean is 0 either way. Left out: standard."`
 	SlopePrior    design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the log of each calibrated slope. Left out: normal(0.3, 0.5) in a test with 3pl items, and otherwise none."`
 	GuessingPrior design.Or[dist.Distribution] `oneof:"none" doc:"A normal prior on the logit of each calibrated c. Left out: normal(-1.4, 0.5)."`

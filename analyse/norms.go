@@ -113,8 +113,8 @@ func (n *normer) choose(b *Binding, plan *totalsPlan) (err error) {
 	}
 	if value, ok := e.Value(); ok {
 		size, _ := value.(float64)
-		if size != math.Trunc(size) || size < 2 || size > 1e7 {
-			return design.Invalid("norms", "norms must be data, a condition such as `group == 0`, or a sample size from 2 to 10000000, not %s", e)
+		if size != math.Trunc(size) || size < 2 || size > 1e6 {
+			return design.Invalid("norms", "norms must be data, a condition such as `group == 0`, or a sample size from 2 to 1000000, not %s", e)
 		}
 		plan.sample, err = wantSample(b, "norms", int(size))
 		return err

@@ -44,8 +44,9 @@ type latent struct {
 	warning string
 }
 
-// A histogram has nodes a tenth of an SD apart. Its EM stops early, since the
-// maximum is a few spikes, which would understate every posterior SD.
+// A histogram has nodes a tenth of an SD apart. Its EM stops early and it is
+// smoothed, since the maximum is a few spikes, which would understate every
+// posterior SD.
 const histogramNodes, histogramUpdates = 81, 20
 
 func wantLatent(b *Binding, from sitter, histogram bool) *Need[*latent] {
@@ -76,8 +77,12 @@ func (l *latent) Compute(in *Input) error {
 	}
 	start := mml.NormalHistogram(mml.Normal{Mean: normal.prior.Mean(), SD: normal.prior.StdDev()}, histogramNodes)
 	h, _, err := l.fitter.Histogram(s.bank, s.responses, start, histogramUpdates)
+	if err != nil {
+		return fmt.Errorf("the prior can't be estimated: %w", err)
+	}
+	h = mml.Smooth(h, len(s.responses[0]))
 	l.prior, l.warning = &h, normal.warning
-	return err
+	return nil
 }
 
 func (l *latent) fitNormal(s sitting) error {
