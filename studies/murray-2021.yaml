@@ -1,0 +1,76 @@
+# Murray et al. (2021), "Assessing individual-level change in
+# dementia research: a review of methodologies".
+#
+# This is a likeness of their example, not a reproduction. They analysed a real reading test. Here
+# the items, the practice effects and the changes are all simulated, from values that we invented.
+name: murray-2021
+description: Three reliable change methods and their agreement, on 50 simulated binary items with practice effects.
+seed: 2021
+replications: 100
+
+generate:
+  kind: responses
+  persons: 535
+  change: bernoulli(0.1) * normal(-0.7, 0.3)    # a tenth of the people decline
+  practice: if(item <= 5, 0.6, 0)
+  items:
+    model: 2pl
+    count: 50
+    slope: uniform(1, 2.2)
+    location: uniform(-2.2, 1)
+
+analyse:
+  CTT: &ctt
+    kind: classical-change
+    variant: chelune      # the sample's mean change counts as practice
+    norms: data
+    reliability: alpha
+  z ratio: &z
+    kind: irt-change
+    estimator: map
+    items: &items {calibrate: data, freed: search}
+  baseline: &baseline
+    kind: irt-change
+    estimator: map
+    rule: baseline-interval
+    items: *items
+  CTT and z: {kind: agreement, first: *ctt, second: *z}
+  CTT and baseline: {kind: agreement, first: *ctt, second: *baseline}
+  z and baseline: {kind: agreement, first: *z, second: *baseline}
+
+summarise: [flagged_decrease, flagged_increase, type1, power, mean]
+
+report:
+  tables:
+    - title: Share with a reliable decrease
+      measure: flagged_decrease
+      rows: [label]
+      columns: [estimand]
+      note: &likeness Our items and people are simulated; the paper's are real. Its two IRT labels are read as swapped.
+      published:
+        source: &source Murray et al. (2021), from Tables 1 to 3
+        columns: [change]
+        rows: [[CTT, 0.011], [z ratio, 0.056], [baseline, 0.090]]
+    - title: Share with a reliable increase
+      measure: flagged_increase
+      rows: [label]
+      columns: [estimand]
+      note: *likeness
+      published:
+        source: *source
+        columns: [change]
+        rows: [[CTT, 0.032], [z ratio, 0.017], [baseline, 0.034]]
+    - title: Agreement between the methods
+      measure: mean
+      rows: [label]
+      columns: [estimand]
+      where: method in ["CTT and z", "CTT and baseline", "z and baseline"]
+      note: *likeness
+      published:
+        source: *source
+        columns: [agreement, kappa]
+        rows: [[CTT and z, 0.918, 0.26], [CTT and baseline, 0.892, 0.32], [z and baseline, 0.950, 0.72]]
+    - title: Type I error at α = 0.05, which real data can't show
+      measure: type1
+    - title: Power, which real data can't show
+      measure: power
