@@ -106,3 +106,12 @@ func TestInvarianceRates(t *testing.T) {
 	m.near(t, "anchored shift wrong_direction", 0, 0)
 	m.near(t, "anchored noninvariance power", 1, 0)
 }
+
+// In a mixed bank the items with a slope of 1 set the unit.
+func TestRecoveryOfAMixedBank(t *testing.T) {
+	bank := written(t, "bank.csv", "item,model,a,b1,b2\np,1pl,1,0,\nq,pcm,1,-1,1\nr,pcm,1,0,1\ns,2pl,2.5,0.5,\nt,graded,2,-1,0.5\n")
+	m := measure(t, "10", "persons: 3000, theta: 'normal(0.3, 1.4)', items: {bank: '"+bank+"'}", "m: {kind: calibration, standard_errors: false}")
+	for _, name := range []string{"a", "b1", "b2", "latent_sd"} {
+		m.near(t, "m "+name+" bias", 0, 0.06)
+	}
+}

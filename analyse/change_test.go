@@ -201,6 +201,7 @@ func TestChangeMistakes(t *testing.T) {
 		"irt-change, rule: equivalence":                                                               "equivalence needs mid",
 		"irt-change, alternative: increase, alpha: 0.6":                                               "below 0.5",
 		"irt-change, estimator: map, prior: histogram":                                                "map needs a prior with a density",
+		"irt-change, scale: t, prior: 'normal(55, 10)'":                                               "the mean 0.5 and the SD 1",
 		"irt-change, prior: 0":                                                                        "a prior must be a continuous distribution",
 		"irt-change, occasions: [2, 1]":                                                               "an earlier and a later one",
 		"irt-change, practice: 1, items: {freed: i01}":                                                "corrected twice",
@@ -253,4 +254,24 @@ func TestAgreement(t *testing.T) {
 	reference.Near(t, "agreement", a.of("both", "agreement").Estimate[0], 1-differ, 1e-12)
 	reference.Near(t, "first only", a.of("both", "first_only").Estimate[0], 0, 0)
 	reference.Near(t, "second only", a.of("both", "second_only").Estimate[0], differ, 1e-12)
+}
+
+// BenchmarkChange has the cases of bench/peers/reliable-change.R, from the file to the results.
+func BenchmarkChange(b *testing.B) {
+	const folder = "../estimators/irt/mml/testdata/longitudinal/graded"
+	for _, c := range [][2]string{
+		{"known-eap", "irt-change, items: {bank: generating-bank.csv}"},
+		{"known-wml", "irt-change, estimator: wml, items: {bank: generating-bank.csv}"},
+		{"calibrated-estimated-prior", "irt-change, post_prior: estimate, items: {calibrate: data, model: graded}"},
+		{"invariance", "invariance, standard_errors: false, items: {model: graded, freed: none}"},
+	} {
+		source := design.Source{Name: "design.yaml", Text: []byte("analyse: {m: {kind: " + c[1] + "}}"), Dir: folder}
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				if a, err := runner.Analyse(b.Context(), source, runner.Builtin(), folder+"/responses.csv", "", false); err != nil || a.Methods[0].Err != nil {
+					b.Fatal(err, a)
+				}
+			}
+		})
+	}
 }

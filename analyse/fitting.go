@@ -209,13 +209,18 @@ func (f *fitting) options() mml.Options {
 	return o
 }
 
+func isFreed(v mml.Invariance) bool { return v != mml.Anchor }
+
+// frees reports whether any item differs at the retest.
+func (f *fitting) frees() bool { return slices.ContainsFunc(f.fitted.Invariance, isFreed) }
+
 // leastSD is the latent SD, in logits, below which people are taken not to differ.
 const leastSD = 0.01
 
 // banks returns the items at the first occasion and, if any differ, at the retest.
 func (f *fitting) banks(m metric) (first, retest irt.Bank, err error) {
 	first = f.Bank
-	if f.fitted.Invariance != nil {
+	if f.frees() {
 		retest = f.PostBank
 	}
 	switch sd := f.Latent.SD; {

@@ -75,7 +75,7 @@ func (m *invariance) declareLatent(p pair) {
 		m.latent = append(m.latent, m.declare(name, estimated, names[1], func(t data.Truth, _ Scale) []float64 {
 			theta := [2][]float64{t.Values(names[0]), t.Values(names[1])}
 			own := data.Truth{{Name: "theta", Values: theta[0]}, {Name: "item.a", Values: t.Values("item.a")}}
-			return []float64{truth(theta, m.metric.link(own, m.columns(), m.scale()))}
+			return []float64{truth(theta, m.link(own))}
 		}))
 	}
 	for k, suffix := range []string{"_pre", "_post"} {
@@ -135,6 +135,8 @@ func (m *invariance) Analyse(in *Input, out *data.Result) error {
 	}
 	if m.detailed {
 		m.describe(out)
+	}
+	if m.detailed && fit.frees() {
 		out.Exhibits = append(out.Exhibits, bankExhibit("retest_items", fit.PostBank))
 	}
 	return nil
@@ -154,10 +156,11 @@ func (f *fitting) against(restricted mml.TwoOccasions) (mml.Test, error) {
 func (m *invariance) report(e *data.Estimates, tests ...mml.Test) {
 	var df, p []float64
 	for k, test := range tests {
-		if e.Decision[k] = flag(test.P < m.Alpha); test.DF == 0 {
-			e.Decision[k], test.Statistic, test.P = data.NoVerdict, math.NaN(), math.NaN()
-		}
+		e.Decision[k] = flag(test.P < m.Alpha)
 		e.Statistic, df, p = append(e.Statistic, test.Statistic), append(df, float64(test.DF)), append(p, test.P)
+		if test.DF == 0 {
+			e.Decision[k], e.Statistic[k], df[k], p[k] = data.NoVerdict, math.NaN(), math.NaN(), math.NaN()
+		}
 	}
 	if m.detailed {
 		e.Detail("df", df...)
@@ -167,7 +170,6 @@ func (m *invariance) report(e *data.Estimates, tests ...mml.Test) {
 
 func (m *invariance) testItems(out *data.Result, fit *fitting) (err error) {
 	freed, searched := fit.fitted.Invariance, fit.search > 0
-	isFreed := func(v mml.Invariance) bool { return v != mml.Anchor }
 	tests := make([]mml.Test, len(freed)+1) // the last is of them all
 	for k := range tests {
 		restricted := fit.fitted
@@ -176,7 +178,7 @@ func (m *invariance) testItems(out *data.Result, fit *fitting) (err error) {
 			restricted.Invariance[k] = mml.Anchor
 		}
 		// A search has made its tests. The χ² of an item that it chose is only for readers.
-		if wanted := k < len(freed) && isFreed(freed[k]) || k == len(freed) && slices.ContainsFunc(freed, isFreed); wanted && (!searched || m.detailed) {
+		if wanted := k < len(freed) && isFreed(freed[k]) || k == len(freed) && fit.frees(); wanted && (!searched || m.detailed) {
 			if tests[k], err = fit.against(restricted); err != nil {
 				return err
 			}
@@ -187,7 +189,7 @@ func (m *invariance) testItems(out *data.Result, fit *fitting) (err error) {
 	}
 	all := out.Add(m.noninvariance, 1)
 	if m.report(all, tests[len(freed)]); searched {
-		all.Decision[0] = flag(slices.ContainsFunc(freed, isFreed))
+		all.Decision[0] = flag(fit.frees())
 	}
 
 	e := m.add(out, m.shift, "shift", m.scale().differences(), m.names...)

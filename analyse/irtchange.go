@@ -44,7 +44,8 @@ func (s *IRTChange) Bind(b *Binding) (Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	var errs [5]error
+	var errs [6]error
+	errs[5] = cmp.Or(s.checkPrior("prior", s.Prior), s.checkPrior("post_prior", s.PostPrior))
 	m.form, errs[0] = s.Items.bindAt(b, p, true)
 	m.rule, errs[1] = s.Rule.bind(b, m.form, p)
 	var pre, post sitter = occasion{m.form, p.pre}, occasion{m.form, p.post}
@@ -84,14 +85,14 @@ func (m *irtChange) Analyse(in *Input, out *data.Result) error {
 	}
 	m.form.Work.describe(out)
 	if m.baseline != nil {
-		m.checkPrior(in, out, e.Units)
+		m.checkBaseline(in, out, e.Units)
 	}
 	return nil
 }
 
-// checkPrior warns when the baseline's prior is far from its people. Their two
+// checkBaseline warns when the baseline's prior is far from its people. Their two
 // scores then shrink toward different means, which looks like a change.
-func (m *irtChange) checkPrior(in *Input, out *data.Result, people int) {
+func (m *irtChange) checkBaseline(in *Input, out *data.Result, people int) {
 	baseline, err := m.baseline.Get(in)
 	if err != nil {
 		return

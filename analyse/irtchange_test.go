@@ -105,10 +105,10 @@ func TestEstimatedPriorsRemoveBias(t *testing.T) {
 }
 
 func TestPriorOfPeopleWhoDoNotDiffer(t *testing.T) {
-	a := onFile(t, written(t, "alike.csv", "id,i01,i02,i03,i04\na,0,1,0,1\nb,1,0,0,1\nc,0,1,1,0\n"),
+	a := onFile(t, written(t, "alike.csv", "i01,i02,i03,i04\n"+strings.Repeat("0,1,0,1\n1,0,0,1\n0,1,1,0\n", 4)),
 		"analyse: {m: {kind: irt-score, prior: estimate, items: {bank: '"+written(t, "bank.csv", "item,model,a,b1\ni01,1pl,1,0\ni02,1pl,1,0\ni03,1pl,1,0\ni04,1pl,1,0\n")+"'}}}")
-	// Twelve answers have information ¼ each.
-	reference.Near(t, "SD", detail(a.of("m", "theta"), "prior_sd")[0], 1/math.Sqrt(3), 1e-4)
+	// The 48 answers have information ¼ each.
+	reference.Near(t, "SD", detail(a.of("m", "theta"), "prior_sd")[0], 1/math.Sqrt(12), 1e-4)
 	if len(a.Methods[0].Warnings) != 1 {
 		t.Errorf("warnings: %q", a.Methods[0].Warnings)
 	}
@@ -116,7 +116,7 @@ func TestPriorOfPeopleWhoDoNotDiffer(t *testing.T) {
 
 func TestPriorOfPointMasses(t *testing.T) {
 	a := onFile(t, written(t, "one.csv", "id,q\na,1\nb,0\n"),
-		"analyse: {m: {kind: irt-score, prior: 'mixture(0.25, -1, 0.75, 1)', items: {bank: '"+written(t, "bank.csv", "item,model,a,b1\nq,1pl,1,0\n")+"'}}}")
+		"analyse: {m: {kind: irt-score, prior: 'mixture([0.25, 0.75], [-1, 1])', items: {bank: '"+written(t, "bank.csv", "item,model,a,b1\nq,1pl,1,0\n")+"'}}}")
 	odds := 3 * math.E // of θ = 1, after a right answer
 	reference.Near(t, "EAP", a.of("m", "theta").Estimate[0], (odds-1)/(odds+1), 1e-9)
 }

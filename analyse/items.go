@@ -86,21 +86,9 @@ func (f *form) describe(out *data.Result) {
 	}
 }
 
-// bind returns the form for a method that needs one occasion or two (the first
-// and the last) and, if it says so, the items' parameters.
-func (s *Items) bind(b *Binding, occasions int, parameters bool) (*Need[*form], error) {
-	if occasions == 1 {
-		return s.bindAt(b, pair{}, parameters)
-	}
-	p, err := new(Occasions).bind(b.Schema.Occasions)
-	if err != nil {
-		return nil, err
-	}
-	return s.bindAt(b, p, parameters)
-}
-
-// bindAt is bind for a method that compares the given occasions. The zero pair
-// is for one that compares none.
+// bindAt returns the form for a method that compares the given occasions and,
+// if it says so, needs the items' parameters. The zero pair is for a method that
+// reads only the first occasion.
 func (s *Items) bindAt(b *Binding, p pair, parameters bool) (*Need[*form], error) {
 	given, err := s.check(b, parameters)
 	if err != nil || !s.calibrates() && !s.frees() {

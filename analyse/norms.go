@@ -74,8 +74,8 @@ type normer struct {
 // bind returns the normer for a variant, and for any further needs.
 func (s *NormSettings) bind(b *Binding, plan totalsPlan, v *ctt.Variant, needs ctt.Needs) (*normer, error) {
 	n := &normer{NormSettings: s, retest: s.Reliability.Word == "retest"}
-	if s.Reliability.Word == "" && s.Population == nil {
-		n.retest = s.named() && (v.Stable || plan.form == nil) || v.Name == "jacobson-truax-retest"
+	if s.Reliability.Word == "" {
+		n.retest = s.named() && s.Population == nil && (v.Stable || plan.form == nil) || v.Name == "jacobson-truax-retest"
 	}
 	const bothSEMs = ctt.NeedsSDPre | ctt.NeedsSDPost | ctt.NeedsReliability
 	if n.pooled = v.Needs&bothSEMs == bothSEMs && (s.ReliabilityPost != nil || s.Reliability.Value == 0 && !n.retest); n.pooled {

@@ -3,6 +3,7 @@ package analyse
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -80,19 +81,37 @@ func (l *latent) Compute(in *Input) error {
 	if err != nil {
 		return fmt.Errorf("the prior can't be estimated: %w", err)
 	}
-	h = mml.Smooth(h, len(s.responses[0]))
+	h = mml.Smooth(h, s.people())
 	l.prior, l.warning = &h, normal.warning
 	return nil
 }
 
+// fewestForPrior is the number of people below which an estimated prior makes
+// a test of change flag too many.
+const fewestForPrior = 10
+
+// people counts those who answered any item.
+func (s sitting) people() (n int) {
+	for i := range s.responses[0] {
+		if slices.ContainsFunc(s.responses, func(answers []uint8) bool { return answers[i] != irt.Missing }) {
+			n++
+		}
+	}
+	return n
+}
+
 func (l *latent) fitNormal(s sitting) error {
+	people := s.people()
+	if people < fewestForPrior {
+		return fmt.Errorf("a prior can't be estimated from fewer than %d people, and %d answered; give one, such as normal(0, 1)", fewestForPrior, people)
+	}
 	fit, err := l.fitter.Normal(s.bank, s.responses, mml.Options{})
 	if err != nil {
 		return fmt.Errorf("the prior can't be estimated: %w", err)
 	}
 	// An SD of 0 would claim that everyone's θ is known exactly. Nobody's is
 	// known better than the group's mean, whose variance is 1 / (n I).
-	least := 1 / math.Sqrt(float64(len(s.responses[0]))*s.bank.Information(fit.Latent.Mean))
+	least := 1 / math.Sqrt(float64(people)*s.bank.Information(fit.Latent.Mean))
 	l.prior, l.warning = distuv.Normal{Mu: fit.Latent.Mean, Sigma: max(fit.Latent.SD, least)}, ""
 	if fit.Latent.SD < least {
 		l.warning = "the people differ no more than chance would make them, so the estimated prior's SD is raised from 0 to the standard error of its mean"

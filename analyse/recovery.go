@@ -6,7 +6,6 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/estimators/irt/mml"
 )
 
@@ -43,7 +42,7 @@ func (s *Reporting) plan(b *Binding, items Items, p pair) (*recovery, fitPlan, e
 	}
 	plan, err := items.plan(b, given, p)
 	plan.standardErrors = s.StandardErrors
-	return &recovery{Reporting: s, metric: items.metric(), schema: b.Schema, names: given.Work.names(b.Schema), detailed: b.Detailed}, plan, err
+	return &recovery{Reporting: s, metric: metric{population: items.metric().population, logit: true}, schema: b.Schema, names: given.Work.names(b.Schema), detailed: b.Detailed}, plan, err
 }
 
 func (r *recovery) Estimands() []*data.Estimand { return r.estimands }
@@ -56,10 +55,14 @@ func (r *recovery) declare(name string, parts data.Parts, restsOn string, truth 
 	}
 	e := &data.Estimand{Name: name, Parts: parts, OtherUnits: true}
 	if slices.Contains(r.schema.Truths, restsOn) {
-		e.Truth = func(t data.Truth) []float64 { return truth(t, r.metric.link(t, r.columns(), r.scale())) }
+		e.Truth = func(t data.Truth) []float64 { return truth(t, r.link(t)) }
 	}
 	r.estimands = append(r.estimands, e)
 	return e
+}
+
+func (r *recovery) link(t data.Truth) Scale {
+	return r.metric.link(t, r.fit.Work.Bank, r.columns(), r.scale())
 }
 
 func (r *recovery) columns() []int { return r.fit.Work.given.Work.columns }
@@ -79,7 +82,6 @@ func (r *recovery) get(in *Input, out *data.Result) (*fitting, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.metric.logit = slices.ContainsFunc(fit.Bank, func(it irt.Item) bool { return rasch(it.Model) })
 	for _, message := range fit.Warnings {
 		out.Warn(message)
 	}

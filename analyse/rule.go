@@ -43,7 +43,7 @@ func (s *Occasions) bind(have int) (pair, error) {
 type Rule struct {
 	Criterion   string  `key:"rule" oneof:"z baseline-interval equivalence" default:"z" doc:"What is flagged: a change that is large for both scores' errors, a retest score outside the baseline's confidence interval, or a change that is reliably smaller than mid."`
 	Alpha       float64 `default:"0.05" range:"(0, 1)" doc:"The level of the test."`
-	Alternative string  `oneof:"two-sided decrease increase" default:"two-sided" doc:"Which changes to look for. A one-sided test spends all of alpha on its side."`
+	Alternative string  `oneof:"two-sided decrease increase less greater" default:"two-sided" doc:"Which changes to look for; less and greater are R's words for the same. A one-sided test spends all of alpha on its side."`
 	MID         float64 `key:"mid" default:"0" range:"[0, inf)" doc:"The minimal important difference, in the units of scale. A smaller change counts as none."`
 	Scaling
 }
@@ -88,9 +88,9 @@ func (s *Rule) bind(b *Binding, f *Need[*form], p pair) (*rule, error) {
 		r.change.Null = data.Null{Low: -border, High: border, Outside: true}
 		r.change.Parts &^= data.HasDirection
 		r.change.Classes = [2]string{"undecided", "equivalent"}
-	case s.Alternative == "decrease":
+	case s.Alternative == "decrease" || s.Alternative == "less":
 		r.above, r.change.Null.High = math.Inf(1), math.Inf(1)
-	case s.Alternative == "increase":
+	case !twoSided:
 		r.below, r.change.Null.Low = math.Inf(1), math.Inf(-1)
 	}
 	if f != nil {
@@ -147,9 +147,9 @@ func (r *rule) describe(e *data.Estimates, pre, post irt.Scores) {
 		switch thresholds[i] = r.MID + r.critical*e.SE[i]; {
 		case r.Criterion == "equivalence":
 			distance, thresholds[i] = r.MID-math.Abs(d), r.MID-r.critical*e.SE[i]
-		case r.Alternative == "decrease":
+		case r.above > r.below:
 			distance = d + r.MID
-		case r.Alternative == "increase":
+		case r.below > r.above:
 			distance = d - r.MID
 		default:
 			distance = d - max(-r.MID, min(d, r.MID))

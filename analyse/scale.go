@@ -8,6 +8,8 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/estimators/irt"
 )
 
 // Scaling is the setting of the scale on which a method reports.
@@ -31,6 +33,14 @@ func (s *Scaling) scale() Scale {
 		return s.Scale.Value
 	}
 	return thetaScale
+}
+
+// checkPrior refuses a prior that was evidently written on the scale, not on θ.
+func (s *Scaling) checkPrior(path string, prior design.Or[dist.Distribution]) error {
+	if d, scale := prior.Value, s.scale(); d != nil && math.Abs(d.Mean()) > 10 && math.Abs(d.Mean()-scale.Mean) < 3*scale.SD && math.Abs(scale.Mean) > 10 {
+		return design.Invalid(path, "a prior is on θ, whatever the scale; convert this one to the mean %.3g and the SD %.3g", (d.Mean()-scale.Mean)/scale.SD, d.StdDev()/scale.SD)
+	}
+	return nil
 }
 
 // differences returns the scale of a difference of scores, or of a standard error.
@@ -59,7 +69,7 @@ func (s Scale) converted(values []float64) []float64 { return s.convert(slices.C
 // generator's own, which known items keep.
 type metric struct {
 	population string // "theta" or "reference": whose mean is the origin, and whose SD the unit
-	logit      bool   // the unit is instead that in which the items' mean slope is 1
+	logit      bool   // the unit is instead that in which the mean slope is 1, of any items fitted with a slope of 1
 }
 
 func (s *Items) metric() metric {
@@ -74,17 +84,21 @@ func (s *Items) metric() metric {
 
 // link returns the scale that takes the generator's θ to a form's metric and
 // from there to s.
-func (m metric) link(t data.Truth, columns []int, s Scale) Scale {
+func (m metric) link(t data.Truth, bank irt.Bank, columns []int, s Scale) Scale {
 	if m.population == "" || t.Values("theta") == nil {
 		return s
 	}
 	mean, sd := m.moments(t)
 	if slopes := t.Values("item.a"); m.logit && slopes != nil {
-		total := 0.0
-		for _, j := range columns {
-			total += slopes[j]
+		var fixed []float64
+		for k, j := range columns {
+			if rasch(bank[k].Model) {
+				fixed = append(fixed, slopes[j])
+			}
 		}
-		sd = float64(len(columns)) / total
+		if fixed != nil {
+			sd = 1 / average(fixed)
+		}
 	}
 	return s.standardising(mean, sd)
 }
@@ -134,7 +148,7 @@ func (f *form) trueTheta(schema *data.Schema, occasion int, s Scale) func(data.T
 	}
 	var values []float64
 	return func(t data.Truth) []float64 {
-		link := f.metric.link(t, f.columns, s)
+		link := f.metric.link(t, f.bank, f.columns, s)
 		if link == thetaScale {
 			return t.Values(name)
 		}
@@ -159,7 +173,7 @@ func (f *form) trueChange(schema *data.Schema, p pair, s Scale) func(data.Truth)
 	}
 	var values []float64
 	return func(t data.Truth) []float64 {
-		link := f.metric.link(t, f.columns, s).differences()
+		link := f.metric.link(t, f.bank, f.columns, s).differences()
 		before, after := t.Values(from), t.Values(to)
 		if link == thetaScale && before == nil {
 			return after

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 
@@ -115,7 +116,7 @@ func (g *responses) nameTruths(s *Responses) {
 	}
 	reference := s.Reference.Theta
 	if g.main.theta.program != nil {
-		if d, err := s.Theta.Distribution(); err == nil {
+		if d, err := s.Theta.Distribution(); err == nil && d.StdDev() < math.Inf(1) {
 			if record("theta", d); reference == nil {
 				reference = d
 			}
