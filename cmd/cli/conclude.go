@@ -60,7 +60,7 @@ func (a *app) printReport(ctx context.Context, dir string) error {
 	if err := a.writeTables(tables, "text"); err != nil {
 		return err
 	}
-	if retire(dir, r.Manifest); drawings == nil {
+	if retire(dir, r.Manifest); len(drawings) == 0 {
 		return nil
 	}
 	// The results are safe, so a figure that can't be written doesn't fail the run.

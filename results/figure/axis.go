@@ -15,9 +15,9 @@ type axis struct {
 	thin   bool      // the levels are numbers, so some may go unlabelled
 	at     []float64 // where the ticks should be, if they fit
 	log    bool
-	bare   bool     // no ticks
-	floor  *float64 // no ticks below this
-	tight  bool     // no margin beyond the marks
+	bare   bool  // no ticks
+	within *axis // the range that has ticks, if not all
+	tight  bool  // no margin beyond the marks
 
 	low, high float64
 }
@@ -74,7 +74,7 @@ func (a *axis) ticks(length, slack float64, size func(string) float64) []tick {
 	}
 	fit := func(ticks []tick) bool {
 		for i := 1; i < len(ticks); i++ {
-			if (a.share(ticks[i].at)-a.share(ticks[i-1].at))*length < (size(ticks[i].text)+size(ticks[i-1].text))/2+3 {
+			if (a.share(ticks[i].at)-a.share(ticks[i-1].at))*length < (size(ticks[i].text)+size(ticks[i-1].text))/2+5 {
 				return false
 			}
 		}
@@ -128,7 +128,7 @@ func (a *axis) multiples(step float64, power int) (ticks []tick) {
 		} else if k == 0 && power < -5 {
 			text = "0"
 		}
-		if a.floor == nil || k*step >= *a.floor {
+		if a.within == nil || a.within.low <= k*step && k*step <= a.within.high {
 			ticks = append(ticks, tick{k * step, table.Minus(text)})
 		}
 	}

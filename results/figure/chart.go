@@ -70,6 +70,7 @@ type mark struct {
 	text   string
 	anchor float64 // the share of the text that lies left of x
 	room   float64 // in units of x; 0 for no limit
+	widest string  // the text that must fit, where all of a set are shown or none
 }
 
 type style struct {

@@ -41,7 +41,13 @@ type layout struct {
 
 func tall(lines []string, size float64) float64 { return float64(len(lines)) * size * leading }
 
-func heading(text string, width float64) []string { return fold(table.Minus(text), small+0.5, width-4) }
+// heading folds a strip's text, before a parenthesis if need be.
+func heading(text string, width float64) []string {
+	if text = table.Minus(text); len(fold(text, small+0.5, width-4)) > strings.Count(text, "\n")+1 {
+		text = strings.ReplaceAll(text, " (", "\n(")
+	}
+	return fold(text, small+0.5, width-4)
+}
 
 func stripHeight(texts []string, width float64) (height float64) {
 	for _, text := range texts {
@@ -96,7 +102,11 @@ func (l *layout) across() {
 	l.panelWidth = (l.width - around) / columns
 	l.area.width = columns*(l.panelWidth+gap) - gap
 
-	l.xTicks = l.x.ticks(l.panelWidth, gap/2-1, func(text string) float64 { return measure(text, small) })
+	overhang := gap/2.0 - 1
+	if columns == 1 {
+		overhang = margin
+	}
+	l.xTicks = l.x.ticks(l.panelWidth, overhang, func(text string) float64 { return measure(text, small) })
 	l.upright = !l.x.thin && l.x.levels != nil && widest(l.xTicks)+3 > l.panelWidth/float64(len(l.x.levels))
 	if l.xLabels = tickLength + 2 + small*leading; l.upright {
 		l.xLabels = tickLength + 2

@@ -43,7 +43,7 @@ func (v *values) nestedLoop(c *Chart) error {
 	scale.cover([][]float64{all})
 	const plotHeight, ladderHeight = 190.0, 24.0 // in points
 	point := (scale.high - scale.low) / plotHeight
-	c.x, c.y = axis{title: fmt.Sprintf("%d conditions", conditions), bare: true, tight: true}, axis{title: v.measureTitle(), floor: &scale.low}
+	c.x, c.y = axis{title: fmt.Sprintf("%d conditions", conditions), bare: true, tight: true}, axis{title: v.measureTitle(), within: &scale}
 	c.leastHeight = 1.1 * (plotHeight + ladderHeight*float64(len(loops)))
 
 	var ladders []mark

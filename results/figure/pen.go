@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 
@@ -158,10 +159,13 @@ func (p pen) mark(m *mark, in box, x, y func(float64) float64) {
 		}
 		p.fill(m.colour, path)
 	case label:
-		width := measure(m.text, small)
-		if m.room == 0 || width+2 <= x(m.x[0]+m.room/2)-x(m.x[0]-m.room/2) {
-			left := max(in.left+1, min(x(m.x[0])-m.anchor*width, in.right()-width-1))
-			p.write([]string{m.text}, min(small, small*(in.width-2)/width), m.colour, left, y(m.y[0]), 0)
+		room := in.width - 2
+		if m.room > 0 {
+			room = x(m.x[0]+m.room/2) - x(m.x[0]-m.room/2) - 1.5
+		}
+		if size := min(small, room/measure(cmp.Or(m.widest, m.text), 1)); size >= 5.5 || m.room == 0 {
+			width := measure(m.text, size)
+			p.write([]string{m.text}, size, m.colour, max(in.left+0.75, min(x(m.x[0])-m.anchor*width, in.right()-width-0.75)), y(m.y[0]), 0)
 		}
 	}
 }

@@ -176,6 +176,7 @@ func Trail(t data.Table, rows []int, ids []string) (*Chart, error) {
 	}
 	var scale axis
 	scale.cover([][]float64{ends})
+	c.y.within = &scale
 	lineHeight := (scale.high - scale.low) / 10
 	for at := 1.0; at <= min(longest, 1000); at++ {
 		c.x.levels, c.x.thin = append(c.x.levels, fmt.Sprint(at)), true

@@ -93,11 +93,16 @@ func (p *Plan) settle() {
 		s.X = cmp.Or(s.X, p.longest(every))
 		s.Y = cmp.Or(s.Y, p.longest(every))
 	case "lollipop":
-		s.Y = cmp.Or(s.Y, p.longest(generates))
+		if s.Y = cmp.Or(s.Y, p.longest(generates)); len(p.design.Methods) == 1 {
+			s.Y = cmp.Or(s.Y, p.longest(every))
+		}
 	case "nested-loop":
 		p.loops = p.free(generates)
 		return
 	case "zip": // which can't average
+		if len(p.design.Methods) == 1 && s.Columns == nil && p.longest(every) != "" {
+			s.Columns = []string{p.longest(every)}
+		}
 		s.Rows = slices.Concat(s.Rows, p.free(every))
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/table"
@@ -249,17 +250,24 @@ func (v *values) heatmap(c *Chart) error {
 		c.leastHeight = float64(len(y.levels)) * 11
 	}
 	decimals := min(v.table.Decimals(), max(0, 2-int(math.Floor(math.Log10(c.ramp.high-c.ramp.low)))))
+	widest, holes := "", false
+	for _, value := range all {
+		if text := table.Minus(table.Fixed(value, decimals)); utf8.RuneCountInString(text) > utf8.RuneCountInString(widest) {
+			widest = text
+		}
+	}
 	return v.facet(c, "", func(p *panel, values []value) {
+		values = slices.DeleteFunc(values, func(v value) bool { return !finite(v.Value) })
+		if !holes && len(values) < len(x.levels)*len(y.levels) {
+			holes, c.Notes = true, append(c.Notes, "White cells have no value.")
+		}
 		for _, value := range values {
-			if !finite(value.Value) {
-				continue
-			}
 			across, down := float64(value.at[x.name]), float64(value.at[y.name])
 			tile := mark{geometry: tiles, style: style{colour: c.ramp.at(value.Value)}}
 			tile.span(across-0.5, down-0.5, across+0.5, down+0.5)
 			number := text(table.Minus(table.Fixed(value.Value, decimals)), across, down, 0.5, legibleOn(tile.colour))
 			if p.add(tile); numbered {
-				number.room = 1
+				number.room, number.widest = 1, widest
 				p.add(number)
 			}
 		}

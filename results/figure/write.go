@@ -10,7 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
+	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
@@ -42,6 +45,7 @@ func (c *Chart) Draw(format string, bare bool) (Picture, error) {
 		_, err = canvas.WriteTo(&out)
 		return Picture{Content: c.finishSVG(out.Bytes())}, err
 	case "pdf":
+		undatePDFs()
 		canvas := vgpdf.New(width, height)
 		l.draw(outlined{canvas, missing})
 		_, err = canvas.WriteTo(&out)
@@ -57,6 +61,14 @@ func (c *Chart) Draw(format string, bare bool) (Picture, error) {
 }
 
 const maxPixels = 30e6
+
+// undatePDFs makes a chart give the same bytes every time.
+var undatePDFs = sync.OnceFunc(func() {
+	epoch := time.Unix(0, 0).UTC()
+	fpdf.SetDefaultCreationDate(epoch)
+	fpdf.SetDefaultModificationDate(epoch)
+	fpdf.SetDefaultCatalogSort(true)
+})
 
 var svgStart = regexp.MustCompile(`(?s)^.*?<svg ([^>]*)>`)
 
