@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // curves gives every item's information at any θ, by interpolating in a table
@@ -12,7 +13,7 @@ import (
 type curves struct {
 	bank  irt.Bank
 	exact bool
-	width int // the number of items, padded for weighRows
+	width int // the number of items, padded
 
 	parameters, previous []float64 // to tell a new bank from the last
 
@@ -42,7 +43,7 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	if exact == c.exact && slices.Equal(c.parameters, c.previous) {
 		return false
 	}
-	c.exact, c.width = exact, padded(len(bank))
+	c.exact, c.width = exact, vec.Padded(len(bank))
 	c.thresholds, c.weakest, c.sharpness = [2]float64{math.Inf(1), math.Inf(-1)}, math.Inf(1), 0
 	for j := range bank {
 		it := &bank[j]
@@ -92,26 +93,12 @@ func (c *curves) information(dst []float64, theta float64) {
 	outer, middle, inner := (t+2)*(t-3), (t+1)*(t-2), t*(t-1)
 	a, b, d := middle*inner*(1.0/120), outer*inner*(1.0/24), outer*middle*(1.0/12)
 	weights := [taps]float64{a * (3 - t), b * (t - 2), d * (1 - t), d * t, -b * (t + 1), a * (t + 2)}
-	weighRows(dst, c.rows[q*c.width:], weights[:])
+	vec.WeighRows(dst, c.rows[q*c.width:], weights[:])
 }
 
 func (c *curves) compute(dst []float64, theta float64) {
 	clear(dst)
 	for j := range c.bank {
 		dst[j] = c.bank[j].Information(theta)
-	}
-}
-
-func padded(n int) int { return (n + 15) &^ 15 }
-
-func weighRows(dst, rows, weights []float64) {
-	for j := 0; j < len(dst); j += 8 {
-		var s0, s1, s2, s3, s4, s5, s6, s7 float64
-		for q, w := range weights {
-			r := (*[8]float64)(rows[q*len(dst)+j:])
-			s0, s1, s2, s3, s4, s5, s6, s7 = s0+w*r[0], s1+w*r[1], s2+w*r[2], s3+w*r[3], s4+w*r[4], s5+w*r[5], s6+w*r[6], s7+w*r[7]
-		}
-		d := (*[8]float64)(dst[j:])
-		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
 }

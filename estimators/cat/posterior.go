@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A posterior holds the tables of the rules that integrate over θ. A person's
@@ -86,7 +87,7 @@ func (g *posterior) tabulate(c *curves) {
 	for j := range c.bank {
 		g.columns = append(g.columns, g.columns[j]+c.bank[j].Categories())
 	}
-	width := padded(g.columns[len(c.bank)])
+	width := vec.Padded(g.columns[len(c.bank)])
 	g.mass, g.moment = resize(g.mass, width), resize(g.moment, width)
 	g.probability, g.information = resize(g.probability, len(g.nodes)*width), resize(g.information, len(g.nodes)*c.width)
 	clear(g.probability)
@@ -135,7 +136,7 @@ func (g *posterior) bulk(masses []float64) (from int, bulk []float64) {
 // weighInformation sets dst to the posterior mean of each item's information.
 func (g *posterior) weighInformation(dst, masses []float64) {
 	from, masses := g.bulk(masses)
-	weighRows(dst, g.information[from*len(dst):], masses)
+	vec.WeighRows(dst, g.information[from*len(dst):], masses)
 }
 
 // explainedVariance sets dst to the variance of the next posterior mean, over the
@@ -149,8 +150,8 @@ func (g *posterior) explainedVariance(dst, masses []float64) {
 	for q, w := range masses {
 		g.weights[q] = w * (nodes[q] - mean)
 	}
-	weighRows(g.mass, rows, masses)
-	weighRows(g.moment, rows, g.weights)
+	vec.WeighRows(g.mass, rows, masses)
+	vec.WeighRows(g.moment, rows, g.weights)
 	for j, end := range g.columns[1:] {
 		sum := 0.0
 		for k := g.columns[j]; k < end; k++ {

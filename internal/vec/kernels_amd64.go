@@ -409,3 +409,20 @@ func sumColumnsAVX512(dst []float64, columns [][]uint8, from int)
 
 //go:noescape
 func sumColumnsAVX2(dst []float64, columns [][]uint8, from int)
+
+func weighRows(dst, rows, weights []float64) {
+	switch path {
+	case avx512:
+		weighRowsAVX512(dst, rows, weights)
+	case avx2:
+		weighRowsAVX2(dst, rows, weights)
+	default:
+		weighRowsGo(dst, rows, weights)
+	}
+}
+
+//go:noescape
+func weighRowsAVX512(dst, rows, weights []float64)
+
+//go:noescape
+func weighRowsAVX2(dst, rows, weights []float64)

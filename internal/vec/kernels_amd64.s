@@ -5474,3 +5474,91 @@ l2:
 	JLT  l1
 	VZEROUPPER
 	RET
+
+// func weighRowsAVX512(dst []float64, rows []float64, weights []float64)
+// Requires: AVX, AVX512F
+TEXT ·weighRowsAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ weights_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	JMP  l2
+
+l1:
+	VBROADCASTSD c0<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSD c0<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	LEAQ         (CX)(SI*8), DI
+	MOVQ         weights_len+56(FP), R8
+	XORQ         R9, R9
+	JMP          l4
+
+l3:
+	VBROADCASTSD (DX)(R9*8), Z2
+	VFMADD231PD  (DI), Z2, Z0
+	VFMADD231PD  64(DI), Z2, Z1
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $0x00000001, R9
+
+l4:
+	CMPQ    R9, R8
+	JLT     l3
+	VMOVUPS Z0, (AX)(SI*8)
+	VMOVUPS Z1, 64(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func weighRowsAVX2(dst []float64, rows []float64, weights []float64)
+// Requires: AVX, FMA3
+TEXT ·weighRowsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ weights_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	JMP  l2
+
+l1:
+	VBROADCASTSD c0<>+0(SB), Y0
+	VMOVUPS      Y0, Y0
+	VBROADCASTSD c0<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSD c0<>+0(SB), Y2
+	VMOVUPS      Y2, Y2
+	VBROADCASTSD c0<>+0(SB), Y3
+	VMOVUPS      Y3, Y3
+	LEAQ         (CX)(SI*8), DI
+	MOVQ         weights_len+56(FP), R8
+	XORQ         R9, R9
+	JMP          l4
+
+l3:
+	VBROADCASTSD (DX)(R9*8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	LEAQ         (DI)(BX*8), DI
+	ADDQ         $0x00000001, R9
+
+l4:
+	CMPQ    R9, R8
+	JLT     l3
+	VMOVUPS Y0, (AX)(SI*8)
+	VMOVUPS Y1, 32(AX)(SI*8)
+	VMOVUPS Y2, 64(AX)(SI*8)
+	VMOVUPS Y3, 96(AX)(SI*8)
+	ADDQ    $0x00000010, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET

@@ -79,3 +79,5 @@ func sum(totals *[9][8]float64, estimate, se, truth []float64, truthStep int, ce
 }
 
 func sumColumns(dst []float64, columns [][]uint8, from int) { sumColumnsGo(dst, columns, from) }
+
+func weighRows(dst, rows, weights []float64) { weighRowsGo(dst, rows, weights) }

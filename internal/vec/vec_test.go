@@ -126,6 +126,10 @@ var kernels = []struct {
 			record(r, pairs[i][:])
 		}
 	}},
+	{"WeighRows", 1e-14, func(r *run, n int) {
+		width, rows := Padded(n), n%9
+		WeighRows(output[float64](r, width), input[float64](r, rows*width, 0, 1), input[float64](r, rows, 0, 1))
+	}},
 	{"SumRows", 0, func(r *run, n int) {
 		width, groups := Padded(n+1), 1+n%7
 		stride := width + Lanes

@@ -22,6 +22,7 @@ var columnKernels = []kernel{
 	{"decide", "decision []int8, estimate, se []float64, low, high, below, above float64", decide},
 	{"sum", "totals *[9][8]float64, estimate, se, truth []float64, truthStep int, centre, critical float64", sum},
 	{"sumColumns", "dst []float64, columns [][]uint8, from int", sumColumns},
+	{"weighRows", "dst, rows, weights []float64", weighRows},
 }
 
 func decide() {
@@ -95,6 +96,25 @@ func sumColumns() {
 					set(at(dst, i, 8).Offset(8*part+(2*v+h)*m.bytes), unary(VCVTPS2PD, half(total, h)))
 				}
 			}
+		}
+	})
+}
+
+func weighRows() {
+	const width = 16 // values summed at once
+	m.double = true
+	dst, rows, weights, n := pointer("dst"), pointer("rows"), pointer("weights"), length("dst")
+	loop(n, width, func(j reg.Register) {
+		sums, row := zeros(width/lanes()), address(at(rows, j, 8))
+		loop(length("weights"), 1, func(q reg.Register) {
+			weight := broadcast(at(weights, q, 8))
+			for v, sum := range sums {
+				addProductTo(sum, weight, Mem{Base: row, Disp: v * m.bytes})
+			}
+			LEAQ(at(row, n, 8), row)
+		})
+		for v, sum := range sums {
+			set(at(dst, j, 8).Offset(v*m.bytes), sum)
 		}
 	})
 }
