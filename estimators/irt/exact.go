@@ -8,7 +8,7 @@ import (
 )
 
 // exact scores patterns in float64, for one bank and one resolved scorer. It
-// tabulates the items on the nodes of a rule when it first needs them.
+// tabulates an item on the nodes of a rule when it first needs it.
 type exact struct {
 	bank Bank
 	Scorer
@@ -56,19 +56,23 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 		}
 	}
 	if e.tables == nil {
-		e.tabulate()
+		e.layNodes()
 	}
 	switch {
 	case e.Estimator == EAP:
 		copy(e.values, e.logWeights)
 	case complete || e.Estimator != WML:
+		if e.complete == nil {
+			e.complete = make([]float64, len(e.nodes))
+			e.penalise(e.complete, pattern)
+		}
 		copy(e.values, e.complete)
 	default:
 		e.penalise(e.values, pattern)
 	}
 	for j, x := range pattern {
 		if x != Missing {
-			floats.Add(e.values, e.tables[j].logP[x])
+			floats.Add(e.values, e.item(j).logP[x])
 		}
 	}
 	if e.Estimator == EAP {
@@ -77,27 +81,31 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 	return e.maximise(pattern, e.nodes, e.values, 1)
 }
 
-func (e *exact) tabulate() {
+func (e *exact) layNodes() {
 	e.rule = newRule(e.bank, e.density)
 	n := len(e.nodes)
 	e.tables = make([]itemTable, len(e.bank))
-	for j := range e.bank {
-		it, t := &e.bank[j], &e.tables[j]
-		rows := slices.Collect(slices.Chunk(make([]float64, (it.Categories()+2)*n), n))
-		t.info, t.drift, t.logP = rows[0], rows[1], rows[2:]
-		for q, theta := range e.nodes {
-			e.at = it.categories(e.at, theta)
-			for k, row := range t.logP {
-				row[q] = it.logProbability(e.at, k, theta)
-			}
-			var info information
-			info.add(e.at)
-			t.info[q], t.drift[q] = info.i, info.j-info.i1
-		}
-	}
 	e.values, e.info, e.drift = make([]float64, n), make([]float64, n), make([]float64, n)
-	e.complete = make([]float64, n)
-	e.penalise(e.complete, make([]uint8, len(e.bank)))
+}
+
+// item returns item j's table.
+func (e *exact) item(j int) *itemTable {
+	it, t, n := &e.bank[j], &e.tables[j], len(e.nodes)
+	if t.logP != nil {
+		return t
+	}
+	rows := slices.Collect(slices.Chunk(make([]float64, (it.Categories()+2)*n), n))
+	t.info, t.drift, t.logP = rows[0], rows[1], rows[2:]
+	for q, theta := range e.nodes {
+		e.at = it.categories(e.at, theta)
+		for k, row := range t.logP {
+			row[q] = it.logProbability(e.at, k, theta)
+		}
+		var info information
+		info.add(e.at)
+		t.info[q], t.drift[q] = info.i, info.j-info.i1
+	}
+	return t
 }
 
 // penalise sets dst to what a modal estimator adds to the log-likelihood.
@@ -112,9 +120,9 @@ func (e *exact) penalise(dst []float64, pattern []uint8) {
 		clear(e.drift)
 		for j, x := range pattern {
 			if x != Missing {
-				floats.Add(e.info, e.tables[j].info)
+				floats.Add(e.info, e.item(j).info)
 				if e.Warm {
-					floats.Add(e.drift, e.tables[j].drift)
+					floats.Add(e.drift, e.item(j).drift)
 				}
 			}
 		}

@@ -214,5 +214,5 @@ func (s *Batch) scoreMeans(p *plan) {
 		high = harm * m.weights[to-1][0]
 	}
 	vec.Moments(&b.estimate[0], &b.estimate[1], b.scratch, m.weights[from:to], low, high)
-	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.score(s.patterns.get(b.who[lane])) })
+	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.settle(s.patterns.get(b.who[lane])) })
 }

@@ -153,7 +153,7 @@ func (s *Batch) scoreModes(p *plan) {
 		if m.brackets(b.values) {
 			return p.maximise(pattern, b.nodes, b.values, float64(m.rivalry))
 		}
-		return p.score(pattern)
+		return p.settle(pattern)
 	})
 }
 

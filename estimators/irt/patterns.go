@@ -16,7 +16,10 @@ type coding struct {
 	keyBits  uint64   // in all
 }
 
-type group struct{ from, to int }
+type group struct {
+	from, to int
+	blank    uint8 // the code of no answers
+}
 
 // groupCodes limits a group, so that its rows stay in cache: two items of five
 // categories, or four of two.
@@ -30,7 +33,7 @@ func (c *coding) set(b Bank) {
 			codes *= b[to].Categories() + 1
 		}
 		width := uint64(bits.Len(uint(codes - 1)))
-		c.groups, c.bits = append(c.groups, group{from, to}), append(c.bits, width)
+		c.groups, c.bits = append(c.groups, group{from, to, uint8(codes - 1)}), append(c.bits, width)
 		c.maxCodes, c.keyBits, from = max(c.maxCodes, codes), c.keyBits+width, to
 	}
 }
@@ -49,6 +52,8 @@ type patterns struct {
 	stride int
 	who    []uint16 // a person with each distinct pattern
 	index  []uint16 // for each person, the one in who with the same pattern
+
+	entries [][]uint32 // by person, if the patterns are sparse
 
 	keys    []uint64
 	slots   []uint16
@@ -71,9 +76,13 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 		}
 	}
 	p.who, p.index = resize(p.who, chunk)[:n], resize(p.index, chunk)[:n]
-	if c.keyBits <= 64 {
+	if p.list(n, b, c); c.keyBits <= 64 || len(p.entries) > 0 {
 		p.keys, p.slots = resize(p.keys, chunk+vec.Block), resize(p.slots, 1<<hashBits)
-		vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
+		if c.keyBits <= 64 {
+			vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
+		} else {
+			p.packEntries()
+		}
 		index, who := (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk])
 		p.who = who[:deduplicate(n, (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), index, who)]
 		return
@@ -117,6 +126,9 @@ func (p *patterns) get(person uint16) []uint8 {
 
 // blank reports whether a person has no answers.
 func (p *patterns) blank(person uint16) bool {
+	if len(p.entries) > 0 {
+		return len(p.entries[person]) == 0
+	}
 	for _, column := range p.columns {
 		if column[person] != Missing {
 			return false

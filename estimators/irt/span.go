@@ -158,7 +158,11 @@ func (s *Batch) scoreSpan(t *table, sp span, plans []*plan, people []uint16, aga
 func (s *Batch) sumRows(dst []float32, t *table, groups []float32) []float32 {
 	b := &s.block
 	dst = resize(dst, vec.Block*b.width+2*vec.Lanes) // a window may overhang the last row
-	vec.SumRows(dst, groups[b.from&^(vec.Lanes-1):], b.width, t.pitch(), t.groupSize, s.patterns.codes, s.patterns.stride, &b.who)
+	if groups = groups[b.from&^(vec.Lanes-1):]; len(s.patterns.entries) > 0 {
+		s.sumEntries(dst, t, groups)
+	} else {
+		vec.SumRows(dst, groups, b.width, t.pitch(), t.groupSize, s.patterns.codes, s.patterns.stride, &b.who)
+	}
 	return dst
 }
 

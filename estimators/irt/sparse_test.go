@@ -1,0 +1,59 @@
+package irt
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/reference"
+)
+
+// Sparse patterns get the same bits among their like as among complete ones.
+func TestSparsePatterns(t *testing.T) {
+	const items, people = 150, 100
+	scorers := []Scorer{{Estimator: EAP}, {Estimator: MAP}, {Estimator: ML}, {Estimator: WML}}
+	for model, offsets := range map[Model][]float64{Graded: {-2, 0, 2}, ThreePL: {0}} {
+		bank, sparse, mixed := make(Bank, items), make(Responses, items), make(Responses, items)
+		for j := range bank {
+			bank[j] = Item{Model: model, Slope: 0.8 + float64(j%7)/4, Guessing: map[Model]float64{ThreePL: 0.2}[model]}
+			for _, offset := range offsets {
+				bank[j].Thresholds = append(bank[j].Thresholds, float64(j%11-5)/3+offset)
+			}
+			sparse[j] = bytes.Repeat([]byte{Missing}, people)
+		}
+		random := rand.New(rand.NewPCG(1, uint64(len(offsets))))
+		for person := range people {
+			for range person % 6 {
+				sparse[13*random.IntN(12)][person] = uint8(random.IntN(len(offsets) + 1))
+			}
+		}
+		for j := range bank {
+			mixed[j] = append(bytes.Clone(sparse[j]), bytes.Repeat([]byte{uint8(j % 2)}, people)...)
+		}
+		score := func(r Responses, exact bool) ([]Scores, bool) {
+			batch, out := Batch{Exact: exact}, make([]Scores, len(scorers))
+			batch.SetItems(bank)
+			batch.Score(out, r, scorers)
+			return out, len(batch.patterns.entries) > 0
+		}
+		got, listed := score(sparse, false)
+		inCompany, alsoListed := score(mixed, false)
+		want, _ := score(mixed, true)
+		if !listed || alsoListed {
+			t.Fatal("the two runs should take different paths")
+		}
+		for i, s := range got {
+			what := fmt.Sprint(model, " ", scorers[i].Estimator)
+			if !floats.Same(s.Theta, inCompany[i].Theta[:people]) || !floats.Same(s.SE, inCompany[i].SE[:people]) {
+				t.Errorf("%s: the scores depend on the other people", what)
+			}
+			for person := range people {
+				reference.Near(t, what, s.Theta[person], want[i].Theta[person], 0.001)
+				reference.Near(t, what+" SE", s.SE[person], want[i].SE[person], 0.001)
+			}
+		}
+	}
+}
