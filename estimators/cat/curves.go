@@ -19,7 +19,7 @@ type curves struct {
 
 	thresholds [2]float64 // the lowest and the highest
 	weakest    float64    // the smallest slope, in size
-	sharpness  float64    // the slope of a binary item that bends as abruptly as any of these
+	sharpness  float64    // of the sharpest item
 
 	first, step float64 // row q is at θ = (first + q)·step
 	rows        []float64
@@ -48,7 +48,7 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	for j := range bank {
 		it := &bank[j]
 		c.thresholds = [2]float64{min(c.thresholds[0], slices.Min(it.Thresholds)), max(c.thresholds[1], slices.Max(it.Thresholds))}
-		c.weakest, c.sharpness = min(c.weakest, math.Abs(it.Slope)), max(c.sharpness, sharpness(it))
+		c.weakest, c.sharpness = min(c.weakest, math.Abs(it.Slope)), max(c.sharpness, it.Sharpness())
 	}
 	// The relative error is about (sharpness·step)⁶/50.
 	if c.step = 0.35 / c.sharpness; exact {
@@ -63,14 +63,6 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	c.rows, c.filled = resize(c.rows, int(n)*c.width), resize(c.filled, int(n))
 	clear(c.filled)
 	return true
-}
-
-func sharpness(it *irt.Item) float64 {
-	peak, mean := 0.0, 0.0
-	for _, b := range it.Thresholds {
-		peak, mean = max(peak, it.Information(b)), mean+b/float64(len(it.Thresholds))
-	}
-	return max(math.Abs(it.Slope), 2*math.Sqrt(max(peak, it.Information(mean))))
 }
 
 // information sets dst to each item's information at θ.

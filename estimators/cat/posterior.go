@@ -35,7 +35,7 @@ func (g *posterior) prepare(t *Test, c *curves) {
 	scale := (prior.Quantile(0.75) - prior.Quantile(0.25)) / 1.349 // a normal prior's SD
 
 	// The midpoint rule needs a step of about the narrowest posterior's SD.
-	items, peak := float64(len(c.bank)), c.sharpness*c.sharpness/4
+	items, peak := float64(len(c.bank)), c.sharpness*c.sharpness/3 // about the most that an item can inform
 	if t.MaxItems > 0 {
 		items = min(items, float64(t.MaxItems))
 	}

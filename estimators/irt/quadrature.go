@@ -35,7 +35,7 @@ var panelX, panelW = legendre()
 func newRule(b Bank, prior *density) rule {
 	sharpness := make([]float64, len(b))
 	for j := range b {
-		sharpness[j] = b[j].sharpness()
+		sharpness[j] = b[j].Sharpness()
 	}
 	at := func(theta float64) bounds { return b.bounds(theta, sharpness) }
 	return survey{bounds: at, prior: prior, reach: b.reach(20), depth: 20}.rule()
@@ -188,10 +188,10 @@ func (b Bank) bounds(theta float64, sharpness []float64) bounds {
 	return out
 }
 
-// sharpness returns the slope of a binary item whose curve bends as abruptly as
+// Sharpness returns the slope of a binary item whose curve bends as abruptly as
 // this item's. Partial credit steps that are close or reversed act as one step
 // of their summed slopes: the normalising sum has complex zeros that much nearer.
-func (it *Item) sharpness() float64 {
+func (it *Item) Sharpness() float64 {
 	a := math.Abs(it.Slope)
 	if !it.partialCredit() {
 		return a

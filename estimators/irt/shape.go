@@ -23,7 +23,7 @@ func newShape(b Bank) shape {
 	s := shape{weakest: math.Inf(1)}
 	for j := range b {
 		it := &b[j]
-		a, sharpness := math.Abs(it.Slope), it.sharpness()
+		a, sharpness := math.Abs(it.Slope), it.Sharpness()
 		s.weakest, s.sharpness = min(s.weakest, a), max(s.sharpness, sharpness)
 		if it.partialCredit() {
 			s.rise += a * float64(len(it.Thresholds))
