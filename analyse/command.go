@@ -1,3 +1,116 @@
 package analyse
 
-var commandKind Kind
+import (
+	"cmp"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/program"
+)
+
+var commandKind = Kind{
+	Name: "command", Version: 1, New: func() Settings { return new(Command) },
+	Doc: "Your own method, in R, Python or any other program.",
+}
+
+// Command is the settings of the method "command": a program gets each data set
+// as a table, and returns a table of estimates. See docs/own-methods.md.
+type Command struct {
+	Command  *design.Command   `required:"true" doc:"The program and its arguments, such as [Rscript, method.R]. No shell reads them."`
+	Function string            `doc:"The script's function to call. Left out: analyse, or its only one."`
+	Settings design.Named[any] `doc:"Your own settings, which the function gets by name."`
+	Files    []*design.File    `doc:"Further files that the script reads. Like the script, they are part of the design."`
+	Timeout  float64           `default:"600" range:"[0.001, 1e7]" doc:"The seconds after which one data set counts as a failure."`
+	Alpha    float64           `default:"0.05" range:"(0, 1)" doc:"The level of the intervals and decisions that are derived from the reply."`
+	Items    *KnownItems       `doc:"For answers to a test: the items sent, and their parameters."`
+}
+
+// KnownItems is the part of Items that involves no fit.
+type KnownItems struct {
+	Bank  *design.File `doc:"A file of item parameters. Left out: the generator's own."`
+	Model string       `oneof:"1pl 2pl 3pl graded gpcm pcm rsm" doc:"The item model, for a bank file that doesn't say."`
+	Use   []string     `doc:"The names of the items of a short form. Left out: all."`
+}
+
+type command struct {
+	caller *program.Caller
+	schema data.Schema  // with only the form's items
+	form   *Need[*form] // nil unless the data are answers to a test
+	reader replyReader
+}
+
+// Bind implements Settings.
+func (s *Command) Bind(b *Binding) (Method, error) {
+	m := &command{
+		schema: *b.Schema,
+		reader: replyReader{alpha: s.Alpha, detailed: b.Detailed},
+		caller: program.NewCaller(b.Worker, program.Spec{
+			Role: "analyse", Command: s.Command, Function: s.Function, Settings: s.Settings, Files: s.Files,
+			Timeout: s.Timeout, Alpha: s.Alpha, Echo: b.Detailed,
+		}),
+	}
+	if s.Items == nil && b.Schema.Occasions == 0 {
+		return m, nil
+	}
+	if s.Items != nil && s.Items.Bank == nil && s.Items.Model != "" {
+		return nil, design.Invalid("items.model", "model goes with a bank file")
+	}
+	var err error
+	if m.form, err = cmp.Or(s.Test(false), new(Items)).given(b); err != nil {
+		return nil, err
+	}
+	m.schema.Items = nil
+	for _, j := range m.form.Work.columns {
+		m.schema.Items = append(m.schema.Items, b.Schema.Items[j])
+	}
+	for _, item := range b.Schema.Items {
+		m.reader.items = append(m.reader.items, item.Name)
+	}
+	return m, nil
+}
+
+// Test implements Tester.
+func (s *Command) Test(bool) *Items {
+	if s.Items == nil {
+		return nil
+	}
+	return &Items{Bank: s.Items.Bank, Model: s.Items.Model, Use: s.Items.Use}
+}
+
+func (m *command) Estimands() []*data.Estimand { return nil }
+
+func (m *command) Prefetch(inputs []*Input) {
+	jobs := make([]program.Job, len(inputs))
+	for i, in := range inputs {
+		jobs[i] = program.Job{Streams: in.Streams.At(in.Identity), Tables: m.tables(in)}
+	}
+	m.caller.Prefetch(jobs)
+}
+
+func (m *command) Analyse(in *Input, out *data.Result) error {
+	a := m.caller.Answer(in.Streams.At(in.Identity), func() program.Tables { return m.tables(in) })
+	if a.Err != nil {
+		return a.Err
+	}
+	out.Warnings = append(out.Warnings, a.Warnings...)
+	return m.reader.read(a.Tables["estimates"], in.Set, out)
+}
+
+// tables returns what the program may know of a data set.
+func (m *command) tables(in *Input) program.Tables {
+	if m.form == nil {
+		return program.Tables{"data": in.Table}
+	}
+	f, _ := m.form.Get(in) // choosing items can't fail
+	set := *in.Set
+	set.Responses = nil
+	for _, matrix := range f.responses {
+		set.Responses = append(set.Responses, matrix)
+	}
+	tables := program.Tables{"data": set.Long(&m.schema)}
+	if f.bank != nil {
+		tables["items"] = bankfile.Table(f.bank)
+	}
+	return tables
+}

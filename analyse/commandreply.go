@@ -1,0 +1,320 @@
+package analyse
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/means"
+)
+
+// A replyReader turns a program's table of estimates into a result.
+type replyReader struct {
+	alpha    float64
+	detailed bool
+	items    []string
+
+	df, critical float64 // the last asked for
+}
+
+// A replyTable is the columns of such a table. One that it lacks is nil.
+type replyTable struct {
+	estimand, id, decision                             *data.Column
+	estimate, se, df, lower, upper, p, statistic, null []float64
+}
+
+var replyColumns = []string{"estimand", "id", "estimate", "se", "df", "lower", "upper", "p", "decision", "statistic", "null"}
+
+func newReplyTable(t data.Table) (*replyTable, error) {
+	if t.Rows() == 0 {
+		return nil, errors.New("it has no rows")
+	}
+	r := &replyTable{estimand: t.Column("estimand"), id: t.Column("id"), decision: t.Column("decision")}
+	numbers := map[string]*[]float64{
+		"estimate": &r.estimate, "se": &r.se, "df": &r.df, "lower": &r.lower, "upper": &r.upper, "p": &r.p, "statistic": &r.statistic, "null": &r.null,
+	}
+	for _, c := range t {
+		switch target := numbers[c.Name]; {
+		case !slices.Contains(replyColumns, c.Name):
+			return nil, fmt.Errorf("it has a column %q; the columns may be %s", c.Name, strings.Join(replyColumns, ", "))
+		case target != nil && c.Named() && len(c.Levels) > 0:
+			return nil, fmt.Errorf("%s must hold numbers, not text such as %q", c.Name, c.Levels[0])
+		case target != nil:
+			*target = c.Values
+		}
+	}
+	switch {
+	case r.estimand == nil:
+		return nil, errors.New("it needs a column estimand, with the name of what each row estimates")
+	case r.estimate == nil && r.p == nil && r.decision == nil:
+		return nil, errors.New("it needs a column estimate, p or decision")
+	case (r.lower == nil) != (r.upper == nil):
+		return nil, errors.New("lower and upper go together; a one-sided interval has Inf or -Inf at its other end")
+	case r.estimate == nil && (r.se != nil || r.lower != nil):
+		return nil, errors.New("se, lower and upper need a column estimate")
+	}
+	for i := range t.Rows() {
+		switch {
+		case r.estimand.Cell(i) == "":
+			return nil, fmt.Errorf("row %d has no estimand", i+1)
+		case cellOf(r.se, i) < 0:
+			return nil, fmt.Errorf("se is %g in row %d, and can't be negative", r.se[i], i+1)
+		case cellOf(r.df, i) <= 0:
+			return nil, fmt.Errorf("df is %g in row %d, and must be positive", r.df[i], i+1)
+		case cellOf(r.p, i) < 0 || cellOf(r.p, i) > 1+1e-9: // a sum of probabilities may round to above 1
+			return nil, fmt.Errorf("p is %g in row %d, and must be from 0 to 1", r.p[i], i+1)
+		case cellOf(r.lower, i) > cellOf(r.upper, i):
+			return nil, fmt.Errorf("lower is %g in row %d, which is above upper, %g", r.lower[i], i+1, r.upper[i])
+		}
+	}
+	return r, nil
+}
+
+// cellOf returns NaN for a column that is absent, or for row −1.
+func cellOf(column []float64, row int) float64 {
+	if column == nil || row < 0 {
+		return math.NaN()
+	}
+	return column[row]
+}
+
+func (rr *replyReader) read(t data.Table, set *data.Set, out *data.Result) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("the table of estimates is wrong: %w", err)
+		}
+	}()
+	r, err := newReplyTable(t)
+	if err != nil {
+		return err
+	}
+	var names []string
+	rows := map[string][]int{}
+	for i := range t.Rows() {
+		name := r.estimand.Cell(i)
+		if rows[name] == nil {
+			names = append(names, name)
+		}
+		rows[name] = append(rows[name], i)
+	}
+	for _, name := range names {
+		units, ids, err := rr.arrange(r.id, rows[name], set)
+		if err == nil {
+			err = rr.add(r, name, units, out)
+		}
+		if err != nil {
+			return fmt.Errorf("for %s, %w", name, err)
+		}
+		e := out.Estimates[len(out.Estimates)-1]
+		if e.OtherUnits = ids != nil && slices.Equal(ids, rr.items); rr.detailed {
+			e.IDs = ids
+		}
+	}
+	return nil
+}
+
+// arrange puts an estimand's rows in the order of its true values, where their
+// ids name people or items, or count from 1. A unit without a row gets −1.
+func (rr *replyReader) arrange(id *data.Column, rows []int, set *data.Set) (units []int, ids []string, _ error) {
+	if id == nil || !slices.ContainsFunc(rows, func(i int) bool { return id.Cell(i) != "" }) {
+		return rows, nil, nil
+	}
+	rowOf := make(map[string]int, len(rows))
+	for _, i := range rows {
+		name := id.Cell(i)
+		if _, twice := rowOf[name]; twice {
+			return nil, nil, fmt.Errorf("the id %q has two rows; give each occasion or quantity an estimand of its own", name)
+		}
+		rowOf[name], ids = i, append(ids, name)
+	}
+	for _, known := range [][]string{peopleOf(set), rr.items, countTo(len(rows))} {
+		units, found := make([]int, len(known)), 0
+		for u, name := range known {
+			units[u] = -1
+			if i, ok := rowOf[name]; ok {
+				units[u] = i
+				found++
+			}
+		}
+		if found == len(rows) {
+			return units, known, nil
+		}
+	}
+	return rows, ids, nil
+}
+
+// peopleOf returns the distinct ids in the table that a program is sent.
+func peopleOf(set *data.Set) (ids []string) {
+	if len(set.Responses) > 0 && set.IDs != nil {
+		return set.IDs
+	} else if len(set.Responses) > 0 {
+		return countTo(len(set.Responses[0][0]))
+	}
+	if c := set.Column("id"); c != nil {
+		seen := map[string]bool{}
+		for i := range c.Values {
+			if id := c.Cell(i); !seen[id] {
+				seen[id], ids = true, append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+func countTo(n int) []string {
+	ids := make([]string, n)
+	for i := range ids {
+		ids[i] = strconv.Itoa(i + 1)
+	}
+	return ids
+}
+
+// add adds one estimand, whose units are the given rows.
+func (rr *replyReader) add(r *replyTable, name string, rows []int, out *data.Result) error {
+	given := func(column []float64) bool {
+		return slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(cellOf(column, i)) })
+	}
+	estimand := &data.Estimand{Name: name}
+	null := math.NaN()
+	for _, i := range rows {
+		if v := cellOf(r.null, i); math.IsNaN(null) {
+			null = v
+		} else if v != null && !math.IsNaN(v) {
+			return fmt.Errorf("null is both %g and %g; an estimand has one null value", null, v)
+		}
+	}
+	if math.IsNaN(null) {
+		null = 0
+	}
+	estimand.Null = data.Null{Low: null, High: null}
+	// A test without an estimate may share the table with estimands that have one.
+	onlyTested := r.estimate == nil || !given(r.estimate) && (given(r.p) || r.decision != nil && given(r.decision.Values))
+	if !onlyTested {
+		estimand.Parts |= data.HasEstimate | data.OnScale
+	}
+	if !onlyTested && r.se != nil && (given(r.se) || !given(r.p)) {
+		estimand.Parts |= data.HasSE
+	}
+	if !onlyTested && (r.se != nil || r.lower != nil) {
+		estimand.Parts |= data.HasInterval | data.HasDecision
+	}
+	if r.p != nil || r.decision != nil {
+		estimand.Parts |= data.HasDecision
+	}
+	if estimand.Parts.Has(data.HasDecision) && (!onlyTested || r.decision != nil && r.decision.Named()) {
+		estimand.Parts |= data.HasDirection
+	}
+
+	e := out.Add(estimand, len(rows))
+	if e.Parts.Has(data.HasInterval) {
+		e.SetIntervals()
+	}
+	for u, i := range rows {
+		estimate := cellOf(r.estimate, i)
+		lower, upper := rr.interval(r, i)
+		if len(e.Estimate) > 0 {
+			e.Estimate[u] = estimate
+		}
+		if len(e.SE) > 0 {
+			e.SE[u] = cellOf(r.se, i)
+		}
+		if len(e.Lower) > 0 {
+			e.Lower[u], e.Upper[u] = lower, upper
+		}
+		if len(e.Decision) > 0 {
+			var err error
+			if e.Decision[u], err = rr.decide(r, i, estimate-null, lower-null, upper-null); err != nil {
+				return err
+			}
+		}
+	}
+	if rr.detailed {
+		r.detail(e, rows, null)
+	} else if len(e.SE) == 0 && (r.p != nil || r.statistic != nil) {
+		for _, i := range rows {
+			e.Statistic = append(e.Statistic, r.evidence(i))
+		}
+	}
+	return nil
+}
+
+// interval returns a row's own limits, or else estimate ± t(1 − α/2, df) · se.
+func (rr *replyReader) interval(r *replyTable, i int) (lower, upper float64) {
+	if r.lower != nil {
+		return cellOf(r.lower, i), cellOf(r.upper, i)
+	}
+	df := math.Inf(1)
+	if r.df != nil {
+		df = cellOf(r.df, i)
+	}
+	if math.IsNaN(df) || r.se == nil {
+		return math.NaN(), math.NaN()
+	} else if df != rr.df {
+		rr.df, rr.critical = df, means.TCritical(rr.alpha/2, df)
+	}
+	estimate, margin := cellOf(r.estimate, i), rr.critical*cellOf(r.se, i)
+	return estimate - margin, estimate + margin
+}
+
+// decide goes by the first that the table has of a decision, a p-value and an
+// interval. The estimate and the limits are measured from the null value.
+func (rr *replyReader) decide(r *replyTable, i int, estimate, lower, upper float64) (data.Decision, error) {
+	evidence, flagged := max(lower, upper), lower > 0 || upper < 0
+	switch {
+	case i < 0:
+	case r.decision != nil && r.decision.Named() && r.decision.Cell(i) != "":
+		words := []string{"decrease", "none", "increase"}
+		k := slices.Index(words, r.decision.Cell(i))
+		if k < 0 {
+			return 0, design.Unknown("decision", r.decision.Cell(i), words)
+		}
+		return data.Decision(k - 1), nil
+	case r.decision != nil:
+		if evidence = r.decision.Values[i]; evidence != 0 && evidence != 1 && !math.IsNaN(evidence) {
+			return 0, fmt.Errorf("decision is %g; it must be true or false, or one of decrease, none and increase", evidence)
+		}
+		flagged = evidence == 1
+	case r.p != nil:
+		evidence, flagged = r.p[i], r.p[i] <= rr.alpha
+	}
+	switch {
+	case math.IsNaN(evidence):
+		return data.NoVerdict, nil
+	case !flagged:
+		return data.None, nil
+	case estimate < 0:
+		return data.Decrease, nil
+	}
+	return data.Increase, nil
+}
+
+// evidence ranks a test for size-adjusted power: by the z of its p-value, if it has one.
+func (r *replyTable) evidence(i int) float64 {
+	if p := cellOf(r.p, i); !math.IsNaN(p) {
+		return means.TCritical(min(max(p, 1e-300), 1)/2, math.Inf(1))
+	}
+	return cellOf(r.statistic, i)
+}
+
+// detail adds the columns that are only for readers.
+func (r *replyTable) detail(e *data.Estimates, rows []int, null float64) {
+	var dfs, ps []float64
+	for _, i := range rows {
+		statistic := cellOf(r.statistic, i)
+		if r.statistic == nil {
+			statistic = (cellOf(r.estimate, i) - null) / cellOf(r.se, i)
+		}
+		e.Statistic, dfs, ps = append(e.Statistic, statistic), append(dfs, cellOf(r.df, i)), append(ps, cellOf(r.p, i))
+	}
+	if r.df != nil {
+		e.Detail("df", dfs...)
+	}
+	if r.p != nil {
+		e.Detail("p", ps...)
+	}
+}

@@ -1,0 +1,371 @@
+"""Lets a Python function serve as a deltasim method or generator.
+
+deltasim runs this file ahead of a script, which need only define the function.
+A script that is started in another way ends with
+
+    import deltasim; deltasim.serve(my_function)
+
+See docs/own-methods.md.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import inspect
+import itertools
+import json
+import os
+import random
+import sys
+import time
+import traceback
+import types
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any, BinaryIO, NoReturn
+
+try:
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa  # type: ignore[import-not-found, import-untyped, unused-ignore]
+except ModuleNotFoundError as missing:
+    sys.exit(
+        f"deltasim needs the Python package {missing.name}; "
+        f"run {sys.executable} -m pip install pandas pyarrow"
+    )
+
+__all__ = ["serve"]
+
+_Function = Callable[..., Any]
+_Columns = dict[str, Any]  # arrays of one length
+_Tables = dict[str, _Columns]
+
+
+class _UsageError(Exception):
+    """The function doesn't fit the design, or returned the wrong thing."""
+
+
+# Messages
+
+
+def _read_frame(source: BinaryIO) -> bytes:
+    return source.read(int.from_bytes(source.read(4), "little"))
+
+
+def _send(sink: BinaryIO, head: dict[str, Any], *tables: bytes) -> None:
+    for frame in (json.dumps(head).encode(), *tables):
+        sink.write(len(frame).to_bytes(4, "little"))
+        sink.write(frame)
+    sink.flush()
+
+
+class _Splitter:
+    """Gives each data set's rows of an Arrow stream."""
+
+    def __init__(self, stream: bytes, rows: list[int]) -> None:
+        self.stream = stream
+        self.edges = [0, *itertools.accumulate(rows)]
+        self.frame: pd.DataFrame | None = None
+        self.gappy: dict[str, type] = {}
+
+    def __call__(self, i: int) -> pd.DataFrame:
+        if self.frame is None:
+            table = pa.ipc.open_stream(self.stream).read_all()
+            self.frame = table.to_pandas(use_threads=False)
+            plain = {pa.int64(): np.int64, pa.bool_(): np.bool_}
+            for name, column in zip(table.column_names, table.columns):
+                if column.null_count and column.type in plain:
+                    self.gappy[name] = plain[column.type]
+        part = self.frame.iloc[self.edges[i] : self.edges[i + 1]].copy()
+        part.index = pd.RangeIndex(len(part))
+        if not self.gappy:
+            return part
+        # A missing value changes a column's type, but must do so in its own data set alone.
+        columns = {name: column.values for name, column in part.items()}
+        for name, dtype in self.gappy.items():
+            values = np.asarray(columns[name])
+            if not pd.isna(values).any():
+                columns[name] = values.astype(dtype)
+        return pd.DataFrame(columns)
+
+
+def _join(parts: list[_Columns]) -> bytes:
+    """Joins tables of the same shape into an Arrow stream."""
+    arrays = {}
+    for name, first in parts[0].items():
+        if isinstance(first, pd.Categorical):
+            codes = np.concatenate([part[name].codes for part in parts])
+            levels = [str(level) for level in first.categories]
+            arrays[name] = pa.DictionaryArray.from_arrays(
+                pa.array(codes, mask=codes < 0), pa.array(levels, pa.string())
+            )
+        else:
+            values = np.concatenate([part[name] for part in parts])
+            arrays[name] = pa.array(values, from_pandas=True)
+    batch = pa.record_batch(arrays)
+    stream = pa.BufferOutputStream()
+    with pa.ipc.new_stream(stream, batch.schema) as writer:
+        writer.write_batch(batch)
+    return bytes(stream.getvalue())
+
+
+def _answer(sink: BinaryIO, outcomes: dict[int, _Tables | str]) -> None:
+    """Sends one reply for all the outcomes of each shape."""
+    groups: dict[object, dict[int, Any]] = defaultdict(dict)
+    for number, outcome in outcomes.items():
+        groups[outcome if isinstance(outcome, str) else _shape(outcome)][number] = outcome
+    for shape, group in groups.items():
+        if isinstance(shape, str):
+            _send(sink, {"sets": list(group), "error": shape})
+            continue
+        names = next(iter(group.values()))
+        parts = {name: [tables[name] for tables in group.values()] for name in names}
+        listings = [
+            {"name": name, "rows": [len(next(iter(t.values()))) for t in tables]}
+            for name, tables in parts.items()
+        ]
+        _send(sink, {"sets": list(group), "tables": listings}, *map(_join, parts.values()))
+
+
+def _shape(tables: _Tables) -> object:
+    return tuple(
+        (table, name, tuple(x.categories) if isinstance(x, pd.Categorical) else x.dtype.kind)
+        for table, columns in tables.items()
+        for name, x in columns.items()
+    )
+
+
+# What the function returns
+
+
+def _as_array(value: Any, name: str) -> Any:
+    """Returns a copy as a Categorical, or an array of numbers, logicals or text."""
+    if isinstance(value, pd.Series):
+        value = value.values
+    if isinstance(value, pd.Categorical):
+        return value.copy()
+    array = np.array(value, ndmin=1)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim == 1 and array.dtype.kind in "biufU":
+        return array
+    if array.ndim == 1 and array.dtype.kind == "O":
+        kind = pd.api.types.infer_dtype(array)
+        if kind == "string":
+            return array
+        if kind in ("boolean", "integer", "floating", "mixed-integer-float", "empty"):
+            return np.where(pd.isna(array), np.nan, array).astype(float)
+    raise _UsageError(f"{name} must be one column of numbers, text or logicals")
+
+
+def _as_columns(value: Any, what: str) -> _Columns:
+    """Returns a data frame, a dict or a list of dicts as columns of one length."""
+    if isinstance(value, list) and all(isinstance(row, Mapping) for row in value):
+        value = pd.DataFrame(value)
+    if not isinstance(value, (dict, pd.DataFrame, pd.Series)):
+        raise _UsageError(f"{what} must be a data frame or a dict, not {type(value).__name__}")
+    columns = {str(name): _as_array(x, f"in {what}, {name}") for name, x in value.items()}
+    if not columns:
+        raise _UsageError(f"{what} has no columns")
+    rows = max(map(len, columns.values()))
+    for name, x in columns.items():
+        if len(x) == 1 and rows > 1:
+            columns[name] = x.repeat(rows)
+        elif len(x) != rows:
+            raise _UsageError(
+                f"in {what}, {name} has {len(x)} values, and another column has {rows}"
+            )
+    return columns
+
+
+def _as_generated(value: Any) -> _Tables:
+    truth: Any = {}
+    if isinstance(value, tuple) and len(value) == 2:
+        value, truth = value
+    elif isinstance(value, dict) and "data" in value and set(value) <= {"data", "truth"}:
+        value, truth = value["data"], value.get("truth", {})
+    tables = {"data": _as_columns(value, "the data")}
+    try:
+        values = {str(name): np.ravel(x).astype(float) for name, x in truth.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise _UsageError('the truth must be named numbers, as in {"difference": 0.5}') from None
+    if values:
+        tables["truth"] = {
+            "name": np.array(list(values)).repeat([len(x) for x in values.values()]),
+            "value": np.concatenate(list(values.values())),
+        }
+    return tables
+
+
+# What the function gets
+
+
+class _Seeder:
+    """Seeds random, numpy.random, each default_rng() without a seed, and global generators."""
+
+    def __init__(self) -> None:
+        self.default_rng = np.random.default_rng
+        vars(np.random)["default_rng"] = self.generator
+        self.loading = True
+        self.lasting: list[object] = []
+        self.seed([1])  # what a script draws as it loads must be the same for every worker
+
+    def adopt(self, namespace: dict[str, Any]) -> None:
+        """Ends the loading. A generator made by now would carry on between data sets."""
+        kinds = (np.random.Generator, np.random.RandomState, random.Random)
+        self.lasting += [x for x in namespace.values() if isinstance(x, kinds)]
+        self.lasting, self.loading = list(dict.fromkeys(self.lasting)), False
+
+    def seed(self, words: list[int]) -> None:
+        self.words, self.made = words, 0
+        random.seed(str(words))
+        np.random.seed(words)
+        for source in self.lasting:
+            if isinstance(source, np.random.Generator):
+                bits = source.bit_generator
+                bits.state = type(bits)(self.fresh()).state
+            elif isinstance(source, np.random.RandomState):
+                source.seed(self.fresh())
+            elif isinstance(source, random.Random):
+                source.seed(str(self.fresh()))
+
+    def fresh(self) -> list[int]:
+        self.made += 1
+        return [*self.words, self.made]
+
+    def generator(self, seed: Any = None) -> np.random.Generator:
+        generator = self.default_rng(self.fresh() if seed is None else seed)
+        if self.loading:
+            self.lasting.append(generator)
+        return generator
+
+
+_seeder = _Seeder()
+
+
+def _find_function(request: dict[str, Any], served: _Function | None) -> _Function:
+    name = request.get("function")
+    if name is None and served is not None:
+        return served
+    script = vars(sys.modules["__main__"])
+    defined = [k for k, f in script.items() if inspect.isfunction(f) and f.__module__ == "__main__"]
+    if name is None:
+        only = len(defined) == 1 and request["role"] not in script
+        name = defined[0] if only else request["role"]
+    function: _Function | None = script.get(name)
+    if not callable(function):
+        advice = f"; choose one of {', '.join(defined)} with `function`" if defined else ""
+        raise _UsageError(f"the script defines no function {name}{advice}")
+    return function
+
+
+def _bind(
+    function: _Function, request: dict[str, Any], tables: dict[str, _Splitter]
+) -> Callable[[int], _Tables]:
+    """Returns a call for the i-th data set, with the arguments that the function names."""
+    analysing = request["role"] == "analyse"
+    parameters = list(inspect.signature(function).parameters.values())[analysing:]
+    wanted = {p.name for p in parameters}
+    settings = request["settings"]
+    if any(p.kind is p.VAR_KEYWORD for p in parameters):
+        wanted |= set(settings)
+    for name in settings:
+        if name not in wanted and "settings" not in wanted:
+            raise _UsageError(
+                f"the function has no argument for the setting {name}; "
+                "add one, or an argument `settings` for them all"
+            )
+    offered = {"settings": settings, **({"alpha": request["alpha"]} if analysing else {})}
+    fixed = json.dumps({k: v for k, v in {**offered, **settings}.items() if k in wanted})
+    wanted -= set(settings)
+    if analysing and "items" in wanted and "items" not in tables:
+        raise _UsageError(
+            "the function uses the items' parameters, which aren't known; add `items: {bank: FILE}`"
+        )
+
+    def call(i: int) -> _Tables:
+        arguments = json.loads(fixed)  # afresh, since the function may change them
+        if "rng" in wanted:
+            arguments["rng"] = _seeder.generator()
+        if not analysing:
+            return _as_generated(function(**arguments))
+        if "items" in wanted:
+            arguments["items"] = tables["items"](i)
+        value = function(tables["data"](i), **arguments)
+        return {"estimates": _as_columns(value, "the function's value")}
+
+    return call
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, _UsageError):
+        return str(error)
+    script = getattr(sys.modules["__main__"], "__file__", "")
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == script:
+            place = f"{os.path.basename(script)}, line {line}: "
+    return f"{place}{type(error).__name__}: {error}"
+
+
+def _respond(
+    request: dict[str, Any], source: BinaryIO, sink: BinaryIO, served: _Function | None
+) -> None:
+    tables = {t["name"]: _Splitter(_read_frame(source), t["rows"]) for t in request["tables"]}
+    try:
+        call = _bind(_find_function(request, served), request, tables)
+    except _UsageError as error:
+        _send(sink, {"sets": request["sets"], "error": str(error)})
+        return
+    outcomes: dict[int, _Tables | str] = {}
+    patience = min(1, request["timeout"] / 4)
+    due = time.monotonic() + patience
+    for i, number in enumerate(request["sets"]):
+        _seeder.seed(request["seeds"][i])
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                outcomes[number] = call(i)
+            except Exception as error:  # noqa: BLE001 - it is this data set's failure
+                outcomes[number] = _describe(error)
+        for text in dict.fromkeys(f"{w.category.__name__}: {w.message}" for w in caught):
+            _send(sink, {"sets": [number], "warning": text})
+        if time.monotonic() > due:
+            _answer(sink, outcomes)
+            outcomes, due = {}, time.monotonic() + patience
+    _answer(sink, outcomes)
+
+
+def serve(function: _Function | None = None) -> NoReturn:
+    """Answers deltasim's requests, with the function or else one of the script's, and exits."""
+    if "DELTASIM_REQUESTS" not in os.environ:
+        sys.exit("this script is to be started by deltasim, as a design's command")
+    faulthandler.enable()
+    _seeder.adopt(vars(sys.modules["__main__"]))
+    with (
+        open(os.environ["DELTASIM_REQUESTS"], "rb") as source,
+        open(os.environ["DELTASIM_REPLIES"], "wb") as sink,
+    ):
+        _send(sink, {"protocol": 1})
+        while head := _read_frame(source):
+            _respond(json.loads(head), source, sink, function)
+    sys.exit()
+
+
+def _run(path: str) -> NoReturn:
+    """Runs a script as Python would, and then serves its function."""
+    if not os.path.isfile(path):
+        sys.exit(f"there is no file {path}; paths are relative to the design")
+    script = types.ModuleType("__main__")
+    script.__file__ = path
+    sys.modules["deltasim"], sys.modules["__main__"] = sys.modules["__main__"], script
+    del sys.argv[0]
+    sys.path.insert(0, os.path.dirname(path))
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    exec(code, vars(script))  # noqa: S102 - running it is the point
+    serve()
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1])

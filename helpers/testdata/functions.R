@@ -1,0 +1,45 @@
+offset <- rnorm(1)
+
+generate <- function(n, effect) {
+  # Types and levels differ between the data sets of a batch.
+  count <- if (runif(1) < 0.5) 1:2 else c(1L, NA)
+  list(
+    data = data.frame(group = rep(c("b", "a"), n), y = rnorm(2 * n) + c(effect, 0) + offset, count, site = factor(sample(3, 1))),
+    truth = list(difference = effect)
+  )
+}
+
+welch <- function(data, alpha) {
+  test <- t.test(data$y[data$group == "b"], data$y[data$group == "a"], conf.level = 1 - alpha)
+  data.frame(estimand = "difference", estimate = -diff(test$estimate), se = test$stderr, df = test$parameter)
+}
+
+draws <- function(data) {
+  list(estimand = c("draw", "types"), estimate = c(runif(1), is.integer(data$count) + nlevels(data$site)))
+}
+
+given <- function(data, k, settings) {
+  stopifnot(identical(k, 2), identical(settings$more, list(df = Inf, v = c(1, 2.5), word = "Δθ")))
+  c(list(estimand = "a"), estimate = k)
+}
+
+trouble <- function(data, fault) {
+  print(data)
+  system2("echo", "from another process")
+  readLines("stdin")
+  if (data$y[1] > 1) {
+    switch(fault,
+      error = stop("no fit"),
+      warning = warning("careful"),
+      crash = { message("last words"); quit(status = 3) },
+      text = return(list(estimand = "a", estimate = "big")),
+      nothing = return(NULL)
+    )
+  }
+  list(estimand = "a", estimate = data$y[1])
+}
+
+eap <- function(data, items, mirt_model) {
+  scores <- mirt::fscores(mirt_model, response.pattern = as.matrix(data[items$item]), theta_lim = c(-8, 8), quadpts = 161)
+  list(estimand = "theta", estimate = scores[, 1])
+}
