@@ -361,9 +361,12 @@ def _run(path: str) -> NoReturn:
     sys.modules["deltasim"], sys.modules["__main__"] = sys.modules["__main__"], script
     del sys.argv[0]
     sys.path.insert(0, os.path.dirname(path))
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
-    exec(code, vars(script))  # noqa: S102 - running it is the point
+    try:
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+        exec(code, vars(script))  # noqa: S102 - running it is the point
+    except Exception as error:  # noqa: BLE001 - shown without this file's own lines
+        sys.exit(_describe(error))
     serve()
 
 
