@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +74,13 @@ func Open(name string) (Source, error) {
 	return Source{Name: name, Text: text, Dir: filepath.Dir(name)}, err
 }
 
-var sections = []string{"seed", "replications", "by", "null_condition", "factors", "exclude", "common_random_numbers", "generate", "analyse", "summarise", "report", "data", "files"}
+// sections is the keys of a design that its Header doesn't read.
+var sections = func() (keys []string) {
+	for _, f := range Fields(reflect.TypeFor[Outline]())[len(Fields(reflect.TypeFor[Header]())):] {
+		keys = append(keys, f.Key)
+	}
+	return keys
+}()
 
 type parser struct {
 	*Design

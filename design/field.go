@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -106,8 +107,20 @@ func (f *Field) allows(v float64) bool {
 	return f.Range == "" || (v > f.low || f.lowIn && v == f.low) && (v < f.high || f.highIn && v == f.high)
 }
 
-// bounds words the field's range.
-func (f *Field) bounds() string {
+// Bounds returns the finite ends of the field's range, under JSON Schema's names.
+func (f *Field) Bounds() map[string]float64 {
+	bounds := map[string]float64{}
+	if f.Range != "" && !math.IsInf(f.low, 0) {
+		bounds[map[bool]string{true: "minimum", false: "exclusiveMinimum"}[f.lowIn]] = f.low
+	}
+	if f.Range != "" && !math.IsInf(f.high, 0) {
+		bounds[map[bool]string{true: "maximum", false: "exclusiveMaximum"}[f.highIn]] = f.high
+	}
+	return bounds
+}
+
+// rangeInWords words the field's range.
+func (f *Field) rangeInWords() string {
 	var parts []string
 	if f.low > -1e300 {
 		parts = append(parts, map[bool]string{true: "at least ", false: "above "}[f.lowIn]+FormatNumber(f.low))

@@ -34,6 +34,8 @@ func Main(registry runner.Registry) {
 	os.Exit(Run(ctx, registry, os.Args[1:], os.Stdout, os.Stderr))
 }
 
+func init() { cobra.EnableCommandSorting = false }
+
 // An app is what every command has.
 type app struct {
 	registry       runner.Registry
@@ -54,7 +56,8 @@ func Run(ctx context.Context, registry runner.Registry, args []string, stdout, s
 	root := &cobra.Command{
 		Use:           "deltasim",
 		Short:         "Monte Carlo simulation studies, from a YAML design to Parquet",
-		Version:       folder.ProgramVersion(),
+		Example: "  deltasim run chalmers-2025\n  deltasim init my-study",
+Version:       folder.ProgramVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
@@ -63,21 +66,21 @@ func Run(ctx context.Context, registry runner.Registry, args []string, stdout, s
 			return err
 		},
 	}
-	root.AddCommand(
-		a.runCommand(),
-		a.checkCommand(),
-		a.tableCommand(),
-		a.plotCommand(),
-		a.reportCommand(),
-		a.effectsCommand(),
-		a.solveCommand(),
-		a.analyseCommand(),
-		a.scoreCommand(),
-		a.calibrateCommand(),
-		a.replayCommand(),
-		a.mergeCommand(),
-		a.submitCommand(),
-	)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Write a design:", []*cobra.Command{a.initCommand(), a.listCommand(), a.explainCommand(), a.checkCommand()}},
+		{"Run it:", []*cobra.Command{a.runCommand(), a.solveCommand(), a.submitCommand(), a.mergeCommand()}},
+		{"Read a run:", []*cobra.Command{a.tableCommand(), a.plotCommand(), a.reportCommand(), a.effectsCommand(), a.replayCommand()}},
+		{"Real data:", []*cobra.Command{a.analyseCommand(), a.scoreCommand(), a.calibrateCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, c := range group.commands {
+			c.GroupID = group.title
+			root.AddCommand(c)
+		}
+	}
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
