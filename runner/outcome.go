@@ -77,6 +77,3 @@ func (l *lab) addRow(series string, replication int, e *data.Estimates, truth, w
 	}
 	l.rows = append(l.rows, namedRow{series, row})
 }
-
-// TEMPORARY: the lab has tallied the outcome already.
-func (o *outcome) tally(*results.Tally, []results.Row) ([]results.Row, error) { return nil, nil }

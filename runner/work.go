@@ -24,8 +24,6 @@ type work struct {
 	goals    *results.Goals
 	units    bool
 	store    *folder.Store
-
-	replications int // TEMPORARY: use newWork
 }
 
 // newWork returns all of a study's work, with nothing stored.
@@ -73,9 +71,6 @@ func (w *work) wanted(place int) []results.Range {
 
 // tasks returns what is owed in a condition, in replication order.
 func (w *work) tasks(c int) []task {
-	if w.goals == nil { // TEMPORARY
-		w.goals, w.store = w.Goals(w.replications), new(folder.Store)
-	}
 	missing := make([][]results.Range, len(w.Variants))
 	var edges []int // where the set of variants may change
 	for v, key := range w.KeysOf(c) {
