@@ -198,6 +198,9 @@ func (s *Items) choose(schema *data.Schema) (*form, error) {
 	} else if len(use) == 0 {
 		return nil, design.Invalid("items.use", "use lists no items; name some, or leave it out")
 	}
+	if schema.Exact && len(use) < len(answered) {
+		return nil, design.Invalid("items", "`persons: exact` gives the sum over all the items, so a short form can't go with it; generate just its items")
+	}
 	for _, name := range use {
 		k, j := slices.Index(offered, name), slices.Index(answered, name)
 		switch {

@@ -40,6 +40,7 @@ type Schema struct {
 	Items      []Item // the columns of each response matrix
 	Occasions  int    // the number of response matrices
 	KnownItems bool   // whether Set.Known holds the items
+	Exact      bool   // whether Set.Weights makes the rows a distribution of sum scores
 	Samples    bool   // whether Set.Sample gives further people
 	Truths     []string
 	Stated     bool // the user named the Truths, under the setting truth, so each must be used

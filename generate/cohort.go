@@ -35,7 +35,7 @@ func (s *Responses) bindPeople(g *responses) error {
 		if c.Name == "id" || slices.Contains(personNames, c.Name) {
 			return design.Invalid(path, "the name %s is taken; give the covariate another", c.Name)
 		}
-		q, err := compileQuantity(path, c.Value, s.Persons, variables)
+		q, err := compileQuantity(path, c.Value, g.schema.Rows, variables)
 		if err != nil {
 			return err
 		}
@@ -49,16 +49,16 @@ func (s *Responses) bindPeople(g *responses) error {
 		variables = append(variables, expr.Variable{Name: c.Name, Levels: column.Levels})
 	}
 	var errs [5]error
-	p.theta, errs[0] = newNumbers("theta", s.Theta, s.Persons, variables)
+	p.theta, errs[0] = newNumbers("theta", s.Theta, g.schema.Rows, variables)
 	for _, name := range personNames[1:] {
 		variables = append(variables, expr.Variable{Name: name})
 	}
 	if s.Change != nil {
-		p.change, errs[1] = newNumbers("change", s.Change, s.Persons, variables)
+		p.change, errs[1] = newNumbers("change", s.Change, g.schema.Rows, variables)
 	}
 	if s.Missing != nil {
 		p.missing = new(quantity)
-		if *p.missing, errs[2] = newNumbers("missing", s.Missing, s.Persons, variables); slices.ContainsFunc(p.missing.fixed, notChance) {
+		if *p.missing, errs[2] = newNumbers("missing", s.Missing, g.schema.Rows, variables); slices.ContainsFunc(p.missing.fixed, notChance) {
 			errs[2] = design.Invalid("missing", "missing is a chance, so it must lie from 0 to 1, such as 0.05")
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Responses) bindPeople(g *responses) error {
 	g.reference = *p
 	g.reference.law, g.reference.change = s.Reference.Theta, quantity{fixed: []float64{0}}
 	if s.Reference.Change != nil {
-		g.reference.change, errs[3] = newNumbers("reference.change", s.Reference.Change, s.Persons, variables)
+		g.reference.change, errs[3] = newNumbers("reference.change", s.Reference.Change, g.schema.Rows, variables)
 	}
 	if d := s.Reference.Theta; d != nil && !(d.StdDev() > 0 && d.StdDev() < math.Inf(1)) {
 		errs[4] = design.Invalid("reference.theta", "a reference population needs a finite SD above 0, as normal(0, 1) has")

@@ -28,7 +28,7 @@ var responsesKind = Kind{
 //	theta_mean, theta_sd          the population's, where theta is a distribution
 //	reference_mean, reference_sd  likewise, for further samples
 type Responses struct {
-	Persons    int                      `required:"true" range:"[1, inf)" doc:"The number of people in a data set."`
+	Persons    design.Or[int]           `required:"true" oneof:"exact" range:"[1, inf)" doc:"The number of people in a data set; or exact, to compute the distribution of the sum scores instead."`
 	Covariates design.Named[*expr.Expr] `doc:"Variables that methods can see, by name. Each may use row, the person's number, and those above it."`
 	Theta      *expr.Expr               `default:"normal(0, 1)" doc:"Each person's θ at the first occasion: a number, a distribution, or an expression in row and the covariates."`
 	Change     *expr.Expr               `doc:"Each person's Δθ from one occasion to the next. It may also use theta, occasion (2, 3, …) and previous, their last θ. Left out: there is one occasion."`
@@ -59,7 +59,10 @@ type responses struct {
 
 // Bind implements Settings.
 func (s *Responses) Bind(w *data.Worker) (Generator, error) {
-	g := &responses{worker: w, schema: data.Schema{Rows: s.Persons, Occasions: s.Occasions, KnownItems: true}}
+	if s.Persons.Word == "exact" {
+		return s.bindExact(w)
+	}
+	g := &responses{worker: w, schema: data.Schema{Rows: s.Persons.Value, Occasions: s.Occasions, KnownItems: true}}
 	if s.Occasions == 0 {
 		if g.schema.Occasions = 1; s.Change != nil {
 			g.schema.Occasions = 2

@@ -168,7 +168,12 @@ func (l *lab) bindMethods(schema *data.Schema) (mistakes design.Mistakes) {
 		if m.mistakes != nil {
 			continue
 		}
-		if m.unbound = safely(func() (err error) { m.Method, err = m.Settings.Bind(binding); return err }); m.unbound != nil {
+		if m.unbound = safely(func() (err error) {
+			if m.Method, err = m.Settings.Bind(binding); err == nil && schema.Exact {
+				return analyse.Exactly(m.Method)
+			}
+			return err
+		}); m.unbound != nil {
 			v := &l.Variants[m.variant]
 			m.Method = nil
 			mistakes.Merge(l.Design.Methods[v.Method].Place(m.unbound, l.condition.With(v.Levels)))

@@ -50,6 +50,9 @@ func memoryLimit() float64 {
 // Workers returns how many of the wanted workers fit in memory. It is a mistake
 // for not even one to fit.
 func (s *Study) Workers(wanted int, keepUnits bool) (int, error) {
+	if keepUnits && s.Exact {
+		return 0, design.Mistakes{{Position: s.Design.At("generate", "persons"), Message: "`persons: exact` draws no people, so there are no units to keep or replay"}}
+	}
 	need := s.largest.bytes
 	if keepUnits {
 		need += float64(s.largest.rows) * float64(s.largest.variants+2) * float64(2*8*(results.RowFields+2))

@@ -33,6 +33,9 @@ type Study struct {
 	// condition, and Vectors the number of response vectors.
 	Units, Vectors float64
 
+	// Exact says that some condition has `persons: exact`, and so no people.
+	Exact bool
+
 	largest  footprint         // the condition that takes the most memory
 	crossing []design.Crossing // of the factors that each method uses
 }

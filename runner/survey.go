@@ -19,6 +19,7 @@ type findings struct {
 	versions       map[string]int
 	commands       []string
 	warnings       []string
+	exact          bool
 	truths         truths
 	subgroups      [][]string
 	units, vectors float64
@@ -94,6 +95,7 @@ func (f *findings) examine(l *lab, c int) {
 		if f.warnings = addNew(f.warnings, schema.Warnings...); schema.Stated {
 			f.truths.stated = addNew(f.truths.stated, schema.Truths...)
 		}
+		f.exact = f.exact || schema.Exact
 		f.units, f.vectors = f.units+float64(schema.Rows), f.vectors+float64(schema.Rows)*float64(schema.Occasions)
 		if size := measureFootprint(c, schema, len(variants)); size.bytes > f.largest.bytes {
 			f.largest = size
@@ -146,7 +148,7 @@ func (f *findings) report(s *Study, all *truths, mistakes *design.Mistakes) {
 			s.Variants[v].Estimands = declare(s.Variants[v].Estimands, e)
 		}
 	}
-	s.Units, s.Vectors = s.Units+f.units, s.Vectors+f.vectors
+	s.Units, s.Vectors, s.Exact = s.Units+f.units, s.Vectors+f.vectors, s.Exact || f.exact
 	if f.largest.bytes > s.largest.bytes {
 		s.largest = f.largest
 	}

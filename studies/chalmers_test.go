@@ -133,3 +133,31 @@ func TestChalmers(t *testing.T) {
 		}
 	})
 }
+
+// With the same seed, both runs have the same items in each replication. A
+// simulated rate then differs from the exact one by binomial error alone.
+func TestChalmersExactly(t *testing.T) {
+	set := []string{"report=", "summarise=[type1, power, bias, rmsd]", "analyse.WML={kind: classical-change, population: 'normal(0, 1)'}", "analyse.EAP.estimator=eap-sum"}
+	persons, replications := 5000.0, 20.0
+	if !*full {
+		set, persons, replications = append(set, "factors.post_mean=[-0.5]"), 500, 3
+	}
+	set = append(set, fmt.Sprint("replications=", replications))
+	simulated, exact := summary(t, chalmers(t, set...)), summary(t, chalmers(t, append(set, "generate.persons=exact")...))
+	var rates, others agreement
+	for key, want := range exact {
+		got := simulated[key]
+		if !strings.HasSuffix(key, "rejection") {
+			if replications >= 20 { // fewer give no standard error to speak of
+				others.add(got, want)
+			}
+		} else if n := persons * replications; n*min(want[0], 1-want[0]) >= 10 {
+			// The rate's spread over items, from its MCSE, is no part of the binomial variance.
+			variance := want[0]*(1-want[0]) - want[1]*want[1]*(replications-1)
+			rates.add([2]float64{got[0], math.Sqrt(variance / n)}, [2]float64{want[0], 0})
+		}
+	}
+	if rates.check(t, 500); *full {
+		others.check(t, 10000)
+	}
+}

@@ -79,7 +79,9 @@ func describe(s *runner.Study) string {
 		fmt.Fprintf(&b, " (%d more %s excluded)", excluded, map[bool]string{true: "is", false: "are"}[excluded == 1])
 	}
 	fmt.Fprintf(&b, " × %s = %s", count(replications, "replication"), count(float64(conditions)*replications, "data set"))
-	if s.Vectors > 0 {
+	if s.Exact {
+		b.WriteString(", as exact distributions")
+	} else if s.Vectors > 0 {
 		fmt.Fprintf(&b, ", with %s", count(s.Vectors*replications, "response vector"))
 	} else if s.Units > 0 {
 		fmt.Fprintf(&b, ", with %s", count(s.Units*replications, "row"))

@@ -56,8 +56,8 @@ func Run(ctx context.Context, registry runner.Registry, args []string, stdout, s
 	root := &cobra.Command{
 		Use:           "deltasim",
 		Short:         "Monte Carlo simulation studies, from a YAML design to Parquet",
-		Example: "  deltasim run chalmers-2025\n  deltasim init my-study",
-Version:       folder.ProgramVersion(),
+		Example:       "  deltasim run chalmers-2025\n  deltasim init my-study",
+		Version:       folder.ProgramVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error {

@@ -79,14 +79,14 @@ func keysOf(t reflect.Type) object {
 }
 
 func value(f *design.Field, t reflect.Type) object {
-	switch form, inner := formOf(t); form {
+	switch written, inner := formOf(t); written {
 	case text, file:
 		if len(f.OneOf) > 0 {
 			return anyOf(object{"enum": f.OneOf}, ref("factor"))
 		}
 		return typed("string", "number", "boolean")
 	case number, whole:
-		numbers := typed(map[form]string{number: "number", whole: "integer"}[form])
+		numbers := typed(map[form]string{number: "number", whole: "integer"}[written])
 		for key, bound := range f.Bounds() {
 			numbers[key] = bound
 		}

@@ -24,23 +24,9 @@ func (b Bank) SumScoreTable(prior Prior) []SumScore {
 	}
 	r := newRule(b, newDensity(prior))
 	var logMass [][]float64 // by sum and node
-	var p, like, next []float64
+	var buffers [3][]float64
 	for q, theta := range r.nodes {
-		like = append(like[:0], 1)
-		for j := range b {
-			p = b[j].Probabilities(p, theta)
-			next = resize(next, len(like)+len(p)-1)
-			clear(next)
-			for sum, l := range like {
-				if l > 1e-280 { // stay clear of denormals, which are slow
-					for k, pk := range p {
-						next[sum+k] += l * pk
-					}
-				}
-			}
-			like, next = next, like
-		}
-		for sum, l := range like {
+		for sum, l := range b.sumScoreChances(&buffers, theta) {
 			if q == 0 {
 				logMass = append(logMass, make([]float64, len(r.nodes)))
 			}
