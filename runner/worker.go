@@ -14,7 +14,7 @@ import (
 
 // Limits on a batch, for the generators and methods that want one.
 const (
-	batchTime  = 250 * time.Millisecond
+	batchTime  = 1500 * time.Millisecond
 	batchSets  = 512
 	batchBytes = 32 << 20
 )
