@@ -63,6 +63,20 @@ func (r *Reading) Show(ctx context.Context, tables []*design.Table, figures []*d
 	return built[:len(tables)], drawings, ctx.Err()
 }
 
+// Estimands returns the names of the study's estimands, or nil unless every method declares its own.
+func (r *Reading) Estimands() (names []string) {
+	s, err := r.Study()
+	if err != nil || !s.allDeclared() {
+		return nil
+	}
+	for _, v := range s.Variants {
+		for _, e := range v.Estimands {
+			names = addNew(names, e.Name)
+		}
+	}
+	return names
+}
+
 // storedRows reads a folder's replications, if anyone asks for them.
 type storedRows struct {
 	*Reading

@@ -74,3 +74,7 @@ report:
       measure: type1
     - title: Power, which real data can't show
       measure: power
+  figures:
+    - {title: Type I error at α = 0.05, measure: type1, y: method, estimand: change}
+    - {title: Power, measure: power, y: method, estimand: change}
+    - {title: Agreement between the methods, measure: mean, y: method, estimand: kappa}

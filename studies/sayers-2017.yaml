@@ -164,3 +164,22 @@ report:
       where: error == 1 and dropout == "none" and method != "model_paired"
       rows: [cohort, criterion]
       columns: [n, method]
+  labels:
+    error: Measurement error, as a multiple of the cohort's own
+    hip: Hip
+    knee: Knee
+    rtn: Return to normal
+    mid: MID
+    mcii: MCII
+    pass: PASS
+    omeract-oarsi: OMERACT-OARSI
+  figures:
+    - {title: Sensitivity, measure: sensitivity, x: error, rows: [cohort], columns: [criterion], where: *complete}
+    - {title: Specificity, measure: specificity, x: error, rows: [cohort], columns: [criterion], where: *complete}
+    - title: Bias of the responder rate, by dropout
+      measure: bias
+      estimand: rate
+      y: criterion
+      rows: [cohort]
+      columns: [dropout]
+      where: error == 1 and n == 200 and method != "model_paired"

@@ -92,3 +92,16 @@ report:
       estimand: mean_oldest
       where: proxy_share == 0.1 and validation_size == 745 and informant_bias == "none"
       note: The paper found 12 points more with proxies than without, at a mean age of 89. This is a likeness, with a generator tuned to that figure.
+  labels:
+    proxy_share: Share who answer by proxy
+    validation_size: Size of the validation sample
+    informant_bias: informant's bias
+    mean_first: prevalence
+    rate: yearly change
+  figures:
+    - {title: Bias of the prevalence at the first wave, measure: bias, estimand: mean_first, x: proxy_share, columns: [informant_bias]}
+    - {title: Bias of the yearly change in memory, measure: bias, estimand: rate, x: proxy_share, columns: [informant_bias]}
+    - title: Intervals for the prevalence at the first wave
+      kind: zip
+      estimand: mean_first
+      where: proxy_share == 0.1 and validation_size == 745 and informant_bias == "none"

@@ -144,19 +144,20 @@ func (a *app) plotRun(ctx context.Context, f *plotFlags, dir string) error {
 	if r.Incomplete != "" {
 		a.say("%s is incomplete. The figures show the replications that it has so far.", r.Dir)
 	}
-	drawn := withCharts(slices.Clone(drawings))
+	drawn := slices.DeleteFunc(slices.Clone(drawings), func(d runner.Drawing) bool { return d.Err != nil })
+	fault := slices.IndexFunc(drawings, func(d runner.Drawing) bool { return !errors.Is(d.Err, figure.ErrEmpty) })
 	switch {
 	case len(drawings) == 0:
 		return refusef("the run has none of the main measures; choose one with --measure")
-	case len(drawn) == 0 && errors.Is(drawings[0].Err, figure.ErrEmpty):
-		return refusef("%v", drawings[0].Err)
+	case len(drawn) == 0 && fault < 0:
+		return refusef("%v", figure.ErrEmpty)
 	case len(drawn) == 0:
-		return drawings[0].Err
+		return drawings[fault].Err
 	case f.out != "" && len(drawn) > 1:
-		a.say("This is %s, the first of %d figures. Choose another with --figure or --measure, or leave out --out to get all.", drawn[0].Name, len(drawn))
+		a.say("This is %s, the first of %d figures. Choose another with --figure, --measure or --estimand, or leave out --out to get all.", drawn[0].Name, len(drawn))
 		drawn = drawn[:1]
-	case drawings[0].Spec.Name != "": // the design asked for them, so say which are missing
-		a.charts(drawings)
+	default:
+		a.charts(drawings) // says which are missing
 	}
 	for _, d := range drawn {
 		if err := a.saveChart(f, d.Chart, filepath.Join(dir, figuresDir, d.Name+"."+f.format), state(r.Manifest)); err != nil {
@@ -186,10 +187,8 @@ func (f *plotFlags) figures(r *runner.Reading) ([]*design.Figure, error) {
 	spec := f.Figure
 	if err := r.Design.PrepareFigure(&spec); err != nil {
 		return nil, err
-	} else if spec.Measure != "" {
-		return []*design.Figure{&spec}, nil
 	}
-	return ofMainMeasures(r, spec), nil
+	return spread(r, spec), nil
 }
 
 // mainFigures returns the figures of the design's report or, without any, one for each main measure.
@@ -199,28 +198,38 @@ func mainFigures(r *runner.Reading) []*design.Figure {
 	}
 	var spec design.Figure
 	_ = r.Design.PrepareFigure(&spec) // it names nothing, so nothing can be wrong
-	return ofMainMeasures(r, spec)
+	return spread(r, spec)
 }
 
-func ofMainMeasures(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
-	for _, m := range mainMeasures(r) {
-		one := spec
-		one.Measure, specs = m, append(specs, &one)
+// spread returns a figure for each main measure, unless it names one, and for
+// each of a few estimands that it leaves open, since their scales may differ.
+func spread(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
+	measures, estimands := []string{spec.Measure}, []string{spec.Estimand}
+	if spec.Measure == "" {
+		measures = mainMeasures(r)
+	}
+	if spec.Estimand == "" && !slices.Contains(spec.Shown(), "estimand") {
+		if declared := r.Estimands(); len(declared) > 1 && len(declared) <= 12 {
+			estimands = declared
+		}
+	}
+	for _, m := range measures {
+		for _, e := range estimands {
+			one := spec
+			one.Measure, one.Estimand, specs = m, e, append(specs, &one)
+		}
 	}
 	return specs
 }
 
-func withCharts(drawings []runner.Drawing) []runner.Drawing {
-	return slices.DeleteFunc(drawings, func(d runner.Drawing) bool { return d.Err != nil })
-}
-
-// charts returns the charts of some drawings, and says why the others have none.
+// charts returns the charts of some drawings, and says why the others have
+// none, unless nobody named them and they have no results.
 func (a *app) charts(drawings []runner.Drawing) (charts []*figure.Chart) {
 	for _, d := range drawings {
-		if d.Err != nil {
-			a.say("Warning: there is no %s: %v", d.Spec.Name, d.Err)
-		} else {
+		if d.Err == nil {
 			charts = append(charts, d.Chart)
+		} else if d.Spec.Name != "" || !errors.Is(d.Err, figure.ErrEmpty) {
+			a.say("Warning: there is no %s: %v", cmp.Or(d.Spec.Name, strings.TrimSpace("figure of "+d.Spec.Measure+" "+d.Spec.Estimand)), d.Err)
 		}
 	}
 	return charts

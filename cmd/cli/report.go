@@ -38,9 +38,6 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if r.Design.Figures == nil {
-				drawings = withCharts(drawings)
-			}
 			if r.Incomplete != "" {
 				a.say("%s is incomplete. The report shows the replications that it has so far.", r.Dir)
 			}

@@ -123,6 +123,8 @@ func (p *Plan) settle() {
 			s.Columns, across = append(s.Columns, name), n
 		case down*n <= 6 && (s.Kind != "lollipop" || down*n*p.levels(s.Y) <= 24):
 			s.Rows, down = append(s.Rows, name), down*n
+		case across*n <= 6 && s.Kind != "heatmap":
+			s.Columns, across = append(s.Columns, name), across*n
 		case across == 1 && down == 1 && n <= 16:
 			s.Columns, across, down = append(s.Columns, name), n, n
 		}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/deltasim/deltasim/results"
@@ -27,7 +28,10 @@ func (p *Plan) Chart(t *table.Table, replications Replications) (*Chart, error) 
 	if !slices.ContainsFunc(v.all, func(v value) bool { return finite(v.Value) }) {
 		return nil, ErrEmpty
 	}
-	c := &Chart{Name: cmp.Or(p.spec.Name, p.spec.Measure+"-"+p.spec.Kind), Title: p.spec.Title, Width: p.spec.Width}
+	name := strings.Join(strings.FieldsFunc(p.spec.Measure+" "+p.spec.Estimand+" "+p.spec.Kind, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "-")
+	c := &Chart{Name: cmp.Or(p.spec.Name, name), Title: p.spec.Title, Subject: v.measureTitle(), Width: p.spec.Width}
 	if p.spec.Height != nil {
 		c.Height = *p.spec.Height
 	}
@@ -249,7 +253,10 @@ func (v *values) heatmap(c *Chart) error {
 	if numbered {
 		c.leastHeight = float64(len(y.levels)) * 11
 	}
-	decimals := min(v.table.Decimals(), max(0, 2-int(math.Floor(math.Log10(c.ramp.high-c.ramp.low)))))
+	decimals := max(0, 2-int(math.Floor(math.Log10(c.ramp.high-c.ramp.low))))
+	if len(v.dimensions["estimand"].levels) == 1 {
+		decimals = min(decimals, v.table.Decimals()(v.all[0].Cell))
+	}
 	widest, holes := "", false
 	for _, value := range all {
 		if text := table.Minus(table.Fixed(value, decimals)); utf8.RuneCountInString(text) > utf8.RuneCountInString(widest) {

@@ -95,7 +95,7 @@ func (c *Content) Write(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		view.Figures = append(view.Figures, shownFigure{chart, fmt.Sprint("figure-", i+1), cmp.Or(chart.Title, chart.Name), template.HTML(picture.Content)})
+		view.Figures = append(view.Figures, shownFigure{chart, fmt.Sprint("figure-", i+1), cmp.Or(chart.Title, chart.Subject), template.HTML(picture.Content)})
 	}
 	return page().Execute(w, view)
 }
@@ -110,7 +110,7 @@ type comparison struct {
 func compare(t *table.Table, id string) comparison {
 	c := comparison{ID: id, Title: t.Title, Source: t.Source}
 	var distances []float64
-	largest, decimals := -1.0, t.Decimals()
+	largest, decimals, decimalsOf := -1.0, 0, t.Decimals()
 	for i, row := range t.Cells {
 		for j, cell := range row {
 			published, err := strconv.ParseFloat(cell.Published, 64)
@@ -118,6 +118,7 @@ func compare(t *table.Table, id string) comparison {
 			if err != nil || cell.Conditions == 0 || math.IsNaN(distance) {
 				continue
 			}
+			decimals = max(decimals, decimalsOf(cell))
 			if distances = append(distances, distance); distance > largest {
 				var levels []string
 				for k, level := range t.Rows[i] {

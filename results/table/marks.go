@@ -95,7 +95,7 @@ func (t *Table) Print() *Print {
 	contests := map[[2]string]contest{}
 	for i, row := range t.Cells {
 		for j, c := range row {
-			if key, loss := [2]string{rowKeys[i], columnKeys[j]}, t.loss(c, decimals); !math.IsNaN(loss) {
+			if key, loss := [2]string{rowKeys[i], columnKeys[j]}, t.loss(c, decimals(c)); !math.IsNaN(loss) {
 				so, met := contests[key]
 				if !met {
 					so = contest{loss, loss}
@@ -105,7 +105,6 @@ func (t *Table) Print() *Print {
 		}
 	}
 	var anyBest, anyOutside bool
-	worst := 0.0
 	for i, row := range t.Cells {
 		cells := make([]Figures, len(row))
 		for j, c := range row {
@@ -113,10 +112,8 @@ func (t *Table) Print() *Print {
 				continue
 			}
 			so := contests[[2]string{rowKeys[i], columnKeys[j]}]
-			cells[j] = Figures{Fixed(c.Value, decimals), t.beside(c, decimals), so.best < so.worst && t.loss(c, decimals) == so.best, t.outsideBradley(c)}
-			if anyBest, anyOutside = anyBest || cells[j].Best, anyOutside || cells[j].Outside; c.MCSE > worst {
-				worst = c.MCSE
-			}
+			cells[j] = Figures{Fixed(c.Value, decimals(c)), t.beside(c, decimals(c)), so.best < so.worst && t.loss(c, decimals(c)) == so.best, t.outsideBradley(c)}
+			anyBest, anyOutside = anyBest || cells[j].Best, anyOutside || cells[j].Outside
 		}
 		p.Cells = append(p.Cells, cells)
 	}
@@ -126,8 +123,7 @@ func (t *Table) Print() *Print {
 		}
 	}
 	note(t.Source == "", "Monte Carlo errors are in parentheses.")
-	note(t.Source != "", "In brackets: "+t.Source+".")
-	note(t.Source != "" && worst > 0, "Our Monte Carlo errors are at most "+Fixed(worst, decimals)+".")
+	note(t.Source != "", strings.TrimSpace("In brackets: "+t.Source+". "+t.worstError(decimals)))
 	note(t.Counts, "n is the number of replications that counted.")
 	note(anyBest, "Bold is the best method ("+bestWords[t.Best]+"), which may lead by less than the Monte Carlo error.")
 	note(anyOutside, "† is outside Bradley's bounds, 0.5 to 1.5 times the nominal level.")

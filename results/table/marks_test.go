@@ -55,3 +55,17 @@ func TestMarks(t *testing.T) {
 		}
 	}
 }
+
+func TestEachEstimandHasItsDigits(t *testing.T) {
+	table := &Table{RowNames: []string{"estimand"}, Rows: [][]string{{"rate"}, {"threshold"}}, Columns: []string{"A"}, ColumnLevels: [][]string{nil}, Cells: [][]Cell{
+		{{Value: -0.0213, MCSE: 0.004, Conditions: 1, First: &Entry{Estimand: "rate"}}},
+		{{Value: 0.93, MCSE: 0.2, Conditions: 1, First: &Entry{Estimand: "threshold"}}},
+	}}
+	var text strings.Builder
+	if err := table.WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	if cells := table.Print().Cells; cells[0][0].Value != "-0.021" || cells[1][0].Value != "0.9" || !strings.Contains(text.String(), "-0.021 (0.004)") {
+		t.Errorf("the cells are %v, and the text is\n%s", cells, &text)
+	}
+}

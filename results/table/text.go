@@ -14,16 +14,46 @@ import (
 	"github.com/deltasim/deltasim/data"
 )
 
-// Decimals returns how many decimals to print: down to the first digit of the
-// typical Monte Carlo error or, without one, four digits of the largest value.
-func (t *Table) Decimals() int {
+// Decimals tells how many decimals to print of a cell. Each estimand has its
+// own, since a rate may stand beside a score.
+func (t *Table) Decimals() func(Cell) int {
+	estimand := func(c Cell) string {
+		if c.First == nil {
+			return ""
+		}
+		return c.First.Estimand
+	}
+	groups, places := map[string][]Cell{}, map[string]int{}
+	for _, c := range slices.Concat(t.Cells...) {
+		groups[estimand(c)] = append(groups[estimand(c)], c)
+	}
+	for name, cells := range groups {
+		places[name] = decimalsOf(cells)
+	}
+	return func(c Cell) int { return places[estimand(c)] }
+}
+
+// worstError prints the largest Monte Carlo error, or nothing if there is none.
+func (t *Table) worstError(decimals func(Cell) int) (text string) {
+	worst := -1.0
+	for _, c := range slices.Concat(t.Cells...) {
+		if c.Conditions > 0 && c.MCSE > worst {
+			worst, text = c.MCSE, "Our Monte Carlo errors are at most "+Fixed(c.MCSE, decimals(c))+"."
+		}
+	}
+	return text
+}
+
+// decimalsOf goes down to the first digit of the typical Monte Carlo error or,
+// without one, to four digits of the largest value.
+func decimalsOf(cells []Cell) int {
 	var errors []float64
 	largest := 1e-3
-	for _, c := range slices.Concat(t.Cells...) {
+	for _, c := range cells {
 		if c.MCSE > 0 {
 			errors = append(errors, c.MCSE)
 		}
-		if math.Abs(c.Value) > largest {
+		if math.Abs(c.Value) > largest && !math.IsInf(c.Value, 0) {
 			largest = math.Abs(c.Value)
 		}
 	}
@@ -48,7 +78,7 @@ func Fixed(v float64, decimals int) string {
 
 // WriteText prints the table for a terminal.
 func (t *Table) WriteText(w io.Writer) error {
-	decimals, worst := t.Decimals(), math.NaN()
+	decimals := t.Decimals()
 	header, subheader := slices.Clone(t.RowNames), make([]string, len(t.RowNames))
 	lines := make([][]string, len(t.Rows))
 	for i := range lines {
@@ -59,17 +89,15 @@ func (t *Table) WriteText(w io.Writer) error {
 		parts := make([][]string, len(t.Rows))
 		for i, row := range t.Cells {
 			c := row[j]
-			parts[i] = []string{Fixed(c.Value, decimals), c.Published}
+			parts[i] = []string{Fixed(c.Value, decimals(c)), c.Published}
 			if t.Source == "" {
-				parts[i][1] = "(" + Fixed(c.MCSE, decimals) + ")"
+				parts[i][1] = "(" + Fixed(c.MCSE, decimals(c)) + ")"
 			}
 			if t.Counts {
 				parts[i] = append(parts[i], fmt.Sprintf("n=%d", c.Replications))
 			}
 			if c.Conditions == 0 {
 				clear(parts[i])
-			} else if !math.IsNaN(c.MCSE) && !(c.MCSE <= worst) {
-				worst = c.MCSE
 			}
 		}
 		if t.Source != "" {
@@ -84,10 +112,7 @@ func (t *Table) WriteText(w io.Writer) error {
 	legend := "Monte Carlo errors are in parentheses."
 	if t.Source != "" {
 		lines = slices.Insert(lines, 0, subheader)
-		legend = "The paper: " + t.Source + "."
-		if !math.IsNaN(worst) {
-			legend += " Our Monte Carlo errors are at most " + Fixed(worst, decimals) + "."
-		}
+		legend = "The paper: " + t.Source + strings.TrimSpace(". "+t.worstError(decimals))
 	}
 	if t.Counts {
 		legend += " n is the number of replications that counted."
