@@ -3,9 +3,9 @@ package design
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A Figure is one figure of a study's report, or of the plot command.
@@ -56,7 +56,11 @@ func (d *Design) PrepareFigure(f *Figure) error {
 	return p.Err()
 }
 
-var fileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+func isFileName(name string) bool {
+	return len(name) <= 100 && !strings.ContainsAny(name[:1], ".-") && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
+	})
+}
 
 func (p *parser) figures(nodes []*node) {
 	for i, f := range p.Figures {
@@ -68,7 +72,7 @@ func (p *parser) figures(nodes []*node) {
 		}
 		place := func(key string) Position { return cmp.Or(n.get(key), n).Position }
 		f.at, f.Name = place("measure"), cmp.Or(f.Name, fmt.Sprint("figure-", i+1))
-		if !fileName.MatchString(f.Name) || len(f.Name) > 100 {
+		if !isFileName(f.Name) {
 			p.Addf(place("name"), "a figure's name is a file's name too, so it takes up to 100 letters, digits and hyphens; put other text in title")
 		} else if slices.ContainsFunc(p.Figures[:i], func(earlier *Figure) bool { return strings.EqualFold(earlier.Name, f.Name) }) {
 			p.Addf(place("name"), "two figures are called %q; give each its own name", f.Name)

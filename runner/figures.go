@@ -64,9 +64,16 @@ func (r *Reading) Show(ctx context.Context, tables []*design.Table, figures []*d
 }
 
 // Estimands returns the names of the study's estimands, or nil unless every method declares its own.
-func (r *Reading) Estimands() (names []string) {
+func (r *Reading) Estimands() []string {
 	s, err := r.Study()
-	if err != nil || !s.allDeclared() {
+	if err != nil {
+		return nil
+	}
+	return s.estimands()
+}
+
+func (s *Study) estimands() (names []string) {
+	if !s.allDeclared() {
 		return nil
 	}
 	for _, v := range s.Variants {

@@ -75,6 +75,6 @@ report:
     - title: Power, which real data can't show
       measure: power
   figures:
-    - {title: Type I error at α = 0.05, measure: type1, y: method, estimand: change}
-    - {title: Power, measure: power, y: method, estimand: change}
-    - {title: Agreement between the methods, measure: mean, y: method, estimand: kappa}
+    - {title: Type I error at α = 0.05, measure: type1, y: method, note: &simulated The items and the people are simulated.}
+    - {title: Power, measure: power, y: method, note: *simulated}
+    - {title: Agreement between the methods, measure: mean, y: method, estimand: kappa, note: *simulated}

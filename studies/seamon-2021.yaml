@@ -86,7 +86,7 @@ report:
       measure: rmsd
       estimand: theta
       rows: [stop]
-  labels: {stop: Stopping rule, theta: θ, full_bank: with the full bank's score, length: items given}
+  labels: {stop: Stopping rule, theta: θ, length: items given}
   figures:
     - {title: Precision of each stopping rule, measure: rmsd, estimand: theta, y: stop, note: *likeness}
     - {title: Length of each stopping rule, measure: mean, estimand: length, y: stop, note: *likeness}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
@@ -54,6 +56,10 @@ func (a *app) plotInput(ctx context.Context, f *plotFlags, args []string) (*figu
 		if paths == nil {
 			return nil, refusef("%s is not a run folder, and has no results.csv from analyse or replay", args[0])
 		}
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil, refusef("there is no folder or file %s; give a run folder, an item bank, or results from analyse or replay", args[0])
+	} else if dir := filepath.Dir(args[0]); filepath.Ext(args[0]) == ".parquet" && isRunFolder(dir) {
+		return nil, refusef("%s is part of a run; give its folder, %s", args[0], dir)
 	} else if ending := filepath.Ext(args[0]); ending == ".yaml" || ending == ".yml" {
 		return nil, refusef("%s is a design; give the folder of its run, or a file of data after it", args[0])
 	}

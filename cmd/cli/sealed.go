@@ -19,7 +19,7 @@ import (
 
 const figuresDir, reportFile = "figures", "report.html"
 
-var sealPattern = regexp.MustCompile(`\n%?<!-- deltasim ([0-9a-f]*) ([0-9a-f]{64}) -->\n$`)
+var sealPattern = regexp.MustCompile(`\n%?<!-- deltasim ([0-9a-f]*) ([0-9a-f]+) -->\n$`)
 
 // state names a folder's results and design. It is empty while they may still change.
 func state(m *folder.Manifest) string {

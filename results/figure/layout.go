@@ -298,7 +298,7 @@ func (l *layout) drawLegend(p pen, top float64) {
 		x, y := max(margin, min(l.area.left+(l.area.width-width)/2, l.width-margin-width)), top+12*float64(i)+6
 		for _, k := range row {
 			if k.line {
-				p.stroke(k.style, p.trace(nil, x, y, x+swatch, y))
+				p.stroke(k.with(k.width*1.4), p.trace(nil, x, y, x+swatch, y))
 			}
 			if k.point {
 				p.fill(k.colour, p.symbol(nil, k.with(2.2), x+swatch/2, y))

@@ -48,7 +48,8 @@ func (p *Plan) Chart(t *table.Table, replications Replications) (*Chart, error) 
 	case "zip":
 		err = v.zip(c, replications)
 	}
-	if methods := v.dimensions["method"].levels; len(methods) == 1 && c.keys == nil && !slices.Contains(p.spec.Shown(), "method") {
+	if methods := v.dimensions["method"].levels; len(methods) == 1 && !slices.Contains(v.spec.Shown(), "method") &&
+		!slices.ContainsFunc(c.keys, func(k key) bool { return k.name == methods[0] }) {
 		c.Notes = append(c.Notes, "The method is "+methods[0]+".")
 	}
 	if slices.ContainsFunc(v.all, func(v value) bool { return v.Failed > 0 }) {
@@ -175,7 +176,11 @@ func (v *values) curves(c *Chart) error {
 					bars.span(xs[at], low[at], xs[at], high[at])
 				}
 			}
-			if p.add(bars, mark{geometry: line, style: s, x: xs, y: ys}); few {
+			joined := n
+			if slices.Contains(v.design.Subgroups, x.name) && x.levels[n-1] == "all" {
+				joined-- // everyone is no next step after the subgroups
+			}
+			if p.add(bars, mark{geometry: line, style: s, x: xs[:joined], y: ys[:joined]}); few {
 				p.add(mark{geometry: points, style: s.with(1.9), x: xs, y: ys})
 			}
 		}

@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"maps"
 	"slices"
 	"strings"
@@ -117,7 +118,7 @@ func (p *Plan) ascending(f int, have []string) (levels []string, numbers []float
 //
 // A method's colour comes from its place in the design, so it is the same in
 // every figure. Its further variants take the colours that are left or, if
-// there are too few, dashes.
+// there are too few, dashes and darker shades.
 func (v *values) methods(own []int) []int {
 	d, t := v.design, v.table
 	type variant struct {
@@ -144,7 +145,8 @@ func (v *values) methods(own []int) []int {
 			} else if i > 0 && len(d.Methods) == 1 {
 				s = nth(i)
 			} else if i > 0 {
-				s.dashes, s.shape = dashPatterns[i%len(dashPatterns)], m+i
+				shades := ramp{axis{high: 1.3 * float64(crossings[m].Len())}, []color.NRGBA{s.colour, ink}}
+				s.colour, s.dashes, s.shape = shades.at(float64(i)), dashPatterns[i%len(dashPatterns)], m+i
 			}
 			key, parts := method.Name, []string(nil)
 			for _, k := range own {

@@ -20,9 +20,6 @@ func (v *values) zip(c *Chart, replications Replications) (err error) {
 	c.x, c.y = axis{title: "Interval, less the true value"}, axis{title: "Centile of |z|", at: []float64{0, 25, 50, 75, 100}}
 	c.leastHeight = 90
 	v.explain(c, "")
-	if methods := v.dimensions["method"].levels; len(methods) == 1 {
-		c.legend = methods[0] + ":"
-	}
 	faceted := v.facet(c, "", func(p *panel, values []value) {
 		var rows []results.Row
 		if err == nil {

@@ -31,7 +31,7 @@ var latexEscapes = sync.OnceValue(func() *strings.Replacer {
 })
 
 var (
-	minus       = regexp.MustCompile(`(^|[ =(\[])-([\d.])`)
+	minus       = regexp.MustCompile(`(^|[ =(,\[])-([\d.]|Inf)`)
 	tableNumber = regexp.MustCompile(`^Table \d+[.:] +`) // LaTeX gives its own
 )
 
