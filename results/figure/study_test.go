@@ -224,3 +224,25 @@ func BenchmarkDraw(b *testing.B) {
 		})
 	}
 }
+
+func TestBundledStudiesDraw(t *testing.T) {
+	for _, name := range studies.Names() {
+		source, _ := studies.Source(name)
+		set := []string{"replications=2"}
+		if bytes.Contains(source.Text, []byte("persons: 5000")) {
+			set = append(set, "generate.persons=50", "factors.theta=[-2.5, 0.5, 3.5]")
+		}
+		r := run(t, source, set...)
+		_, drawings, err := r.Show(t.Context(), nil, r.Design.Figures)
+		if err != nil || len(drawings) == 0 {
+			t.Errorf("%s has %d figures: %v", name, len(drawings), err)
+		}
+		for _, d := range drawings {
+			if d.Err != nil {
+				t.Errorf("%s, %s: %v", name, d.Spec.Name, d.Err)
+			} else if faults := d.Faults(); faults != nil {
+				t.Errorf("%s, %s: %v", name, d.Name, faults)
+			}
+		}
+	}
+}
