@@ -65,11 +65,6 @@ func isFileName(name string) bool {
 func (p *parser) figures(nodes []*node) {
 	for i, f := range p.Figures {
 		n := nodes[i]
-		if f == nil {
-			p.Addf(n.Position, "this figure is empty; give it a measure, as in `measure: bias`")
-			p.Figures[i] = &Figure{Measure: "bias", at: n.Position}
-			continue
-		}
 		place := func(key string) Position { return cmp.Or(n.get(key), n).Position }
 		f.at, f.Name = place("measure"), cmp.Or(f.Name, fmt.Sprint("figure-", i+1))
 		if !isFileName(f.Name) {
