@@ -56,8 +56,10 @@ func (s *MixedModel) Bind(b *Binding) (Method, error) {
 	switch {
 	case len(f.Random) == 0:
 		err = design.Invalid("formula", "a mixed model needs a random term, such as (1 | id); for none, use regression")
+	case slices.ContainsFunc(f.Random, func(r formula.Random) bool { return r.Group.Name != f.Random[0].Group.Name }):
+		err = design.Invalid("formula", "mixed-model takes one grouping factor, so it can't fit nested or crossed groups; the method command can call lme4 for those")
 	case len(f.Random) > 1:
-		err = design.Invalid("formula", "mixed-model takes one random term, whose effects are correlated, as in (x | id); it can't fit ||, or nested or crossed groups")
+		err = design.Invalid("formula", "mixed-model can't hold a correlation at 0, as || or two random terms would; join the effects in one term, as in (x | %s)", f.Random[0].Group.Name)
 	case len(f.Fixed.Terms) == 0 && !f.Fixed.Intercept:
 		err = design.Invalid("formula", "the model has no fixed coefficients")
 	default:
@@ -136,8 +138,6 @@ func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
 	return nil
 }
 
-func cell(name string, x float64) data.Column { return data.Column{Name: name, Values: []float64{x}} }
-
 func wholeCell(name string, n int) data.Column {
 	return data.Column{Name: name, Type: data.Integer, Values: []float64{float64(n)}}
 }
@@ -150,7 +150,7 @@ func fitTable(fit *mixed.Fit, method mixed.Method) data.Table {
 	}
 	return data.Table{
 		data.Word("fit", method.String()), wholeCell("groups", fit.People), wholeCell("observations", fit.Scores),
-		cell("log_likelihood", fit.LogLik), boundary,
+		data.Value("log_likelihood", fit.LogLik), boundary,
 	}
 }
 
@@ -161,10 +161,10 @@ func varianceTable(fit *mixed.Fit, effects, outcomes []string) data.Table {
 	add := func(level string, names []string, cov func(i, j int) float64) {
 		for i, name := range names {
 			row := data.Table{data.Word("level", level), data.Word("term", name)}
-			sds = append(sds, slices.Concat(row, data.Table{cell("sd", math.Sqrt(cov(i, i)))}))
+			sds = append(sds, slices.Concat(row, data.Table{data.Value("sd", math.Sqrt(cov(i, i)))}))
 			for j := i + 1; j < len(names); j++ {
 				r := cov(i, j) / math.Sqrt(cov(i, i)*cov(j, j))
-				correlations = append(correlations, slices.Concat(row, data.Table{data.Word("with", names[j]), cell("correlation", r)}))
+				correlations = append(correlations, slices.Concat(row, data.Table{data.Word("with", names[j]), data.Value("correlation", r)}))
 			}
 		}
 	}

@@ -28,6 +28,7 @@ type cohortWork struct {
 	at         float64
 	window     *float64
 	trajectory *responder.Trajectory // nil for observed scores
+	realFile   bool
 
 	visits responder.Visits
 	inputs [][]float64
@@ -45,7 +46,7 @@ func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) 
 		}
 		return i
 	}
-	c := &cohortWork{id: column("id", s.ID, false), time: column("time", s.Time, true), at: s.At}
+	c := &cohortWork{id: column("id", s.ID, false), time: column("time", s.Time, true), at: s.At, realFile: b.Exact}
 	for _, name := range s.Outcome {
 		c.outcomes = append(c.outcomes, column("outcome", name, true))
 	}
@@ -141,6 +142,9 @@ func (c *cohortWork) predict() (err error) {
 	if c.Cohort, err = c.Predict(c.visits, *c.trajectory, c.at); err != nil {
 		return err
 	}
+	if c.realFile {
+		c.checkTimes()
+	}
 	if c.Singular() {
 		c.warnings = append(c.warnings, boundaryWarning)
 	}
@@ -148,4 +152,29 @@ func (c *cohortWork) predict() (err error) {
 		c.warnings = append(c.warnings, "only the satisfied are classified, and there is no rate, because among the unsatisfied "+err.Error())
 	}
 	return nil
+}
+
+// checkTimes warns of visits that the model can fit, though not as their author
+// is likely to mean them.
+func (c *cohortWork) checkTimes() {
+	type visit struct{ person, time float64 }
+	seen, repeated, early := map[visit]bool{}, 0, 0
+	for row, score := range c.visits.Scores[0] {
+		v := visit{c.visits.Person[row], c.visits.Time[row]}
+		if math.IsNaN(score + v.person + v.time) {
+			continue
+		}
+		if seen[v] {
+			repeated++
+		}
+		if seen[v] = true; v.time < 0 {
+			early++
+		}
+	}
+	if repeated > 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("the model takes a person's scores at the same time (%d extra in all) for separate measurements; remove any that are copies", repeated))
+	}
+	if knots := c.trajectory.Knots; early > 0 && (len(knots) == 0 || knots[0] > 0) {
+		c.warnings = append(c.warnings, fmt.Sprintf("the model takes recovery to be under way at the scores before time 0 (%d in all), which understates change if treatment began at 0; give baseline visits the time 0", early))
+	}
 }

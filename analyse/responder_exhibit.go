@@ -31,8 +31,8 @@ func (m *responderMethod) exhibit(in *Input, c *cohortWork, class *data.Estimate
 		}
 		rows = append(rows, data.Table{
 			data.Word("outcome", m.Outcome[s.Outcome]), data.Word("group", string(s.Group)), wholeCell("people", s.People),
-			cell("baseline_mean", s.BaselineMean), cell("baseline_sd", s.BaselineSD),
-			cell("change_mean", s.ChangeMean), cell("change_sd", s.ChangeSD), cell("threshold", threshold),
+			data.Value("baseline_mean", s.BaselineMean), data.Value("baseline_sd", s.BaselineSD),
+			data.Value("change_mean", s.ChangeMean), data.Value("change_sd", s.ChangeSD), data.Value("threshold", threshold),
 		})
 	}
 	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: "cohort", Table: data.Stack(rows...)})

@@ -184,6 +184,20 @@ func TestResponderOnUntidyFiles(t *testing.T) {
 	}
 }
 
+func TestResponderModelWarnsOfDoubtfulTimes(t *testing.T) {
+	const text = "analyse: {r: {kind: responder, criterion: mid, scores: model, outcome: pain, better: higher, knots: [3], at: 3}}"
+	for time, want := range map[string]string{"-1": "before time 0 (1 in all)", "3": "same time (1 extra in all)"} {
+		file := rewriteCohort(t, func(i int, row reference.Row) {
+			if i == 0 {
+				row["time"] = time
+			}
+		})
+		if m := analyseVisits(t, text, file)[0]; m.Err != nil || len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0], want) {
+			t.Errorf("a baseline at %s: %v, %q", time, m.Err, m.Warnings)
+		}
+	}
+}
+
 // With no measurement error, observed scores are the truth itself.
 func TestTrueRespondersAreErrorFree(t *testing.T) {
 	replayCohorts(t, `
