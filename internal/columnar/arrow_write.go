@@ -88,9 +88,7 @@ func toArray(c *data.Column) arrow.Array {
 		return primitive(c, arrowTypes[c.Type], bits)
 	case data.Category:
 		indices := primitive(c, arrow.PrimitiveTypes.Int32, arrow.GetBytes(whole[int32](c.Values)))
-		levels := array.NewStringBuilder(memory.DefaultAllocator)
-		levels.AppendValues(c.Levels, nil)
-		return array.NewDictionaryArray(arrowTypes[c.Type], indices, levels.NewArray())
+		return array.NewDictionaryArray(arrowTypes[c.Type], indices, stringArray(c.Levels))
 	case data.Text:
 		cells := array.NewStringBuilder(memory.DefaultAllocator)
 		cells.Reserve(len(c.Values))
@@ -104,6 +102,12 @@ func toArray(c *data.Column) arrow.Array {
 		return cells.NewArray()
 	}
 	return primitive(c, arrowTypes[c.Type], arrow.GetBytes(c.Values))
+}
+
+func stringArray(values []string) arrow.Array {
+	b := array.NewStringBuilder(memory.DefaultAllocator)
+	b.AppendValues(values, nil)
+	return b.NewArray()
 }
 
 // validText mends a message that was cut inside a character, for which other

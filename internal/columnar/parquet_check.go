@@ -49,8 +49,8 @@ func (p checkedPages) Next() bool {
 	return true
 }
 
-// checkDefined checks that b says of each row whether it is null, in the
-// encoding of appendHybrid with a width of 1.
+// checkDefined checks that b says of each row whether it is null, in Parquet's
+// hybrid of runs and bit-packed groups of eight.
 func checkDefined(b []byte, rows int) {
 	for rows > 0 {
 		header, size := binary.Uvarint(b)

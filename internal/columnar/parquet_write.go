@@ -3,157 +3,154 @@ package columnar
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
-	"io"
 	"maps"
+	"math"
 	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
-	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
 	"github.com/deltasim/deltasim/data"
 )
 
 const (
-	parquetMagic   = "PAR1"
 	arrowSchemaKey = "ARROW:schema" // how R and pandas know that a column is a factor
 
 	// A row group is held in memory until it reaches one of these sizes.
-	groupBytes   = 8 << 20
-	groupRows    = 1 << 20
-	groupEntries = 1 << 18 // in all its dictionaries
+	groupBytes = 8 << 20
+	groupRows  = 1 << 20
 )
 
-// A parquetEncoder fills pages itself (see chunk), and has the library frame
-// them and write the footer. The library's column writers spend several calls
-// on each value, and fix a column's encoding before they have seen any.
+// A parquetEncoder hands columns to the library's column writers. Package
+// pqarrow would do so too, but links gRPC, which slows every start.
 type parquetEncoder struct {
-	out    *sink
-	footer *metadata.FileMetaDataBuilder
-	chunks []chunk
-	work   workspace
-	rows   int // in the open row group
-	groups int16
+	file  *file.Writer
+	group file.BufferedRowGroupWriter // nil between row groups
+	rows  int                         // in the group
+
+	// The column being written: 1 for each row that isn't null, and those rows' values.
+	defined  []int16
+	numbers  []float64
+	integers []int64
+	logicals []bool
+	names    []parquet.ByteArray
 }
 
-func newParquetEncoder(out *sink, t data.Table, pairs map[string]string) (encoder, error) {
-	e := &parquetEncoder{out: out, chunks: make([]chunk, len(t))}
+func newParquetEncoder(out *sink, t data.Table, metadata map[string]string) (encoder, error) {
+	// Only a Category has a dictionary, which is never given up for its size:
+	// the library lists a column's two encodings in random order.
+	properties := []parquet.WriterProperty{
+		parquet.WithDictionaryDefault(false), parquet.WithDictionaryPageSizeLimit(math.MaxInt64),
+		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithDataPageSize(1 << 17), parquet.WithStats(false),
+	}
 	fields := make(schema.FieldList, len(t))
-	for i := range t {
-		e.chunks[i].start(&t[i])
-		switch name, optional := t[i].Name, parquet.Repetitions.Optional; t[i].Type {
-		case data.Number:
-			fields[i] = schema.NewFloat64Node(name, optional, -1)
-		case data.Integer:
-			fields[i] = schema.NewInt64Node(name, optional, -1)
-		case data.Logical:
-			fields[i] = schema.NewBooleanNode(name, optional, -1)
-		default:
-			fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(name, optional, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
-		}
+	for i, c := range t {
+		fields[i] = parquetField(c.Name, c.Type)
+		properties = append(properties, parquet.WithDictionaryFor(c.Name, c.Type == data.Category))
 	}
 	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
 	if err != nil {
 		return nil, err
 	}
+	w := file.NewParquetWriter(out, root, file.WithWriterProps(parquet.NewWriterProperties(properties...)))
 
 	var stream bytes.Buffer
-	err = ipc.NewWriter(&stream, ipc.WithSchema(arrowSchema(t, pairs))).Close()
-	var stored metadata.KeyValueMetadata
-	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		err = errors.Join(err, stored.Append(key, pairs[key]))
+	err = ipc.NewWriter(&stream, ipc.WithSchema(arrowSchema(t, metadata))).Close()
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		err = errors.Join(err, w.AppendKeyValueMetadata(key, metadata[key]))
 	}
-	err = errors.Join(err, stored.Append(arrowSchemaKey, base64.StdEncoding.EncodeToString(stream.Bytes())))
+	err = errors.Join(err, w.AppendKeyValueMetadata(arrowSchemaKey, base64.StdEncoding.EncodeToString(stream.Bytes())))
+	return &parquetEncoder{file: w}, err
+}
 
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd))
-	e.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, stored)
-	io.WriteString(out, parquetMagic)
-	return e, err
+func parquetField(name string, t data.Type) schema.Node {
+	optional := parquet.Repetitions.Optional
+	switch t {
+	case data.Number:
+		return schema.NewFloat64Node(name, optional, -1)
+	case data.Integer:
+		return schema.NewInt64Node(name, optional, -1)
+	case data.Logical:
+		return schema.NewBooleanNode(name, optional, -1)
+	}
+	return schema.MustPrimitive(schema.NewPrimitiveNodeLogical(name, optional, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
 }
 
 func (e *parquetEncoder) write(batch data.Table) error {
-	size, entries := 0, 0
-	for i := range batch {
-		c := &e.chunks[i]
-		c.addPage(&batch[i], &e.work)
-		size += len(c.dictionary)
-		entries += c.entries
+	if e.group == nil {
+		e.group, e.rows = e.file.AppendBufferedRowGroup(), 0
 	}
-	e.rows += batch.Rows()
-	if size+len(e.work.compressed) < groupBytes && e.rows < groupRows && entries < groupEntries {
+	e.defined = data.Resize(e.defined, batch.Rows())
+	for i := range batch {
+		chunk, err := e.group.Column(i)
+		if err == nil {
+			err = e.writeColumn(chunk, &batch[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if e.rows += batch.Rows(); e.rows < groupRows && e.group.TotalBytesWritten() < groupBytes {
 		return nil
 	}
 	return e.endGroup()
 }
 
-func (e *parquetEncoder) endGroup() error {
-	if e.rows == 0 {
-		return nil
-	}
-	group := e.footer.AppendRowGroup()
-	group.SetNumRows(e.rows)
-	var size int64
-	for i := range e.chunks {
-		c := &e.chunks[i]
-		n, err := e.writeChunk(c, group.NextColumnChunk())
-		if err != nil {
-			return err
+func (e *parquetEncoder) writeColumn(chunk file.ColumnChunkWriter, c *data.Column) (err error) {
+	switch chunk := chunk.(type) {
+	case *file.Float64ColumnChunkWriter:
+		e.numbers = present(e.numbers, e.defined, c, func(v float64) float64 { return v })
+		_, err = chunk.WriteBatch(e.numbers, e.defined, nil)
+	case *file.Int64ColumnChunkWriter:
+		e.integers = present(e.integers, e.defined, c, func(v float64) int64 { return int64(v) })
+		_, err = chunk.WriteBatch(e.integers, e.defined, nil)
+	case *file.BooleanColumnChunkWriter:
+		e.logicals = present(e.logicals, e.defined, c, func(v float64) bool { return v == 1 })
+		_, err = chunk.WriteBatch(e.logicals, e.defined, nil)
+	case *file.ByteArrayColumnChunkWriter:
+		if c.Type == data.Category && e.rows == 0 { // all the levels in order, used or not
+			dictionary := chunk.CurrentEncoder().(interface{ PutDictionary(arrow.Array) error })
+			if err := dictionary.PutDictionary(stringArray(c.Levels)); err != nil {
+				return err
+			}
 		}
-		size += n
-		c.start(c.schema)
+		last, name := -1.0, parquet.ByteArray(nil)
+		e.names = present(e.names, e.defined, c, func(v float64) parquet.ByteArray {
+			if v != last {
+				last, name = v, []byte(validText(c.Levels[int(v)]))
+			}
+			return name
+		})
+		_, err = chunk.WriteBatch(e.names, e.defined, nil)
 	}
-	e.rows, e.work.compressed = 0, e.work.compressed[:0]
-	e.groups++
-	return group.Finish(size, e.groups-1)
+	return err
 }
 
-// writeChunk writes a chunk's pages, and returns their size before compression.
-func (e *parquetEncoder) writeChunk(c *chunk, meta *metadata.ColumnChunkMetaDataBuilder) (int64, error) {
-	pager, err := file.NewPageWriter(e.out, compress.Codecs.Zstd, 0, meta, -1, -1, memory.DefaultAllocator, false, nil, nil)
-	if err != nil {
-		return 0, err
-	}
-	start := e.out.offset
-	info := metadata.ChunkMetaInfo{NumValues: int64(e.rows), IndexPageOffset: -1}
-	var counts metadata.EncodingStats
-	encoding := parquet.Encodings.Plain
-	if !c.plain {
-		if _, err := pager.WriteDictionaryPage(file.NewDictionaryPage(memory.NewBufferBytes(c.dictionary), int32(c.entries), encoding)); err != nil {
-			return 0, err
+// present converts the values that aren't NaN, in the memory of values, and
+// sets defined to 1 for their rows and 0 for the others.
+func present[T any](values []T, defined []int16, c *data.Column, convert func(float64) T) []T {
+	values = data.Resize(values, len(c.Values))[:0]
+	for i, v := range c.Values {
+		if defined[i] = 0; !math.IsNaN(v) {
+			values, defined[i] = append(values, convert(v)), 1
 		}
-		info.DictPageOffset, info.UncompressedSize = start, int64(len(c.dictionary))
-		counts.DictEncodingStats = map[parquet.Encoding]int32{encoding: 1}
-		encoding = parquet.Encodings.RLEDict
 	}
-	info.DataPageOffset = e.out.offset
-	counts.DataEncodingStats = map[parquet.Encoding]int32{encoding: int32(len(c.pages))}
-	for _, p := range c.pages {
-		body, levels := e.work.compressed[p.from:p.to], parquet.Encodings.RLE
-		n, err := pager.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(body), int32(p.rows), encoding, levels, levels, int32(p.size)))
-		if err != nil {
-			return 0, err
-		}
-		info.UncompressedSize += n + int64(p.size-len(body))
+	return values
+}
+
+// endGroup closes the row group itself, since the file would drop its error.
+func (e *parquetEncoder) endGroup() (err error) {
+	if e.group != nil {
+		err, e.group = e.group.Close(), nil
 	}
-	info.CompressedSize = e.out.offset - start
-	return info.UncompressedSize, meta.Finish(info, !c.plain, false, counts, nil)
+	return err
 }
 
 func (e *parquetEncoder) close() error {
-	if err := e.endGroup(); err != nil {
-		return err
-	}
-	footer, err := e.footer.Finish()
-	if err != nil {
-		return err
-	}
-	n, err := footer.WriteTo(e.out, nil)
-	e.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(n)), parquetMagic...))
-	return err
+	return errors.Join(e.endGroup(), e.file.FlushWithFooter())
 }

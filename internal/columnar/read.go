@@ -75,7 +75,7 @@ func open(f ipc.ReadAtSeeker, names []string) (r *reader, err error) {
 		return nil, err
 	}
 	switch {
-	case bytes.HasPrefix(magic, []byte(parquetMagic)):
+	case bytes.HasPrefix(magic, []byte("PAR1")):
 		return openParquet(f, names)
 	case bytes.Equal(magic, ipc.Magic):
 		return openArrow(f, names)

@@ -159,8 +159,7 @@ func (s *sink) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Tell and Seek are how the Parquet and Arrow writers ask for the offset.
-func (s *sink) Tell() int64                    { return s.offset }
+// Seek is how the Arrow writer asks for the offset.
 func (s *sink) Seek(int64, int) (int64, error) { return s.offset, nil }
 
 // cause returns the failed write if there was one, and otherwise err.

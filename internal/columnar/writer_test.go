@@ -202,12 +202,3 @@ func TestBadBatches(t *testing.T) {
 		}
 	}
 }
-
-// The expected bytes follow the format's Encodings.md, whose example packs 0 to 7.
-func TestHybridEncoding(t *testing.T) {
-	codes := append([]uint32{0, 1, 2, 3, 4, 5, 6, 7}, slices.Repeat([]uint32{5}, 100)...)
-	want := []byte{1<<1 | 1, 0b10001000, 0b11000110, 0b11111010, 200, 1, 5, 1<<1 | 1, 7, 0, 0}
-	if got := appendHybrid(nil, append(codes, 7), 3); !bytes.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
