@@ -50,7 +50,7 @@ func (a byMethod) of(label, estimand string) *data.Estimates {
 	return nil
 }
 
-func detail(e *data.Estimates, name string) []float64 { return e.Details.Column(name).Values }
+func detailOf(e *data.Estimates, name string) []float64 { return e.Details.Column(name).Values }
 
 // onFile applies a design to a file, beside which it is taken to lie.
 func onFile(t *testing.T, file, text string) byMethod {

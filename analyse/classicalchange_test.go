@@ -58,7 +58,7 @@ func TestClassicalReference(t *testing.T) {
 				}
 				i := slices.Index(a.Set.IDs, row["id"])
 				got := strings.ToUpper(e.Details.Column("category").Cell(i)[:1])
-				if cutoff != "none" && detail(e, "harmed")[i] == 1 {
+				if cutoff != "none" && detailOf(e, "harmed")[i] == 1 {
 					got = "H"
 				}
 				if compared++; got != row[name] {
@@ -92,7 +92,7 @@ func TestProrating(t *testing.T) {
 	a := onFile(t, file, "analyse: {m: {"+given+"}, t: {"+given+", mean: 4, scale: t}}")
 	allNear(t, "change", a.of("m", "change").Estimate, []float64{1, 5, math.NaN()}, 1e-12)
 	allNear(t, "SE", a.of("m", "change").SE, []float64{1, math.Sqrt(1.5), 1}, 1e-12)
-	allNear(t, "T score", detail(a.of("t", "change"), "pre"), []float64{55, 35, 50}, 1e-12)
+	allNear(t, "T score", detailOf(a.of("t", "change"), "pre"), []float64{55, 35, 50}, 1e-12)
 	allNear(t, "T change", a.of("t", "change").Estimate, []float64{5, 25, math.NaN()}, 1e-12)
 }
 
@@ -115,13 +115,13 @@ func TestPopulationIsTheLimitOfASample(t *testing.T) {
 	a := onOneSet(t, "persons: 3, theta: 'normal(0.5, 1)', change: 0, "+gradedItems,
 		"exact: {kind: classical-change, population: 'normal(0.5, 1)'}, sample: {kind: classical-change, norms: 100000}")
 	for _, name := range []string{"sd", "reliability", "threshold"} {
-		allNear(t, name, detail(a.of("sample", "change"), name), detail(a.of("exact", "change"), name), 0.005)
+		allNear(t, name, detailOf(a.of("sample", "change"), name), detailOf(a.of("exact", "change"), name), 0.005)
 	}
 }
 
 func TestSumsKeepTheFilesCodes(t *testing.T) {
 	file := written(t, "likert.csv", "id,occasion,a,b,c\np,pre,5,5,4\np,post,1,2,2\nq,pre,5,4,4\nq,post,2,,3\n")
 	a := onFile(t, file, "{data: {codes: 1..5}, analyse: {m: {kind: classical-change, sd: 2, reliability: 0.8, prorate: true, better: lower, cutoff: 6}}}")
-	allNear(t, "post", detail(a.of("m", "change"), "post"), []float64{5, 7.5}, 1e-12)
+	allNear(t, "post", detailOf(a.of("m", "change"), "post"), []float64{5, 7.5}, 1e-12)
 	reference.Near(t, "recovered", a.of("m", "recovered").Estimate[0], 0.5, 0)
 }

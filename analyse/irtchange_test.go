@@ -30,8 +30,8 @@ func TestIRTChangeReference(t *testing.T) {
 			if strings.HasPrefix(row["variant"], "eap") {
 				score, se, z = 1e-6, 1e-6, 1e-5
 			}
-			reference.Near(t, what+" pre", detail(e, "pre")[i], row.Float("pre"), score)
-			reference.Near(t, what+" post", detail(e, "post")[i], row.Float("post"), score)
+			reference.Near(t, what+" pre", detailOf(e, "pre")[i], row.Float("pre"), score)
+			reference.Near(t, what+" post", detailOf(e, "post")[i], row.Float("post"), score)
 			reference.Near(t, what+" se", e.SE[i], row.Float("se"), se)
 			reference.Near(t, what+" z", e.Statistic[i], row.Float("z"), z)
 		}
@@ -87,9 +87,9 @@ func TestEstimatedPriors(t *testing.T) {
   calibrated: {kind: irt-change, post_prior: estimate, items: {calibrate: data, model: graded}}`)
 	known, calibrated := fittedParameters(t, folder, "separate_fixed_items"), fittedParameters(t, folder, "separate_equal")
 	for _, moment := range []string{"mean", "sd"} {
-		reference.Near(t, "known, pre", detail(a.of("known", "change"), "pre_prior_"+moment)[0], known["latent "+moment+"_pre"].Float("estimate"), 2e-3)
-		reference.Near(t, "known, post", detail(a.of("known", "change"), "post_prior_"+moment)[0], known["latent "+moment+"_post"].Float("estimate"), 2e-3)
-		reference.Near(t, "calibrated", detail(a.of("calibrated", "change"), "post_prior_"+moment)[0], calibrated["latent "+moment+"_post"].Float("estimate"), 2e-3)
+		reference.Near(t, "known, pre", detailOf(a.of("known", "change"), "pre_prior_"+moment)[0], known["latent "+moment+"_pre"].Float("estimate"), 2e-3)
+		reference.Near(t, "known, post", detailOf(a.of("known", "change"), "post_prior_"+moment)[0], known["latent "+moment+"_post"].Float("estimate"), 2e-3)
+		reference.Near(t, "calibrated", detailOf(a.of("calibrated", "change"), "post_prior_"+moment)[0], calibrated["latent "+moment+"_post"].Float("estimate"), 2e-3)
 	}
 }
 
@@ -108,7 +108,7 @@ func TestPriorOfPeopleWhoDoNotDiffer(t *testing.T) {
 	a := onFile(t, written(t, "alike.csv", "i01,i02,i03,i04\n"+strings.Repeat("0,1,0,1\n1,0,0,1\n0,1,1,0\n", 4)),
 		"analyse: {m: {kind: irt-score, prior: estimate, items: {bank: '"+written(t, "bank.csv", "item,model,a,b1\ni01,1pl,1,0\ni02,1pl,1,0\ni03,1pl,1,0\ni04,1pl,1,0\n")+"'}}}")
 	// The 48 answers have information ¼ each.
-	reference.Near(t, "SD", detail(a.of("m", "theta"), "prior_sd")[0], 1/math.Sqrt(12), 1e-4)
+	reference.Near(t, "SD", detailOf(a.of("m", "theta"), "prior_sd")[0], 1/math.Sqrt(12), 1e-4)
 	if len(a.Methods[0].Warnings) != 1 {
 		t.Errorf("warnings: %q", a.Methods[0].Warnings)
 	}
@@ -129,7 +129,7 @@ func TestPracticeCorrection(t *testing.T) {
 		points += 30 * 0.01 * math.Exp(-theta*theta/2) / math.Sqrt(2*math.Pi) / (1 + math.Exp(-theta-0.5))
 	}
 	methods := fmt.Sprintf("raw: {kind: irt-change}, corrected: {kind: irt-change, practice: %v}", points)
-	reference.Near(t, "shift", detail(onOneSet(t, "persons: 5, change: 0, "+items, methods).of("corrected", "change"), "practice")[0], 0.5, 1e-5)
+	reference.Near(t, "shift", detailOf(onOneSet(t, "persons: 5, change: 0, "+items, methods).of("corrected", "change"), "practice")[0], 0.5, 1e-5)
 	m := measure(t, "5", "persons: 4000, change: 0, practice: 0.5, "+items, methods)
 	m.near(t, "corrected change bias", 0, 0.012)
 	m.near(t, "raw change bias", 0.43, 0.03)

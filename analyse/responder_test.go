@@ -15,12 +15,13 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/results/detail"
 	"github.com/deltasim/deltasim/runner"
 )
 
 const cohortFile = "../estimators/mixed/testdata/cohort.csv"
 
-func analyseVisits(t *testing.T, text, file string) []runner.MethodResult {
+func analyseVisits(t *testing.T, text, file string) []detail.Method {
 	t.Helper()
 	a, err := runner.Analyse(t.Context(), design.Source{Name: "d.yaml", Text: []byte(text)}, runner.Builtin(), file, "", false)
 	if err != nil {
@@ -55,7 +56,7 @@ func expectedResponders(t *testing.T, file, fit string) []reference.Row {
 	return slices.DeleteFunc(rows, func(r reference.Row) bool { return !strings.EqualFold(r["method"], fit) })
 }
 
-func checkResponders(t *testing.T, m runner.MethodResult, people []reference.Row, column string) {
+func checkResponders(t *testing.T, m detail.Method, people []reference.Row, column string) {
 	t.Helper()
 	if m.Err != nil || m.Warnings != nil {
 		t.Fatalf("%s: %v %v", m.Label, m.Err, m.Warnings)

@@ -13,6 +13,7 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/results/detail"
 	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 	"github.com/deltasim/deltasim/studies"
@@ -26,7 +27,7 @@ const (
 // A readout is one method's results for a file, as analyse prints them.
 type readout struct {
 	*runner.Analysis
-	*runner.MethodResult
+	*detail.Method
 }
 
 // applyMethod analyses a file with a design that has one method.
@@ -53,7 +54,7 @@ func (r readout) column(estimand, name string) *data.Column {
 		return r.Result.Exhibits[i].Column(name)
 	}
 	i := slices.IndexFunc(r.Estimates, func(e *data.Estimates) bool { return e.Name == estimand })
-	return r.Units(r.MethodResult, r.Estimates[i]).Column(name)
+	return r.Units(r.Method, r.Estimates[i]).Column(name)
 }
 
 func (r readout) value(estimand, name string) float64 { return r.column(estimand, name).Values[0] }

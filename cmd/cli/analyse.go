@@ -49,7 +49,7 @@ func (a *app) analyseCommand() *cobra.Command {
 			case only != "":
 				err = a.writeOutput(tables, only, cmp.Or(format, "csv"))
 			case format == "text":
-				err = writeReadable(a.stdout, analysis)
+				err = writeReadable(a.stdout, &analysis.Analysis)
 			default:
 				if err = writeCSV(a.stdout, analysis.Table()); len(tables) > 1 {
 					a.say("More tables: %s. Print one with --table NAME, or save all with --out DIR.", suggest.List(outputNames(tables[1:]), "and"))

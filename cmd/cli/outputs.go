@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/results/detail"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -29,15 +30,15 @@ func ready(name string, t data.Table) output { return output{name, func() data.T
 // outputs returns an analysis's tables. Each exhibit is called METHOD-NAME,
 // and holds all the variants of its method.
 func outputs(analysis *runner.Analysis) (all []output) {
-	if slices.ContainsFunc(analysis.Methods, func(m runner.MethodResult) bool { return m.Err == nil }) {
+	if slices.ContainsFunc(analysis.Methods, func(m detail.Method) bool { return m.Err == nil }) {
 		all = append(all, output{"results", analysis.Table})
 	}
 	if verdicts := analysis.Verdicts(); verdicts != nil {
 		all = append(all, ready("verdicts", verdicts))
 	}
 	if pairs := analysis.Pairs(); pairs != nil {
-		all = append(all, output{"agreement", func() data.Table { return runner.Agreement(pairs) }},
-			output{"cross-tables", func() data.Table { return runner.CrossTables(pairs) }})
+		all = append(all, output{"agreement", func() data.Table { return detail.Agreement(pairs) }},
+			output{"cross-tables", func() data.Table { return detail.CrossTables(pairs) }})
 	}
 	for _, exhibit := range analysis.Exhibits() {
 		name := folderName(exhibit.Name)

@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/results/detail"
 	"github.com/deltasim/deltasim/results/table"
-	"github.com/deltasim/deltasim/runner"
 )
 
 // mostPairs is the most pairs of methods whose agreement is printed unasked.
@@ -42,14 +42,14 @@ func (p *page) table(title string, t data.Table) {
 func present(v float64) bool { return !math.IsNaN(v) }
 
 // writeReadable prints each method's results and exhibits, and then how their verdicts compare.
-func writeReadable(w io.Writer, analysis *runner.Analysis) error {
+func writeReadable(w io.Writer, analysis *detail.Analysis) error {
 	p := &page{Writer: w}
 	for _, m := range analysis.Methods {
 		// Estimands of the whole data set share a table, a row each.
 		var rows []data.Table
 		for _, e := range m.Estimates {
 			units := slices.DeleteFunc(analysis.Units(&m, e), func(c data.Column) bool {
-				return c.Name == "method" || c.Name == "label" || slices.Contains(analysis.Design.FactorNames(), c.Name) && e.Details.Column(c.Name) == nil && !slices.Contains(runner.UnitColumns, c.Name)
+				return c.Name == "method" || c.Name == "label" || slices.Contains(analysis.Design.FactorNames(), c.Name) && e.Details.Column(c.Name) == nil && !slices.Contains(detail.UnitColumns, c.Name)
 			})
 			if e.Units == 1 {
 				rows = append(rows, units)
@@ -71,9 +71,9 @@ func writeReadable(w io.Writer, analysis *runner.Analysis) error {
 		p.heading(fmt.Sprintf("For the agreement of the %d pairs of methods, add --table agreement or --table cross-tables.", len(pairs)))
 		return p.err
 	}
-	p.table("Agreement, and whom each method flags", runner.Agreement(pairs))
-	pairs = slices.DeleteFunc(pairs, func(pair runner.Pair) bool { return !pair.Directed() })
-	p.table("Cross-tables: the first method's verdicts down, the second's across", runner.CrossTables(pairs))
+	p.table("Agreement, and whom each method flags", detail.Agreement(pairs))
+	pairs = slices.DeleteFunc(pairs, func(pair detail.Pair) bool { return !pair.Directed() })
+	p.table("Cross-tables: the first method's verdicts down, the second's across", detail.CrossTables(pairs))
 	return p.err
 }
 

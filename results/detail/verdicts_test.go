@@ -1,4 +1,4 @@
-package runner_test
+package detail_test
 
 import (
 	"slices"
@@ -6,13 +6,13 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/internal/reference"
-	"github.com/deltasim/deltasim/runner"
+	"github.com/deltasim/deltasim/results/detail"
 )
 
 // The interval is R's binom.test(5, 20), and McNemar's p its binom.test(1, 7).
 func TestVerdictsAndAgreement(t *testing.T) {
 	change := &data.Estimand{Name: "change", Parts: data.HasDecision | data.HasDirection}
-	a := &runner.Analysis{Methods: make([]runner.MethodResult, 2)}
+	a := &detail.Analysis{Methods: make([]detail.Method, 2)}
 	var verdicts [2][]data.Decision
 	for pair, n := range map[[2]data.Decision]int{
 		{-1, -1}: 2, {-1, 0}: 2, {-1, 1}: 1, {0, 0}: 9, {0, 1}: 1, {1, 0}: 4, {1, 1}: 1, {data.NoVerdict, 1}: 3,
@@ -31,8 +31,8 @@ func TestVerdictsAndAgreement(t *testing.T) {
 	}
 	check(a.Verdicts(), map[string]float64{"count": 5, "judged": 20, "no_verdict": 3, "proportion": 0.25, "ci_lower": 0.08657147, "ci_upper": 0.49104587})
 	const chance = (5.0*2 + 10*15 + 5*3) / 400
-	check(runner.Agreement(a.Pairs()), map[string]float64{
+	check(detail.Agreement(a.Pairs()), map[string]float64{
 		"judged": 20, "agree": 0.6, "kappa": (0.6 - chance) / (1 - chance), "neither": 9, "first_only": 6, "second_only": 1, "both": 4, "mcnemar_p": 0.125,
 	})
-	check(runner.CrossTables(a.Pairs()), map[string]float64{"decrease": 2, "none": 2, "increase": 1})
+	check(detail.CrossTables(a.Pairs()), map[string]float64{"decrease": 2, "none": 2, "increase": 1})
 }
