@@ -1,6 +1,6 @@
-# Times Student's and Welch's tests with unequal variances in SimDesign, with t.test and a formula.
-# Prints case,cpu_seconds_per_call for one data set, both tests included.
-suppressPackageStartupMessages(library(SimDesign))
+# designs/variances.yaml, with a twentieth of its replications.
+needs("SimDesign")
+
 conditions <- createDesign(n1 = c(10, 30), sd1 = c(1, 4), effect = c(0, 1))
 generate <- function(condition, fixed_objects) {
   group <- seq_len(condition$n1 + 30) > condition$n1
@@ -14,6 +14,7 @@ analyse <- function(condition, dat, fixed_objects) {
   }))
 }
 summarise <- function(condition, results, fixed_objects) colMeans(results)
-replications <- 1000
-used <- system.time(runSimulation(conditions, replications, generate, analyse, summarise, verbose = FALSE, save = FALSE))
-cat(sprintf("unequal-variances with SimDesign,%.3g\n", (used[["user.self"]] + used[["sys.self"]]) / (replications * nrow(conditions))))
+
+peer("run", "SimDesign", scale = 20, function(input) function() {
+  runSimulation(conditions, 500, generate, analyse, summarise, verbose = FALSE, save = FALSE)
+})

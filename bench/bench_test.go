@@ -1,0 +1,143 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/deltasim/deltasim/cmd/cli"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// A sketch is what the tests need of a design.
+type sketch struct {
+	Factors  struct{ Input map[string]any }
+	Generate struct{ Kind string }
+	Analyse  map[string]struct{ Kind string }
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func sketchOf(t *testing.T, file string) (s sketch) {
+	t.Helper()
+	if err := yaml.Unmarshal(read(t, filepath.Join("designs", file)), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestEveryKindHasASmallAndALargeCase(t *testing.T) {
+	cases := map[string]int{}
+	count := func(s sketch, inputs int) {
+		cases["generator "+s.Generate.Kind] += inputs
+		for _, m := range s.Analyse {
+			cases["method "+m.Kind] += inputs
+		}
+	}
+	for _, topic := range topics {
+		s := sketchOf(t, topic+".yaml")
+		count(s, len(s.Factors.Input))
+	}
+	for _, c := range commands {
+		if strings.Contains(c.line, "--allow-commands") {
+			count(sketchOf(t, strings.Fields(c.line)[1]), 1)
+		}
+	}
+	var kinds []string
+	for _, k := range runner.Builtin().Generators {
+		kinds = append(kinds, "generator "+k.Name)
+	}
+	for _, k := range runner.Builtin().Methods {
+		kinds = append(kinds, "method "+k.Name)
+	}
+	for _, kind := range kinds {
+		if cases[kind] < 2 {
+			t.Errorf("the %s has %d cases", kind, cases[kind])
+		}
+	}
+}
+
+func TestEveryCommandHasACase(t *testing.T) {
+	var completions bytes.Buffer
+	cli.Run(t.Context(), runner.Builtin(), []string{"__complete", ""}, &completions, io.Discard)
+	names := regexp.MustCompile(`(?m)^(\w+)\t`).FindAllStringSubmatch(completions.String(), -1)
+	if len(names) == 0 {
+		t.Fatalf("no commands in %q", &completions)
+	}
+	for _, found := range names {
+		name := found[1]
+		if name != "help" && name != "completion" && !slices.ContainsFunc(commands, func(c command) bool { return strings.Fields(c.line)[0] == name }) {
+			t.Errorf("the command %s has no case", name)
+		}
+	}
+}
+
+// A renamed setting should fail here, and not minutes into a sitting.
+func TestDesignsLoad(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("designs")); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"groups-0-1", "groups-1-1"} {
+		if err := os.Mkdir(filepath.Join(dir, name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name, "data.csv"), []byte("y\n0.5\n1.5\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, topic := range append(topics, "scoring", "variances") {
+		if _, err := inputs(dir, topic); err != nil {
+			t.Error(err)
+		}
+	}
+	for _, v := range variations {
+		if _, err := vectors(slices.Concat(slice, v.set)...); err != nil {
+			t.Errorf("%s: %v", v.name, err)
+		}
+	}
+}
+
+func TestTablesAreSavedBetweenTheirMarkers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "page.md")
+	if err := os.WriteFile(path, read(t, "../"+page), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, part := range parts {
+		for _, cell := range []string{"old", "new"} {
+			if err := (&table{name: part.name, header: []string{"a", "b"}, rows: [][]string{{cell}}}).save(path); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	for _, part := range parts {
+		want := "<!-- " + part.name + " -->\n| a | b |\n| --- | --- |\n| new | |\n<!-- /" + part.name + " -->\n"
+		if !bytes.Contains(read(t, path), []byte(want)) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestDuration(t *testing.T) {
+	for seconds, want := range map[float64]string{1234: "1,200 s", 0.999: "1.0 s", 0.0456: "46 ms", 9.97e-6: "10 µs", 3e-10: "0.30 ns"} {
+		if got := duration(seconds); got != want {
+			t.Errorf("duration(%g) = %q, want %q", seconds, got, want)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+analyse:
+  EAP: {kind: irt-change}

@@ -1,0 +1,183 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/deltasim/deltasim/analyse"
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// topics names the designs whose generator and methods are timed, each for
+// every level of its one factor, input. Their peers have the same file names.
+var topics = []string{"change", "calibration", "adaptive", "groups", "survey", "cohort", "proxy", "bootstrap"}
+
+// replications is the number of data sets that both sides take in turn, so
+// that neither can keep what it worked out for the last call.
+const replications = 2
+
+// An input is a condition of a topic's design.
+type input struct {
+	*runner.Study
+	topic, name string
+	condition   design.Condition
+}
+
+func inputs(dir, topic string) (all []input, err error) {
+	source, err := design.Open(filepath.Join(dir, topic+".yaml"))
+	if err != nil {
+		return nil, err
+	}
+	s, err := runner.Load(source, runner.Builtin())
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range s.Design.Factors[0].Names() {
+		all = append(all, input{s, topic, name, design.Condition{i}})
+	}
+	return all, nil
+}
+
+// eachInput visits the inputs of all topics.
+func (b *bench) eachInput(visit func(input)) {
+	for _, size := range []int{small, large} { // the files that bootstrap.yaml names
+		if _, err := b.replay("groups", size, 1); err != nil {
+			b.fail("groups", err)
+		}
+	}
+	for _, topic := range topics {
+		all, err := inputs(b.work, topic)
+		if err != nil {
+			b.fail(topic, err)
+		}
+		for _, in := range all {
+			visit(in)
+		}
+	}
+}
+
+// The places of a design's first two inputs.
+const small, large = 0, 1
+
+// replay writes a data set of a topic's input, and returns its folder.
+func (b *bench) replay(topic string, place, replication int) (string, error) {
+	all, err := inputs(b.work, topic)
+	if err != nil {
+		return "", err
+	}
+	d, run := all[place].Design, fmt.Sprint(topic, "-", place)
+	where := fmt.Sprintf("%s and method == %q", d.Where(all[place].condition), d.Methods[0].Name)
+	if _, err := b.folder(run, "run", topic+".yaml", "--where", where); err != nil {
+		return "", err
+	}
+	dir := fmt.Sprint(run, "-", replication)
+	_, err = b.folder(dir, "replay", run, "--where", where, "--replication", strconv.Itoa(replication))
+	return dir, err
+}
+
+// peersOf times the named cases in R, on the input's own data sets.
+func (b *bench) peersOf(in input, names ...string) map[string]peer {
+	var folders []string
+	for r := 1; r <= replications && b.hasR; r++ {
+		dir, err := b.replay(in.topic, in.condition[0], r)
+		if err != nil {
+			b.fail(in.topic, err)
+			return nil
+		}
+		folders = append(folders, dir)
+	}
+	return b.peers(in.topic, names, folders...)
+}
+
+func (in input) streams(replication int) data.Streams {
+	return data.NewStreams(in.Design.Draws(in.condition)).At(uint64(replication + 1))
+}
+
+func (b *bench) generators() {
+	var seen []string // each kind is timed in the first topic that has it
+	b.eachInput(func(in input) {
+		resolved, _ := design.Resolve(in.Design.Generate, in.Registry.Generators, in.condition) // Load has checked it
+		name := resolved.Kind.Name
+		key := fmt.Sprint(name, in.condition)
+		if slices.Contains(seen, key) {
+			return
+		}
+		seen = append(seen, key)
+		b.each(name, in.name, func() ([]string, error) {
+			generator, err := resolved.Settings.Bind(&data.Worker{Context: b.ctx})
+			if err != nil {
+				return nil, err
+			}
+			var set data.Set
+			var truth data.Truth
+			streams := [replications]data.Streams{in.streams(0), in.streams(1)}
+			ours, err := mean(func(r int) error { return generator.Generate(streams[r], &set, &truth) })
+			return append([]string{duration(ours)}, b.peersOf(in, name)[name].beside(ours)...), err
+		})
+	})
+}
+
+func (b *bench) methods() {
+	b.eachInput(func(in input) {
+		var names []string
+		for v, m := range in.Design.Methods {
+			if in.KeysOf(in.condition[0])[v] != 0 && b.wanted(m.Name, in.name) {
+				names = append(names, m.Name)
+			}
+		}
+		peers := sync.OnceValue(func() map[string]peer { return b.peersOf(in, names...) })
+		for _, m := range in.Design.Methods {
+			if slices.Contains(names, m.Name) {
+				b.each(m.Name, in.name, func() ([]string, error) {
+					ours, err := b.analyse(in, m)
+					return append([]string{duration(ours)}, peers()[m.Name].beside(ours)...), err
+				})
+			}
+		}
+	})
+	// A method's inputs go side by side.
+	order := slices.Clone(b.table.rows)
+	place := func(row []string) int {
+		return slices.IndexFunc(order, func(other []string) bool { return other[0] == row[0] })
+	}
+	slices.SortStableFunc(b.table.rows, func(x, y []string) int { return cmp.Compare(place(x), place(y)) })
+}
+
+// analyse returns the CPU seconds that a method takes for a data set, as in a simulation.
+func (b *bench) analyse(in input, m *design.Block) (float64, error) {
+	worker := &data.Worker{Context: b.ctx}
+	defer worker.Close()
+	settings, _ := design.Resolve(in.Design.Generate, in.Registry.Generators, in.condition) // Load has checked both
+	resolved, _ := design.Resolve(m, in.Registry.Methods, in.condition)
+	generator, err := settings.Settings.Bind(worker)
+	if err != nil {
+		return 0, err
+	}
+	var sets [replications]analyse.Input
+	for r := range sets {
+		sets[r] = analyse.Input{Set: new(data.Set), Streams: in.streams(r).At(0)}
+		if err := generator.Generate(in.streams(r), sets[r].Set, new(data.Truth)); err != nil {
+			return 0, err
+		}
+	}
+	method, err := resolved.Settings.Bind(&analyse.Binding{Schema: generator.Schema(), Worker: worker})
+	if err != nil {
+		return 0, err
+	}
+	var result data.Result
+	serial := 0
+	return mean(func(r int) error {
+		serial++
+		sets[r].Serial = serial
+		result.Reset()
+		return method.Analyse(&sets[r], &result)
+	})
+}

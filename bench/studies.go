@@ -1,0 +1,193 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/deltasim/deltasim/runner"
+	"github.com/deltasim/deltasim/studies"
+)
+
+const mainStudy = "chalmers-2025"
+
+func (b *bench) machine() {
+	b.each("CPU", "", func() ([]string, error) {
+		c := cpuid.CPU
+		return []string{fmt.Sprintf("%s (family %d, model %d), %d cores, AVX-512: %t", c.BrandName, c.Family, c.Model, runtime.NumCPU(), c.Has(cpuid.AVX512F))}, nil
+	})
+	b.each("Go", "", func() ([]string, error) {
+		return []string{runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH}, nil
+	})
+	b.each("R", "", func() ([]string, error) {
+		if !b.hasR {
+			return []string{"skipped: no R"}, nil
+		}
+		text, err := b.output("Rscript", "-e", `v <- installed.packages()[, "Version"]
+			v <- v[intersect(c("base", "SimDesign", "mirt", "lme4", "nlme", "survey", "ggplot2"), names(v))]
+			cat(paste(names(v), v), sep = ", ")`)
+		return []string{text}, err
+	})
+}
+
+func (b *bench) studies() {
+	for _, name := range studies.Names() {
+		b.each(name, "", func() ([]string, error) {
+			u, err := b.folder(name, "run", name)
+			return []string{duration(u.cpu), ratio(u.cpu, b.made[mainStudy].cpu), megabytes(u.memory)}, err
+		})
+	}
+}
+
+// slice narrows the main study to five values of θ, and leaves out its report.
+var slice = []string{"factors.theta={from: -2.5, to: 3.5, by: 1.5}", "replications=50", "report={}"}
+
+// variations changes the slice in one respect at a time.
+var variations = []struct {
+	name, godebug string
+	set           []string
+}{
+	{"a slice of it", "", nil},
+	{"the slice on AVX2", "cpu.avx512f=off", nil},
+	{"the slice in plain Go", "cpu.avx2=off", []string{"replications=20"}},
+	{"3 items", "", []string{"factors.test_length=[3]"}},
+	{"13 items", "", []string{"factors.test_length=[13]"}},
+	{"50 items", "", []string{"factors.test_length=[50]"}},
+	{"200 items", "", []string{"factors.test_length=[200]", "replications=20"}},
+	{"2 categories", "", offsets("[0]")},
+	{"3 categories", "", offsets("[-0.6, 0.6]")},
+	{"7 categories", "", offsets("[-1.5, -0.9, -0.3, 0.3, 0.9, 1.5]")},
+	{"11 categories", "", offsets("[-1.8, -1.4, -1, -0.6, -0.2, 0.2, 0.6, 1, 1.4, 1.8]")},
+	{"gpcm items", "", []string{"generate.items.model=gpcm"}},
+	{"normal priors with an SD of 2", "", priors("normal(0, 2)", "normal($post_mean, 2)")},
+	{"skewed priors", "", priors("skewed(0, 1, 0.8)", "skewed($post_mean, 1, 0.8)")},
+	{"uniform priors", "", priors("uniform(-4, 4)", "uniform($post_mean - 4, 4)")},
+	{"θ and change differ between people", "", []string{"generate.theta=normal($theta / 2, 1)", "generate.change=normal($delta, 0.5)"}},
+}
+
+func offsets(list string) []string {
+	return []string{"factors.item_set.homogeneous.offsets=" + list, "factors.item_set.heterogeneous.offsets=" + list}
+}
+
+func priors(pre, post string) []string {
+	return []string{"analyse.EAP.prior=" + pre, "analyse.EAP.post_prior=" + post}
+}
+
+// vectors returns the number of response vectors in the main study, under some overrides.
+func vectors(set ...string) (float64, error) {
+	source, _ := studies.Source(mainStudy)
+	source.Set = set
+	s, err := runner.Load(source, runner.Builtin())
+	if err != nil {
+		return 0, err
+	}
+	return s.Vectors * float64(s.Design.Replications), nil
+}
+
+// runSlice times the slice under further overrides, and counts its vectors.
+func (b *bench) runSlice(godebug string, workers int, set ...string) (u usage, n float64, err error) {
+	set = slices.Concat(slice, set)
+	if n, err = vectors(set...); err != nil {
+		return u, 0, err
+	}
+	words := []string{"GODEBUG=" + godebug, "deltasim", "run", mainStudy, "--out", "out", "--workers", strconv.Itoa(workers)}
+	for _, s := range set {
+		words = append(words, "--set", s)
+	}
+	u, err = b.median(words...)
+	return u, n, err
+}
+
+// runWhole times the main study as bundled, and counts its vectors.
+func (b *bench) runWhole() (u usage, n float64, err error) {
+	if u, err = b.folder(mainStudy, "run", mainStudy); err == nil {
+		n, err = vectors()
+	}
+	return u, n, err
+}
+
+func (b *bench) chalmers() {
+	cells := func(u usage, n float64, err error) ([]string, error) {
+		return []string{duration(u.cpu), duration(u.cpu / n), ratio(u.cpu/n, b.probe), megabytes(u.memory)}, err
+	}
+	b.each("the probe", "", b.runProbe)
+	b.each("the whole study", "", func() ([]string, error) { return cells(b.runWhole()) })
+	for _, v := range variations {
+		b.each(v.name, "", func() ([]string, error) { return cells(b.runSlice(v.godebug, 1, v.set...)) })
+	}
+	b.each("two workers against one, by the clock", "", func() ([]string, error) {
+		one, _, err := b.runSlice("", 1, "replications=200")
+		if err != nil {
+			return nil, err
+		}
+		two, _, err := b.runSlice("", 2, "replications=200")
+		return []string{ratio(one.wall, two.wall) + " times as fast"}, err
+	})
+}
+
+// shared returns the path of a yardstick that is kept beside the checkout, or "" without it.
+func (b *bench) shared(name string) string {
+	path := filepath.Join(b.root, "../shared/peers", name)
+	if _, err := os.Stat(path); err != nil {
+		log.Printf("There is no %s, so it is skipped.", path)
+		return ""
+	}
+	return path
+}
+
+// perVector runs a yardstick, and returns the figure that it reports.
+func (b *bench) perVector(words ...string) (float64, error) {
+	text, err := b.output(words...)
+	if err != nil {
+		return 0, err
+	}
+	found := regexp.MustCompile(`\S+ \S+ of CPU per response vector`).FindString(text)
+	number, _, _ := strings.Cut(found, " ")
+	return strconv.ParseFloat(number, 64)
+}
+
+func (b *bench) runProbe() ([]string, error) {
+	path := b.shared("limit.c")
+	if path == "" || !cpuid.CPU.Has(cpuid.AVX512F) {
+		return []string{"skipped: needs ../shared and AVX-512"}, nil
+	}
+	if _, err := b.output("cc", "-O3", "-march=native", "-ffast-math", path, "-lm", "-o", "probe"); err != nil {
+		return nil, err
+	}
+	nanoseconds, err := b.perVector(filepath.Join(b.work, "probe"))
+	b.probe = nanoseconds / 1e9
+	return []string{"", duration(b.probe), "1"}, err
+}
+
+// mirt sets the main study beside SimDesign and mirt. Nearly all of their time
+// goes into WML, so the second row leaves that out on both sides.
+func (b *bench) mirt() {
+	b.each("the whole study", "", func() ([]string, error) {
+		u, n, err := b.runWhole()
+		path := b.shared("chalmers.R")
+		if err != nil || path == "" || !b.hasR {
+			return []string{duration(u.cpu / n), "skipped: needs ../shared and R"}, err
+		}
+		microseconds, err := b.perVector("Rscript", path, "250", "2")
+		return []string{duration(u.cpu / n), duration(microseconds / 1e6), ratio(microseconds/1e6, u.cpu/n)}, err
+	})
+	b.each("drawing, and one EAP", "", func() ([]string, error) {
+		u, n, err := b.runSlice("", 1, "factors.post_mean=[0]", `exclude=[method != "EAP"]`)
+		p := b.peers("chalmers", []string{"EAP"})["EAP"]
+		if p.work == 0 {
+			return []string{duration(u.cpu / n), p.label}, err
+		}
+		const drawn = 3 * 5000 // by one call of the peer
+		return []string{duration(u.cpu / n), duration(p.work / drawn), ratio(p.work/drawn, u.cpu/n)}, err
+	})
+}
