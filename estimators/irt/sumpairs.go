@@ -6,27 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// sumScoreChances returns the probability of each sum score at θ, by the
-// recursion of Lord and Wingersky (1984), in the memory of the buffers.
-func (b Bank) sumScoreChances(buffers *[3][]float64, theta float64) []float64 {
-	like, next, p := append(buffers[0][:0], 1), buffers[1], buffers[2]
-	for j := range b {
-		p = b[j].Probabilities(p, theta)
-		next = resize(next, len(like)+len(p)-1)
-		clear(next)
-		for sum, l := range like {
-			if l > 1e-280 { // stay clear of denormals, which are slow
-				for k, pk := range p {
-					next[sum+k] += l * pk
-				}
-			}
-		}
-		like, next = next, like
-	}
-	*buffers = [3][]float64{like, next, p}
-	return like
-}
-
 // SumScorePairs returns the joint distribution of the sum scores on two tests,
 // which are independent given θ:
 //
