@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/deltasim/deltasim/estimators/glm/internal/column"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
@@ -55,7 +55,7 @@ func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
 					continue
 				}
 				r := b.project(k, q)
-				column.AddScaled(t[:k+1], -r, b.t[k][:k+1])
+				vec.AddScaled(t[:k+1], -r, b.t[k][:k+1])
 				taken += r * r * b.squares[k]
 				if k == 0 && pass == 0 {
 					first = taken
@@ -63,8 +63,8 @@ func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
 					later += r * r * b.squares[k]
 				}
 			}
-			column.Multiply(b.wq[j], w, q)
-			if left = column.Dot(b.wq[j], q); left >= 1e-4*taken {
+			vec.Multiply64(b.wq[j], w, q)
+			if left = vec.Dot(b.wq[j], q); left >= 1e-4*taken {
 				break
 			}
 		}
@@ -98,8 +98,8 @@ func (b *basis) rounding(c []float64) (bound float64) {
 
 // project takes q[k] out of y, and returns its coefficient.
 func (b *basis) project(k int, y []float64) float64 {
-	r := column.Dot(b.wq[k], y) / b.squares[k]
-	column.AddScaled(y, -r, b.q[k])
+	r := vec.Dot(b.wq[k], y) / b.squares[k]
+	vec.AddScaled(y, -r, b.q[k])
 	return r
 }
 
@@ -117,7 +117,7 @@ func (b *basis) solve(c, y []float64) {
 func combine(dst, c []float64, columns [][]float64) {
 	clear(dst)
 	for j, x := range columns {
-		column.AddScaled(dst, c[j], x)
+		vec.AddScaled(dst, c[j], x)
 	}
 }
 
@@ -127,7 +127,7 @@ func cholesky(h [][]float64, scale []float64) (least float64) {
 	least = math.Inf(1)
 	for j, row := range h {
 		forward(h[:j], row)
-		pivot := row[j] - column.Dot(row[:j], row[:j])
+		pivot := row[j] - vec.Dot(row[:j], row[:j])
 		if !(pivot > 0) {
 			return 0
 		}
@@ -139,7 +139,7 @@ func cholesky(h [][]float64, scale []float64) (least float64) {
 // forward replaces x by L⁻¹ x.
 func forward(l [][]float64, x []float64) {
 	for j, row := range l {
-		x[j] = (x[j] - column.Dot(row[:j], x[:j])) / row[j]
+		x[j] = (x[j] - vec.Dot(row[:j], x[:j])) / row[j]
 	}
 }
 
@@ -147,6 +147,6 @@ func forward(l [][]float64, x []float64) {
 func backward(l [][]float64, x []float64) {
 	for j, row := range slices.Backward(l) {
 		x[j] /= row[j]
-		column.AddScaled(x[:j], -x[j], row[:j])
+		vec.AddScaled(x[:j], -x[j], row[:j])
 	}
 }

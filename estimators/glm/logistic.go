@@ -3,7 +3,7 @@ package glm
 import (
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/glm/internal/column"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 const (
@@ -66,7 +66,7 @@ func (m *Model) maximise(start []float64) error {
 		}
 		largest, settled := m.measure(tolerance)
 		if settled {
-			column.AddScaled(m.theta, 1, s.step)
+			vec.AddScaled(m.theta, 1, s.step)
 			return nil
 		}
 
@@ -77,7 +77,7 @@ func (m *Model) maximise(start []float64) error {
 		for m.advance(1); length*largest > 1.5 && m.slope() < 0; m.advance(-length) {
 			length /= 2
 		}
-		column.AddScaled(m.theta, length, s.step)
+		vec.AddScaled(m.theta, length, s.step)
 	}
 }
 
@@ -95,7 +95,7 @@ func (m *Model) restart() {
 // be. It reports false if a coefficient rests on such rows alone.
 func (m *Model) rebase() bool {
 	b, s := &m.basis, &m.newton
-	column.Multiply(s.scaled, m.data.Weights, s.variance)
+	vec.Multiply64(s.scaled, m.data.Weights, s.variance)
 	for i, r := range m.residuals {
 		if math.Abs(r) < 1e-11 {
 			s.scaled[i] = 0
@@ -106,7 +106,7 @@ func (m *Model) rebase() bool {
 	}
 	m.restart()
 	for j, q := range b.q {
-		column.Multiply(b.wq[j], m.data.Weights, q)
+		vec.Multiply64(b.wq[j], m.data.Weights, q)
 	}
 	return true
 }
@@ -115,10 +115,10 @@ func (m *Model) rebase() bool {
 // relative to the basis's own sum of squares.
 func (m *Model) direction() (pivot float64) {
 	b, s := &m.basis, &m.newton
-	column.Dots(s.step, m.residuals, b.wq)
+	vec.Dots(s.step, m.residuals, b.wq)
 	for j, wq := range b.wq {
-		column.Multiply(s.scaled, wq, s.variance)
-		column.Dots(m.root[j], s.scaled, b.q[:j+1])
+		vec.Multiply64(s.scaled, wq, s.variance)
+		vec.Dots(m.root[j], s.scaled, b.q[:j+1])
 	}
 	if pivot = cholesky(m.root, b.squares); pivot > 0 {
 		forward(m.root, s.step)
@@ -132,11 +132,11 @@ func (m *Model) direction() (pivot float64) {
 // variances.
 func (m *Model) advance(length float64) {
 	s, n := &m.newton, len(m.residuals)
-	column.AddScaled(s.eta, length, s.change)
+	vec.AddScaled(s.eta, length, s.change)
 
 	// From the odds on the observed outcome, so that a tiny residual is exact.
-	column.Multiply(s.variance, s.sign, s.eta)
-	column.Exp(s.variance)
+	vec.Multiply64(s.variance, s.sign, s.eta)
+	vec.Exp64(s.variance)
 	residuals, signs, variance := m.residuals, s.sign[:n], s.variance[:n]
 	for i, odds := range variance {
 		miss := 1 / (1 + odds)
@@ -147,8 +147,8 @@ func (m *Model) advance(length float64) {
 // slope returns the log-likelihood's derivative along the step.
 func (m *Model) slope() float64 {
 	s := &m.newton
-	column.Multiply(s.scaled, m.data.Weights, s.change)
-	return column.Dot(s.scaled, m.residuals)
+	vec.Multiply64(s.scaled, m.data.Weights, s.change)
+	return vec.Dot(s.scaled, m.residuals)
 }
 
 // measure returns the step's largest change in any row that counts, and whether

@@ -13,9 +13,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/glm/internal/column"
-	"github.com/deltasim/deltasim/estimators/means"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A Family is a kind of regression.
@@ -215,7 +216,7 @@ func (f Family) Predict(dst []float64, x [][]float64, coefficients []float64) []
 	dst = resize(dst, len(x[0]))
 	combine(dst, coefficients, x)
 	if f == Logistic {
-		column.Exp(dst)
+		vec.Exp64(dst)
 		for i, odds := range dst {
 			dst[i] = odds / (1 + odds)
 		}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/glm/internal/column"
 	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // ErrEmptyDomain reports a summary of no rows, or a slope at a single time.
@@ -111,9 +111,9 @@ func (m *Model) SummarisePredictions(s *Survey, x [][]float64, predicted []float
 		}
 	}
 	m.row = resize(m.row, len(x))
-	column.Dots(m.row, s.shares, x)
+	vec.Dots(m.row, s.shares, x)
 	for psu, influence := range m.design.scores {
-		s.totals[psu] += column.Dot(m.row, influence)
+		s.totals[psu] += vec.Dot(m.row, influence)
 	}
 	t.SE = s.linearisedSE(s.totals)
 	return t, nil

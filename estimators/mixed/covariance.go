@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A covariance is G or R, held as U diag(λ) Uᵀ. The likelihood is always
@@ -18,7 +18,7 @@ type covariance struct {
 	eigen
 
 	// Uᵀ and diag(√λ) Uᵀ, each ⊗ the identity of size draws.
-	axes, root lanes.Matrix
+	axes, root vec.Matrix
 }
 
 // A parameter is a direction uᵢuⱼᵀ + uⱼuᵢᵀ, with i ≤ j, in which a covariance can change.
@@ -43,8 +43,8 @@ func (c *covariance) update(floor float64) bool {
 		for j := range c.dim {
 			u := c.vectors.At(j, i)
 			for t := range c.draws {
-				*c.axes.At(i*c.draws+t, j*c.draws+t) = lanes.Broadcast(u)
-				*c.root.At(i*c.draws+t, j*c.draws+t) = lanes.Broadcast(sd * u)
+				*c.axes.At(i*c.draws+t, j*c.draws+t) = vec.Broadcast(u)
+				*c.root.At(i*c.draws+t, j*c.draws+t) = vec.Broadcast(sd * u)
 			}
 		}
 	}

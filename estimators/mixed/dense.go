@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // This file calls LAPACK directly because mat's factorisations allocate, and
@@ -37,17 +37,10 @@ func sandwich(dst, temp, t, a *mat.Dense) {
 	out := square(dst, n)
 	for i := range n {
 		for j := range i + 1 {
-			sum := dot(temp.RawRowView(i), t.RawRowView(j))
+			sum := vec.Dot(temp.RawRowView(i), t.RawRowView(j))
 			out[i*n+j], out[j*n+i] = sum, sum
 		}
 	}
-}
-
-func dot(x, y []float64) (sum float64) {
-	for i, v := range x {
-		sum += v * y[i]
-	}
-	return sum
 }
 
 // cholesky replaces the lower triangle of a by L, where a = L Lᵀ, and reports
@@ -70,15 +63,4 @@ func (e *eigen) factorise(a *mat.Dense) bool {
 	copy(vectors, a.RawMatrix().Data)
 	e.values, e.work = zeros(e.values, n), zeros(e.work, 3*n)
 	return routines.Dsyev(lapack.EVCompute, blas.Lower, n, vectors, n, e.values, e.work, len(e.work))
-}
-
-// broadcast gives every lane of dst the same matrix a.
-func broadcast(dst *lanes.Matrix, a *mat.Dense) {
-	rows, cols := a.Dims()
-	dst.Reset(rows, cols)
-	for i := range rows {
-		for j, x := range a.RawRowView(i) {
-			*dst.At(i, j) = lanes.Broadcast(x)
-		}
-	}
 }

@@ -3,7 +3,7 @@ package mixed
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // derivatives holds the gradient and Hessian of the deviance with respect to
@@ -23,12 +23,12 @@ type derivatives struct {
 	hessian  mat.Dense
 
 	// Sums over the batches, for G and R or for GG, GR and RR.
-	slope [2]lanes.Matrix // (i, j): uᵢᵀ S uⱼ
-	cross [2]lanes.Matrix // (a i, b j): (xₐᵀuᵢ) (xᵦᵀuⱼ), with r as the last x
-	curve [3]lanes.Matrix // (i k, j l): (uᵢᵀuₖ) (uⱼᵀ M uₗ)
+	slope [2]vec.Matrix // (i, j): uᵢᵀ S uⱼ
+	cross [2]vec.Matrix // (a i, b j): (xₐᵀuᵢ) (xᵦᵀuⱼ), with r as the last x
+	curve [3]vec.Matrix // (i k, j l): (uᵢᵀuₖ) (uⱼᵀ M uₗ)
 
-	solution, xr, s, m    lanes.Matrix
-	weighted, left, right lanes.Matrix
+	solution, xr, s, m    vec.Matrix
+	weighted, left, right vec.Matrix
 	d                     []float64
 }
 
@@ -64,26 +64,26 @@ func (d *derivatives) compute(l *likelihood, method Method, kind curvature) {
 
 	for b := range l.counts {
 		white, _, _ := l.whiten(l.batch(b), true)
-		lanes.Mul(d.xr, d.solution, white.Rows(0, p+1))
+		d.xr.Mul(d.solution, white.Rows(0, p+1))
 		d.weigh(d.xr.Rows(p+1-used, used), used, &l.counts[b], kind)
 		for c, cov := range covariances {
 			dim, draws := cov.dim, cov.draws
 			u, weighted := l.loading(white, cov), d.weighted.Rows(0, dim*draws)
 
-			lanes.Mul(weighted, u, d.s)
-			lanes.AddMul(d.slope[c], 1, weighted.Reshape(dim, draws*k), u.Reshape(dim, draws*k).T())
+			weighted.Mul(u, d.s)
+			d.slope[c].AddMul(1, weighted.Reshape(dim, draws*k), u.Reshape(dim, draws*k).T())
 
-			lanes.Mul(d.left.Reshape(p+1, dim*draws), d.xr, u.T())
+			d.left.Reshape(p+1, dim*draws).Mul(d.xr, u.T())
 			xu := d.left.Reshape((p+1)*dim, draws)
-			lanes.AddMul(d.cross[c], 1, xu.Rows((p+1-used)*dim, used*dim), xu.Rows(0, p*dim).T())
+			d.cross[c].AddMul(1, xu.Rows((p+1-used)*dim, used*dim), xu.Rows(0, p*dim).T())
 
-			lanes.Mul(weighted, u, d.m)
+			weighted.Mul(u, d.m)
 			for e, other := range covariances[:c+1] {
 				for t := range other.draws {
 					v := l.loading(white, other).Every(t, other.draws)
-					lanes.Mul(d.left.Reshape(other.dim, dim*draws), v, u.T())
-					lanes.Mul(d.right.Reshape(other.dim, dim*draws), v, weighted.T())
-					lanes.AddMul(d.curve[c+e], 1, d.left.Reshape(other.dim*dim, draws), d.right.Reshape(other.dim*dim, draws).T())
+					d.left.Reshape(other.dim, dim*draws).Mul(v, u.T())
+					d.right.Reshape(other.dim, dim*draws).Mul(v, weighted.T())
+					d.curve[c+e].AddMul(1, d.left.Reshape(other.dim*dim, draws), d.right.Reshape(other.dim*dim, draws).T())
 				}
 			}
 		}
@@ -92,17 +92,17 @@ func (d *derivatives) compute(l *likelihood, method Method, kind curvature) {
 }
 
 // weigh sets S and M.
-func (d *derivatives) weigh(xr lanes.Matrix, used int, count *lanes.Vector, kind curvature) {
+func (d *derivatives) weigh(xr vec.Matrix, used int, count *vec.Vector, kind curvature) {
 	d.s.SetDiagonal(1, count)
-	lanes.AddMul(d.s, -1, xr.T(), xr)
+	d.s.AddMul(-1, xr.T(), xr)
 	if kind == observed {
 		d.m.SetDiagonal(-1, count)
-		lanes.AddMul(d.m, 2, xr.T(), xr)
+		d.m.AddMul(2, xr.T(), xr)
 		return
 	}
 	d.m.SetDiagonal(1, count)
 	if x := xr.Rows(0, used-1); used > 1 {
-		lanes.AddMul(d.m, -2, x.T(), x)
+		d.m.AddMul(-2, x.T(), x)
 	}
 }
 
@@ -125,8 +125,8 @@ func (d *derivatives) collect(l *likelihood, used int, kind curvature) {
 			curve, db := &d.curve[pa.of+pb.of], d.d[b*size:][:size]
 			term := func(i, j, k, l int) float64 { return curve.At(i*dim+k, j*dim+l).Sum() }
 			h := term(pb.i, pb.j, pa.i, pa.j) + term(pb.j, pb.i, pa.i, pa.j) + term(pb.i, pb.j, pa.j, pa.i) + term(pb.j, pb.i, pa.j, pa.i)
-			if trace := dot(da[:size-p], db); kind == observed {
-				h -= trace + 2*dot(da[size-p:], db[size-p:])
+			if trace := vec.Dot(da[:size-p], db); kind == observed {
+				h -= trace + 2*vec.Dot(da[size-p:], db[size-p:])
 			} else {
 				h += trace
 			}

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A likelihood evaluates the deviance, with β profiled out and no constants:
@@ -23,8 +23,8 @@ import (
 type likelihood struct {
 	shape
 	visits, k  int
-	batches    []lanes.Vector
-	counts     []lanes.Vector // the people that each lane stands for
+	batches    []vec.Vector
+	counts     []vec.Vector // the people that each lane stands for
 	added      int
 	centre     []float64 // the part of β already taken out of y
 	g, r       covariance
@@ -34,7 +34,7 @@ type likelihood struct {
 	deviance float64
 	solution mat.Dense
 
-	work, root, cross lanes.Matrix
+	work, root, cross vec.Matrix
 	temp              mat.Dense
 }
 
@@ -60,12 +60,12 @@ func (l *likelihood) covariances() [2]*covariance { return [2]*covariance{&l.g, 
 
 func (l *likelihood) height() int { return l.fixed() + 1 + l.random() + l.k }
 
-func (l *likelihood) batch(b int) lanes.Matrix {
-	return lanes.Over(l.batches[b*l.height()*l.k:], l.height(), l.k)
+func (l *likelihood) batch(b int) vec.Matrix {
+	return vec.Over(l.batches[b*l.height()*l.k:], l.height(), l.k)
 }
 
 // loading returns the rows of a batch through which c enters V.
-func (l *likelihood) loading(batch lanes.Matrix, c *covariance) lanes.Matrix {
+func (l *likelihood) loading(batch vec.Matrix, c *covariance) vec.Matrix {
 	if c == &l.g {
 		return batch.Rows(l.fixed()+1, l.random())
 	}
@@ -74,12 +74,12 @@ func (l *likelihood) loading(batch lanes.Matrix, c *covariance) lanes.Matrix {
 
 // add adds a record whose log|V| is to count that many times.
 func (l *likelihood) add(person record, count int) {
-	b, lane := l.added/lanes.Width, l.added%lanes.Width
+	b, lane := l.added/vec.Width, l.added%vec.Width
 	if lane == 0 {
 		start, size := len(l.batches), l.height()*l.k
 		l.batches = slices.Grow(l.batches, size)[:start+size]
 		clear(l.batches[start:])
-		l.counts = append(l.counts, lanes.Vector{})
+		l.counts = append(l.counts, vec.Vector{})
 	}
 	l.place(l.batch(b), lane, person)
 	l.counts[b][lane] = float64(count)
@@ -87,7 +87,7 @@ func (l *likelihood) add(person record, count int) {
 }
 
 // place writes a record into an empty lane. A nil z or xy stands for zeros.
-func (l *likelihood) place(batch lanes.Matrix, lane int, person record) {
+func (l *likelihood) place(batch vec.Matrix, lane int, person record) {
 	y, z, mask := l.fixed(), l.fixed()+1, l.fixed()+1+l.random()
 	for t, seen := range person.seen {
 		for o := range l.m {
@@ -115,24 +115,24 @@ func (l *likelihood) place(batch lanes.Matrix, lane int, person record) {
 // whiten returns the batch times L⁻ᵀ, where V = L Lᵀ, and log|V|. The loadings
 // are turned to their covariances' axes, or left out if they are not wanted.
 // The result is valid until the next call.
-func (l *likelihood) whiten(batch lanes.Matrix, loadings bool) (white lanes.Matrix, logDet lanes.Vector, ok bool) {
+func (l *likelihood) whiten(batch vec.Matrix, loadings bool) (white vec.Matrix, logDet vec.Vector, ok bool) {
 	v, white := l.work.Rows(0, l.k), l.work.Rows(l.k, l.height())
 	height := l.fixed() + 1
 	white.Rows(0, height).Copy(batch)
 	mask := l.loading(batch, &l.r)
-	ones := lanes.Broadcast(1)
+	ones := vec.Broadcast(1)
 	v.SetDiagonal(1, &ones)
-	lanes.AddMul(v, -1, mask, mask)
+	v.AddMul(-1, mask, mask)
 	for _, c := range l.covariances() {
 		root := l.root.Rows(0, c.dim*c.draws)
-		lanes.Mul(root, c.root, l.loading(batch, c))
-		lanes.AddMul(v, 1, root.T(), root)
+		root.Mul(c.root, l.loading(batch, c))
+		v.AddMul(1, root.T(), root)
 		if loadings {
-			lanes.Mul(l.loading(white, c), c.axes, l.loading(batch, c))
+			l.loading(white, c).Mul(c.axes, l.loading(batch, c))
 			height += c.dim * c.draws
 		}
 	}
-	logDet, ok = lanes.Whiten(l.work.Rows(0, l.k+height))
+	logDet, ok = whitenRows(l.work.Rows(0, l.k+height))
 	return white, logDet, ok
 }
 
@@ -148,8 +148,8 @@ func (l *likelihood) evaluate(method Method) bool {
 			return false
 		}
 		xy := white.Rows(0, n)
-		lanes.AddMul(l.cross, 1, xy, xy.T())
-		l.deviance += dot(l.counts[b][:], logDet[:])
+		l.cross.AddMul(1, xy, xy.T())
+		l.deviance += vec.Dot(l.counts[b][:], logDet[:])
 	}
 	// The Cholesky factor of [X y]ᵀ V⁻¹ [X y] ends in the root of the residual
 	// sum of squares, and its inverse in the row (−β, 1) over that root.
@@ -183,7 +183,7 @@ func (l *likelihood) recentre() {
 	broadcast(&l.cross, &l.solution)
 	for b := range l.counts {
 		batch := l.batch(b)
-		lanes.AddMul(batch.Rows(p, 1), 1, l.cross.Rows(p, 1).Cols(0, p), batch.Rows(0, p))
+		batch.Rows(p, 1).AddMul(1, l.cross.Rows(p, 1).Cols(0, p), batch.Rows(0, p))
 	}
 	for j := range p {
 		l.centre[j] = l.beta(j)

@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // An optimiser minimises the deviance by Newton's method. Each step writes G
@@ -62,7 +64,7 @@ func (o *optimiser) newtonStep() (gain float64) {
 	o.compute(o.l, o.method, observed)
 	o.reparameterise()
 	if o.solve() {
-		return -dot(o.slope, o.step)
+		return -vec.Dot(o.slope, o.step)
 	}
 	// Not convex here: go downhill along each eigenvector, and by a fair
 	// distance where the curvature is negative, so as to leave a saddle.
@@ -183,7 +185,7 @@ func (o *optimiser) move(t float64) bool {
 		local := square(&o.local, n)
 		for i := range n {
 			for j := range n {
-				local[i*n+j] = dot(delta[i*n:][:n], delta[j*n:])
+				local[i*n+j] = vec.Dot(delta[i*n:][:n], delta[j*n:])
 			}
 		}
 		sandwich(&cov.matrix, &o.temp, &from.vectors, &o.local)

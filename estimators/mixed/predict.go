@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/deltasim/deltasim/estimators/mixed/internal/lanes"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // Effects are each person's predicted random effects (BLUPs) and their
@@ -33,8 +33,8 @@ func (e *Effects) SD(i, j int) float64 { return math.Sqrt(max(e.Cov(i, j, j), 0)
 type predictor struct {
 	effects                   Effects
 	toEffects                 mat.Dense
-	back, g, contrast         lanes.Matrix
-	batch, residual, gain, uc lanes.Matrix
+	back, g, contrast         vec.Matrix
+	batch, residual, gain, uc vec.Matrix
 }
 
 // Predict returns the effects under the last Fit, or nil if that failed.
@@ -58,26 +58,26 @@ func (w *Workspace) Predict() *Effects {
 	broadcast(&p.g, &w.g)
 	p.contrast.Reset(1, l.fixed()+1)
 	for j := range l.fixed() {
-		*p.contrast.At(0, j) = lanes.Broadcast(-l.beta(j))
+		*p.contrast.At(0, j) = vec.Broadcast(-l.beta(j))
 	}
-	*p.contrast.At(0, l.fixed()) = lanes.Broadcast(1)
+	*p.contrast.At(0, l.fixed()) = vec.Broadcast(1)
 	p.residual.Reset(1, l.k)
 	p.gain.Reset(n, l.k)
 	p.uc.Reset(1+n, n)
 	u, cov := p.uc.Rows(0, 1), p.uc.Rows(1, n)
 
-	for first := 0; first < people; first += lanes.Width {
-		width := min(lanes.Width, people-first)
+	for first := 0; first < people; first += vec.Width {
+		width := min(vec.Width, people-first)
 		p.batch.Reset(l.height(), l.k)
 		for lane := range width {
 			l.place(p.batch, lane, w.reduced.person(first+lane))
 		}
 		white, _, _ := l.whiten(p.batch, true) // the fit has factorised each V
-		lanes.Mul(p.residual, p.contrast, white.Rows(0, l.fixed()+1))
-		lanes.Mul(p.gain, p.back, l.loading(white, &l.g))
-		lanes.Mul(u, p.residual, p.gain.T())
+		p.residual.Mul(p.contrast, white.Rows(0, l.fixed()+1))
+		p.gain.Mul(p.back, l.loading(white, &l.g))
+		u.Mul(p.residual, p.gain.T())
 		cov.Copy(p.g)
-		lanes.AddMul(cov, -1, p.gain, p.gain.T())
+		cov.AddMul(-1, p.gain, p.gain.T())
 		for j := range n {
 			for lane, x := range u.At(0, j)[:width] {
 				e.u[(first+lane)*n+j] = x

@@ -1,6 +1,10 @@
 package mixed
 
-import "math"
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
 
 // Satterthwaite returns the degrees of freedom for a t test of each coefficient
 // of the last Fit, or nil if that failed. As in lmerTest (Kuznetsova, Brockhoff
@@ -25,12 +29,12 @@ func (w *Workspace) Satterthwaite() []float64 {
 	s.white = zeros(s.white, p)
 	for j := range p {
 		for i := range p {
-			s.white[i] = dot(l.solution.RawRowView(i)[:i+1], w.table.fixedUnits.RawRowView(j))
+			s.white[i] = vec.Dot(l.solution.RawRowView(i)[:i+1], w.table.fixedUnits.RawRowView(j))
 		}
-		v := dot(s.white, s.white)
+		v := vec.Dot(s.white, s.white)
 		for a := range n {
 			for i, x := range s.white {
-				s.slopes[j*n+a] += x * dot(s.white, o.d[(a*(p+1)+i)*p:]) / v
+				s.slopes[j*n+a] += x * vec.Dot(s.white, o.d[(a*(p+1)+i)*p:]) / v
 			}
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A table holds the rows that are used, person by person, in standard units:
@@ -188,8 +190,8 @@ func (t *table) orthogonalise(columns []float64, k, count int, lastTolerance flo
 		for range 2 {
 			for i := range j {
 				earlier := columns[i*n:][:n]
-				c := floats.Dot(earlier, column) / float64(count)
-				floats.AddScaled(column, -c, earlier)
+				c := vec.Dot(earlier, column) / float64(count)
+				vec.AddScaled(column, -c, earlier)
 				t.factor[i*k+j] += c
 			}
 			if left = length(column); left > whole/100 {
@@ -209,4 +211,4 @@ func (t *table) orthogonalise(columns []float64, k, count int, lastTolerance flo
 	return k
 }
 
-func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
+func length(x []float64) float64 { return math.Sqrt(vec.Dot(x, x)) }

@@ -7,12 +7,9 @@ import (
 	"unsafe"
 )
 
-// doubles is the number of float64 values in the widest register.
-const doubles = Lanes / 2
-
 // Difference sets diff = post − pre and se = √(preSE² + postSE²).
 func Difference(diff, se, pre, preSE, post, postSE []float64) {
-	n := len(diff) &^ (doubles - 1)
+	n := whole(len(diff))
 	difference(diff[:n], se[:n], pre[:n], preSE[:n], post[:n], postSE[:n])
 	differenceGo(diff[n:], se[n:], pre[n:], preSE[n:], post[n:], postSE[n:])
 }
@@ -27,7 +24,7 @@ func differenceGo(diff, se, pre, preSE, post, postSE []float64) {
 // estimate − low < −below·se, to −128 where the estimate or se is not finite,
 // and otherwise to 0. An infinite below or above switches that side off.
 func Decide(decision []int8, estimate, se []float64, low, high, below, above float64) {
-	n := len(decision) &^ (doubles - 1)
+	n := whole(len(decision))
 	decide(decision[:n], estimate[:n], se[:n], low, high, below, above)
 	decideGo(decision[n:], estimate[n:], se[n:], low, high, below, above)
 }
@@ -54,7 +51,7 @@ type Sums struct {
 // Sum returns the totals. There is one truth for each estimate, or one for all.
 // A NaN spreads to the sums that it enters.
 func Sum(estimate, se, truth []float64, centre, critical float64) Sums {
-	var constant [doubles]float64
+	var constant [Width]float64
 	step := 1
 	if len(truth) == 1 {
 		for i := range constant {
@@ -62,9 +59,9 @@ func Sum(estimate, se, truth []float64, centre, critical float64) Sums {
 		}
 		truth, step = constant[:], 0
 	}
-	var lanes [9][doubles]float64
-	n := len(estimate) &^ (doubles - 1)
-	sum(&lanes, estimate[:n], se[:n], truth[:max(n*step, min(n, doubles))], step, centre, critical)
+	var lanes [9][Width]float64
+	n := whole(len(estimate))
+	sum(&lanes, estimate[:n], se[:n], truth[:max(n*step, min(n, Width))], step, centre, critical)
 	sumGo(&lanes, estimate[n:], se[n:], truth[n*step:], step, centre, critical)
 	var t [9]float64
 	for k := range t {
@@ -76,7 +73,7 @@ func Sum(estimate, se, truth []float64, centre, critical float64) Sums {
 }
 
 // sumGo adds to the first lane of the totals. The assembly sets its lanes.
-func sumGo(totals *[9][doubles]float64, estimate, se, truth []float64, truthStep int, centre, critical float64) {
+func sumGo(totals *[9][Width]float64, estimate, se, truth []float64, truthStep int, centre, critical float64) {
 	var d1, d2, e1, e2, absolute, s1, s2 float64
 	var below, above int
 	for i, x := range estimate {
@@ -132,26 +129,5 @@ func sumColumnsGo(dst []float64, columns [][]uint8, from int) {
 		if dst[i] = float64(total); marks > 127 {
 			dst[i] = math.NaN()
 		}
-	}
-}
-
-// WeighRows sets dst to the sum of the first rows of a matrix, each times its
-// weight. A row has the length of dst, which is a multiple of Lanes.
-func WeighRows(dst, rows, weights []float64) {
-	if len(dst)%Lanes != 0 || len(rows) < len(dst)*len(weights) {
-		panic("vec: bad length")
-	}
-	weighRows(dst, rows, weights)
-}
-
-func weighRowsGo(dst, rows, weights []float64) {
-	for j := 0; j < len(dst); j += 8 {
-		var s0, s1, s2, s3, s4, s5, s6, s7 float64
-		for q, w := range weights {
-			r := (*[8]float64)(rows[q*len(dst)+j:])
-			s0, s1, s2, s3, s4, s5, s6, s7 = s0+w*r[0], s1+w*r[1], s2+w*r[2], s3+w*r[3], s4+w*r[4], s5+w*r[5], s6+w*r[6], s7+w*r[7]
-		}
-		d := (*[8]float64)(dst[j:])
-		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
 }

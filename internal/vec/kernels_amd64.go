@@ -410,6 +410,91 @@ func sumColumnsAVX512(dst []float64, columns [][]uint8, from int)
 //go:noescape
 func sumColumnsAVX2(dst []float64, columns [][]uint8, from int)
 
+func dot(sums *[1]float64, x, y []float64) {
+	switch path {
+	case avx512:
+		dotAVX512(sums, x, y)
+	case avx2:
+		dotAVX2(sums, x, y)
+	default:
+		dotGo(sums, x, y)
+	}
+}
+
+//go:noescape
+func dotAVX512(sums *[1]float64, x, y []float64)
+
+//go:noescape
+func dotAVX2(sums *[1]float64, x, y []float64)
+
+func dot4(sums *[4]float64, x, a, b, c, d []float64) {
+	switch path {
+	case avx512:
+		dot4AVX512(sums, x, a, b, c, d)
+	case avx2:
+		dot4AVX2(sums, x, a, b, c, d)
+	default:
+		dot4Go(sums, x, a, b, c, d)
+	}
+}
+
+//go:noescape
+func dot4AVX512(sums *[4]float64, x, a, b, c, d []float64)
+
+//go:noescape
+func dot4AVX2(sums *[4]float64, x, a, b, c, d []float64)
+
+func exp64(x []float64) {
+	switch path {
+	case avx512:
+		exp64AVX512(x)
+	case avx2:
+		exp64AVX2(x)
+	default:
+		exp64Go(x)
+	}
+}
+
+//go:noescape
+func exp64AVX512(x []float64)
+
+//go:noescape
+func exp64AVX2(x []float64)
+
+func multiplyRows(sum *float64, dst, src, table []float64, rows []int32, stride int) {
+	switch path {
+	case avx512:
+		multiplyRowsAVX512(sum, dst, src, table, rows, stride)
+	case avx2:
+		multiplyRowsAVX2(sum, dst, src, table, rows, stride)
+	default:
+		multiplyRowsGo(sum, dst, src, table, rows, stride)
+	}
+}
+
+//go:noescape
+func multiplyRowsAVX512(sum *float64, dst, src, table []float64, rows []int32, stride int)
+
+//go:noescape
+func multiplyRowsAVX2(sum *float64, dst, src, table []float64, rows []int32, stride int)
+
+func addToRows(table, src []float64, scale float64, rows []int32, stride int) {
+	switch path {
+	case avx512:
+		addToRowsAVX512(table, src, scale, rows, stride)
+	case avx2:
+		addToRowsAVX2(table, src, scale, rows, stride)
+	default:
+		addToRowsGo(table, src, scale, rows, stride)
+	}
+}
+
+//go:noescape
+func addToRowsAVX512(table, src []float64, scale float64, rows []int32, stride int)
+
+//go:noescape
+func addToRowsAVX2(table, src []float64, scale float64, rows []int32, stride int)
+
 func weighRows(dst, rows, weights []float64) {
 	switch path {
 	case avx512:
@@ -426,3 +511,20 @@ func weighRowsAVX512(dst, rows, weights []float64)
 
 //go:noescape
 func weighRowsAVX2(dst, rows, weights []float64)
+
+func product(c, a, b *Matrix, alpha float64, add bool) {
+	switch path {
+	case avx512:
+		productAVX512(c, a, b, alpha, add)
+	case avx2:
+		productAVX2(c, a, b, alpha, add)
+	default:
+		productGo(c, a, b, alpha, add)
+	}
+}
+
+//go:noescape
+func productAVX512(c, a, b *Matrix, alpha float64, add bool)
+
+//go:noescape
+func productAVX2(c, a, b *Matrix, alpha float64, add bool)

@@ -127,13 +127,9 @@ l1:
 	VSUBPS      Z11, Z9, Z9
 	VMOVUPS     Z3, Z11
 	VFMADD213PS Z4, Z9, Z11
-	VMOVUPS     Z11, Z11
 	VFMADD213PS Z5, Z9, Z11
-	VMOVUPS     Z11, Z11
 	VFMADD213PS Z6, Z9, Z11
-	VMOVUPS     Z11, Z11
 	VFMADD213PS Z7, Z9, Z11
-	VMOVUPS     Z11, Z11
 	VFMADD213PS Z8, Z9, Z11
 	VPSLLD      $0x17, Z10, Z9
 	VPADDD      Z9, Z11, Z9
@@ -200,13 +196,9 @@ l1:
 	VSUBPS      Y11, Y9, Y9
 	VMOVUPS     Y3, Y11
 	VFMADD213PS Y4, Y9, Y11
-	VMOVUPS     Y11, Y11
 	VFMADD213PS Y5, Y9, Y11
-	VMOVUPS     Y11, Y11
 	VFMADD213PS Y6, Y9, Y11
-	VMOVUPS     Y11, Y11
 	VFMADD213PS Y7, Y9, Y11
-	VMOVUPS     Y11, Y11
 	VFMADD213PS Y8, Y9, Y11
 	VPSLLD      $0x17, Y10, Y9
 	VPADDD      Y9, Y11, Y9
@@ -243,18 +235,14 @@ l1:
 	VMULPS       Z0, Z0, Z2
 	VBROADCASTSS c3e98f179<>+0(SB), Z3
 	VBROADCASTSS c3eccaf5c<>+0(SB), Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  Z4, Z2, Z3
 	VBROADCASTSS c3f2aaabe<>+0(SB), Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  Z4, Z2, Z3
 	VBROADCASTSS c40000000<>+0(SB), Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  Z4, Z2, Z3
 	VCVTDQ2PS    Z1, Z1
 	VBROADCASTSS c3f317218<>+0(SB), Z2
 	VMULPS       Z2, Z1, Z1
-	VMOVUPS      Z0, Z0
 	VFMADD213PS  Z1, Z3, Z0
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $0x00000010, BX
@@ -307,18 +295,14 @@ l1:
 	VMULPS       Y0, Y0, Y2
 	VBROADCASTSS c3e98f179<>+0(SB), Y3
 	VBROADCASTSS c3eccaf5c<>+0(SB), Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y4, Y2, Y3
 	VBROADCASTSS c3f2aaabe<>+0(SB), Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y4, Y2, Y3
 	VBROADCASTSS c40000000<>+0(SB), Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y4, Y2, Y3
 	VCVTDQ2PS    Y1, Y1
 	VBROADCASTSS c3f317218<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VMOVUPS      Y0, Y0
 	VFMADD213PS  Y1, Y3, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $0x00000008, BX
@@ -359,13 +343,9 @@ l1:
 	VSUBPS       Z11, Z9, Z9
 	VMOVUPS      Z3, Z11
 	VFMADD213PS  Z4, Z9, Z11
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z5, Z9, Z11
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z6, Z9, Z11
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z7, Z9, Z11
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z8, Z9, Z11
 	VPSLLD       $0x17, Z10, Z9
 	VPADDD       Z9, Z11, Z9
@@ -375,21 +355,16 @@ l1:
 	VMULPS       Z9, Z9, Z10
 	VBROADCASTSS c3e9045e0<>+0(SB), Z11
 	VBROADCASTSS c3e8f2888<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z12, Z10, Z11
 	VBROADCASTSS c3ecced73<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z12, Z10, Z11
 	VBROADCASTSS c3f2aaa6f<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z12, Z10, Z11
 	VBROADCASTSS c40000000<>+0(SB), Z12
-	VMOVUPS      Z11, Z11
 	VFMADD213PS  Z12, Z10, Z11
 	VBROADCASTSS c0<>+0(SB), Z10
 	VMOVUPS      (CX)(BX*4), Z12
 	VMAXPS       Z10, Z12, Z10
-	VMOVUPS      Z9, Z9
 	VFMADD213PS  Z10, Z11, Z9
 	VMOVUPS      Z9, (AX)(BX*4)
 	ADDQ         $0x00000010, BX
@@ -448,13 +423,9 @@ l1:
 	VSUBPS       Y11, Y9, Y9
 	VMOVUPS      Y3, Y11
 	VFMADD213PS  Y4, Y9, Y11
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y5, Y9, Y11
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y6, Y9, Y11
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y7, Y9, Y11
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y8, Y9, Y11
 	VPSLLD       $0x17, Y10, Y9
 	VPADDD       Y9, Y11, Y9
@@ -464,21 +435,16 @@ l1:
 	VMULPS       Y9, Y9, Y10
 	VBROADCASTSS c3e9045e0<>+0(SB), Y11
 	VBROADCASTSS c3e8f2888<>+0(SB), Y12
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y12, Y10, Y11
 	VBROADCASTSS c3ecced73<>+0(SB), Y12
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y12, Y10, Y11
 	VBROADCASTSS c3f2aaa6f<>+0(SB), Y12
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y12, Y10, Y11
 	VBROADCASTSS c40000000<>+0(SB), Y12
-	VMOVUPS      Y11, Y11
 	VFMADD213PS  Y12, Y10, Y11
 	VBROADCASTSS c0<>+0(SB), Y10
 	VMOVUPS      (CX)(BX*4), Y12
 	VMAXPS       Y10, Y12, Y10
-	VMOVUPS      Y9, Y9
 	VFMADD213PS  Y10, Y11, Y9
 	VMOVUPS      Y9, (AX)(BX*4)
 	ADDQ         $0x00000008, BX
@@ -495,18 +461,22 @@ TEXT ·drawAVX512(SB), NOSPLIT, $0-56
 	MOVQ         cuts_base+32(FP), AX
 	MOVQ         cuts_len+40(FP), CX
 	VBROADCASTSS c1<>+0(SB), Z0
-	MOVQ         state+0(FP), DX
-	MOVQ         answers_base+8(FP), BX
-	VMOVUPS      (DX), Z1
-	VMOVUPS      64(DX), Z2
-	VMOVUPS      128(DX), Z3
-	VMOVUPS      192(DX), Z4
-	MOVQ         answers_len+16(FP), SI
-	XORQ         DI, DI
+	XORQ         DX, DX
 	JMP          l2
 
 l1:
-	LEAQ         (DI), R8
+	MOVQ    state+0(FP), BX
+	MOVQ    answers_base+8(FP), SI
+	VMOVUPS (BX)(DX*4), Z1
+	VMOVUPS 64(BX)(DX*4), Z2
+	VMOVUPS 128(BX)(DX*4), Z3
+	VMOVUPS 192(BX)(DX*4), Z4
+	MOVQ    answers_len+16(FP), DI
+	XORQ    R8, R8
+	JMP     l4
+
+l3:
+	LEAQ         (R8)(DX*1), R9
 	VPADDD       Z4, Z1, Z5
 	VPROLD       $0x07, Z5, Z5
 	VPADDD       Z1, Z5, Z5
@@ -517,9 +487,7 @@ l1:
 	VXORPS       Z4, Z1, Z1
 	VXORPS       Z6, Z3, Z3
 	VPROLD       $0x0b, Z4, Z4
-	VMOVUPS      Z4, Z4
 	VBROADCASTSS c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
 	VPADDD       Z4, Z1, Z7
 	VPROLD       $0x07, Z7, Z7
 	VPADDD       Z1, Z7, Z7
@@ -530,9 +498,7 @@ l1:
 	VXORPS       Z4, Z1, Z1
 	VXORPS       Z8, Z3, Z3
 	VPROLD       $0x0b, Z4, Z4
-	VMOVUPS      Z4, Z4
 	VBROADCASTSS c0<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
 	VPADDD       Z4, Z1, Z9
 	VPROLD       $0x07, Z9, Z9
 	VPADDD       Z1, Z9, Z9
@@ -543,9 +509,7 @@ l1:
 	VXORPS       Z4, Z1, Z1
 	VXORPS       Z10, Z3, Z3
 	VPROLD       $0x0b, Z4, Z4
-	VMOVUPS      Z4, Z4
 	VBROADCASTSS c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
 	VPADDD       Z4, Z1, Z11
 	VPROLD       $0x07, Z11, Z11
 	VPADDD       Z1, Z11, Z11
@@ -556,14 +520,12 @@ l1:
 	VXORPS       Z4, Z1, Z1
 	VXORPS       Z12, Z3, Z3
 	VPROLD       $0x0b, Z4, Z4
-	VMOVUPS      Z4, Z4
 	VBROADCASTSS c0<>+0(SB), Z12
-	VMOVUPS      Z12, Z12
-	XORQ         R8, R8
-	JMP          l4
+	XORQ         R10, R10
+	JMP          l6
 
-l3:
-	VBROADCASTSS (AX)(R8*4), Z13
+l5:
+	VBROADCASTSS (AX)(R10*4), Z13
 	VPCMPGTD     Z5, Z13, K1
 	VPADDD       Z0, Z6, K1, Z6
 	VPCMPGTD     Z7, Z13, K1
@@ -572,24 +534,29 @@ l3:
 	VPADDD       Z0, Z10, K1, Z10
 	VPCMPGTD     Z11, Z13, K1
 	VPADDD       Z0, Z12, K1, Z12
-	ADDQ         $0x00000001, R8
+	ADDQ         $0x00000001, R10
+
+l6:
+	CMPQ    R10, CX
+	JLT     l5
+	VPMOVDB Z6, (SI)(R9*1)
+	VPMOVDB Z8, 16(SI)(R9*1)
+	VPMOVDB Z10, 32(SI)(R9*1)
+	VPMOVDB Z12, 48(SI)(R9*1)
+	ADDQ    $0x00000040, R8
 
 l4:
-	CMPQ    R8, CX
+	CMPQ    R8, DI
 	JLT     l3
-	VPMOVDB Z6, (BX)(DI*1)
-	VPMOVDB Z8, 16(BX)(DI*1)
-	VPMOVDB Z10, 32(BX)(DI*1)
-	VPMOVDB Z12, 48(BX)(DI*1)
-	ADDQ    $0x00000040, DI
+	VMOVUPS Z1, (BX)(DX*4)
+	VMOVUPS Z2, 64(BX)(DX*4)
+	VMOVUPS Z3, 128(BX)(DX*4)
+	VMOVUPS Z4, 192(BX)(DX*4)
+	ADDQ    $0x00000010, DX
 
 l2:
-	CMPQ    DI, SI
-	JLT     l1
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
+	CMPQ DX, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -599,143 +566,24 @@ GLOBL c1<>(SB), RODATA|NOPTR, $8
 // func drawAVX2(state *[4][16]uint32, answers []uint8, cuts []int32)
 // Requires: AVX, AVX2
 TEXT ·drawAVX2(SB), NOSPLIT, $0-56
-	MOVQ    cuts_base+32(FP), AX
-	MOVQ    cuts_len+40(FP), CX
-	MOVQ    state+0(FP), DX
-	MOVQ    answers_base+8(FP), BX
-	VMOVUPS (DX), Y0
-	VMOVUPS 64(DX), Y1
-	VMOVUPS 128(DX), Y2
-	VMOVUPS 192(DX), Y3
-	MOVQ    answers_len+16(FP), SI
-	XORQ    DI, DI
-	JMP     l2
+	MOVQ cuts_base+32(FP), AX
+	MOVQ cuts_len+40(FP), CX
+	XORQ DX, DX
+	JMP  l2
 
 l1:
-	LEAQ         (DI), R8
-	VPADDD       Y3, Y0, Y4
-	VPSLLD       $0x07, Y4, Y5
-	VPSRLD       $0x19, Y4, Y4
-	VXORPS       Y4, Y5, Y4
-	VPADDD       Y0, Y4, Y4
-	VPSLLD       $0x09, Y1, Y5
-	VXORPS       Y0, Y2, Y2
-	VXORPS       Y1, Y3, Y3
-	VXORPS       Y2, Y1, Y1
-	VXORPS       Y3, Y0, Y0
-	VXORPS       Y5, Y2, Y2
-	VPSLLD       $0x0b, Y3, Y5
-	VPSRLD       $0x15, Y3, Y3
-	VXORPS       Y3, Y5, Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VPADDD       Y3, Y0, Y6
-	VPSLLD       $0x07, Y6, Y7
-	VPSRLD       $0x19, Y6, Y6
-	VXORPS       Y6, Y7, Y6
-	VPADDD       Y0, Y6, Y6
-	VPSLLD       $0x09, Y1, Y7
-	VXORPS       Y0, Y2, Y2
-	VXORPS       Y1, Y3, Y3
-	VXORPS       Y2, Y1, Y1
-	VXORPS       Y3, Y0, Y0
-	VXORPS       Y7, Y2, Y2
-	VPSLLD       $0x0b, Y3, Y7
-	VPSRLD       $0x15, Y3, Y3
-	VXORPS       Y3, Y7, Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	VPADDD       Y3, Y0, Y8
-	VPSLLD       $0x07, Y8, Y9
-	VPSRLD       $0x19, Y8, Y8
-	VXORPS       Y8, Y9, Y8
-	VPADDD       Y0, Y8, Y8
-	VPSLLD       $0x09, Y1, Y9
-	VXORPS       Y0, Y2, Y2
-	VXORPS       Y1, Y3, Y3
-	VXORPS       Y2, Y1, Y1
-	VXORPS       Y3, Y0, Y0
-	VXORPS       Y9, Y2, Y2
-	VPSLLD       $0x0b, Y3, Y9
-	VPSRLD       $0x15, Y3, Y3
-	VXORPS       Y3, Y9, Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y9
-	VMOVUPS      Y9, Y9
-	VPADDD       Y3, Y0, Y10
-	VPSLLD       $0x07, Y10, Y11
-	VPSRLD       $0x19, Y10, Y10
-	VXORPS       Y10, Y11, Y10
-	VPADDD       Y0, Y10, Y10
-	VPSLLD       $0x09, Y1, Y11
-	VXORPS       Y0, Y2, Y2
-	VXORPS       Y1, Y3, Y3
-	VXORPS       Y2, Y1, Y1
-	VXORPS       Y3, Y0, Y0
-	VXORPS       Y11, Y2, Y2
-	VPSLLD       $0x0b, Y3, Y11
-	VPSRLD       $0x15, Y3, Y3
-	VXORPS       Y3, Y11, Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y11
-	VMOVUPS      Y11, Y11
-	XORQ         R8, R8
-	JMP          l4
+	MOVQ    state+0(FP), BX
+	MOVQ    answers_base+8(FP), SI
+	VMOVUPS (BX)(DX*4), Y0
+	VMOVUPS 64(BX)(DX*4), Y1
+	VMOVUPS 128(BX)(DX*4), Y2
+	VMOVUPS 192(BX)(DX*4), Y3
+	MOVQ    answers_len+16(FP), DI
+	XORQ    R8, R8
+	JMP     l4
 
 l3:
-	VBROADCASTSS (AX)(R8*4), Y12
-	VPCMPGTD     Y4, Y12, Y13
-	VPSUBD       Y13, Y5, Y5
-	VPCMPGTD     Y6, Y12, Y13
-	VPSUBD       Y13, Y7, Y7
-	VPCMPGTD     Y8, Y12, Y13
-	VPSUBD       Y13, Y9, Y9
-	VPCMPGTD     Y10, Y12, Y12
-	VPSUBD       Y12, Y11, Y11
-	ADDQ         $0x00000001, R8
-
-l4:
-	CMPQ         R8, CX
-	JLT          l3
-	VEXTRACTF128 $0x01, Y5, X4
-	VPACKSSDW    X4, X5, X4
-	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, (BX)(DI*1)
-	VEXTRACTF128 $0x01, Y7, X4
-	VPACKSSDW    X4, X7, X4
-	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 16(BX)(DI*1)
-	VEXTRACTF128 $0x01, Y9, X4
-	VPACKSSDW    X4, X9, X4
-	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 32(BX)(DI*1)
-	VEXTRACTF128 $0x01, Y11, X4
-	VPACKSSDW    X4, X11, X4
-	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 48(BX)(DI*1)
-	ADDQ         $0x00000040, DI
-
-l2:
-	CMPQ    DI, SI
-	JLT     l1
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 64(DX)
-	VMOVUPS Y2, 128(DX)
-	VMOVUPS Y3, 192(DX)
-	MOVQ    state+0(FP), DX
-	MOVQ    answers_base+8(FP), BX
-	VMOVUPS 32(DX), Y0
-	VMOVUPS 96(DX), Y1
-	VMOVUPS 160(DX), Y2
-	VMOVUPS 224(DX), Y3
-	MOVQ    answers_len+16(FP), SI
-	XORQ    DI, DI
-	JMP     l6
-
-l5:
-	LEAQ         8(DI), R8
+	LEAQ         (R8)(DX*1), R9
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -750,9 +598,7 @@ l5:
 	VPSLLD       $0x0b, Y3, Y5
 	VPSRLD       $0x15, Y3, Y3
 	VXORPS       Y3, Y5, Y3
-	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
 	VPADDD       Y3, Y0, Y6
 	VPSLLD       $0x07, Y6, Y7
 	VPSRLD       $0x19, Y6, Y6
@@ -767,9 +613,7 @@ l5:
 	VPSLLD       $0x0b, Y3, Y7
 	VPSRLD       $0x15, Y3, Y3
 	VXORPS       Y3, Y7, Y3
-	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
 	VPADDD       Y3, Y0, Y8
 	VPSLLD       $0x07, Y8, Y9
 	VPSRLD       $0x19, Y8, Y8
@@ -784,9 +628,7 @@ l5:
 	VPSLLD       $0x0b, Y3, Y9
 	VPSRLD       $0x15, Y3, Y3
 	VXORPS       Y3, Y9, Y3
-	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y9
-	VMOVUPS      Y9, Y9
 	VPADDD       Y3, Y0, Y10
 	VPSLLD       $0x07, Y10, Y11
 	VPSRLD       $0x19, Y10, Y10
@@ -801,14 +643,12 @@ l5:
 	VPSLLD       $0x0b, Y3, Y11
 	VPSRLD       $0x15, Y3, Y3
 	VXORPS       Y3, Y11, Y3
-	VMOVUPS      Y3, Y3
 	VBROADCASTSS c0<>+0(SB), Y11
-	VMOVUPS      Y11, Y11
-	XORQ         R8, R8
-	JMP          l8
+	XORQ         R10, R10
+	JMP          l6
 
-l7:
-	VBROADCASTSS (AX)(R8*4), Y12
+l5:
+	VBROADCASTSS (AX)(R10*4), Y12
 	VPCMPGTD     Y4, Y12, Y13
 	VPSUBD       Y13, Y5, Y5
 	VPCMPGTD     Y6, Y12, Y13
@@ -817,36 +657,41 @@ l7:
 	VPSUBD       Y13, Y9, Y9
 	VPCMPGTD     Y10, Y12, Y12
 	VPSUBD       Y12, Y11, Y11
-	ADDQ         $0x00000001, R8
+	ADDQ         $0x00000001, R10
 
-l8:
-	CMPQ         R8, CX
-	JLT          l7
+l6:
+	CMPQ         R10, CX
+	JLT          l5
 	VEXTRACTF128 $0x01, Y5, X4
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 8(BX)(DI*1)
+	VMOVQ        X4, (SI)(R9*1)
 	VEXTRACTF128 $0x01, Y7, X4
 	VPACKSSDW    X4, X7, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 24(BX)(DI*1)
+	VMOVQ        X4, 16(SI)(R9*1)
 	VEXTRACTF128 $0x01, Y9, X4
 	VPACKSSDW    X4, X9, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 40(BX)(DI*1)
+	VMOVQ        X4, 32(SI)(R9*1)
 	VEXTRACTF128 $0x01, Y11, X4
 	VPACKSSDW    X4, X11, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 56(BX)(DI*1)
-	ADDQ         $0x00000040, DI
+	VMOVQ        X4, 48(SI)(R9*1)
+	ADDQ         $0x00000040, R8
 
-l6:
-	CMPQ    DI, SI
-	JLT     l5
-	VMOVUPS Y0, 32(DX)
-	VMOVUPS Y1, 96(DX)
-	VMOVUPS Y2, 160(DX)
-	VMOVUPS Y3, 224(DX)
+l4:
+	CMPQ    R8, DI
+	JLT     l3
+	VMOVUPS Y0, (BX)(DX*4)
+	VMOVUPS Y1, 64(BX)(DX*4)
+	VMOVUPS Y2, 128(BX)(DX*4)
+	VMOVUPS Y3, 192(BX)(DX*4)
+	ADDQ    $0x00000008, DX
+
+l2:
+	CMPQ DX, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -861,18 +706,22 @@ TEXT ·drawCumulativeAVX512(SB), NOSPLIT, $0-88
 	VMULPS       Z2, Z1, Z1
 	MOVQ         theta_base+32(FP), DX
 	VBROADCASTSS c1<>+0(SB), Z2
-	MOVQ         state+0(FP), BX
-	MOVQ         answers_base+8(FP), SI
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS      128(BX), Z5
-	VMOVUPS      192(BX), Z6
-	MOVQ         answers_len+16(FP), DI
-	XORQ         R8, R8
+	XORQ         BX, BX
 	JMP          l2
 
 l1:
-	LEAQ         (R8), R9
+	MOVQ    state+0(FP), SI
+	MOVQ    answers_base+8(FP), DI
+	VMOVUPS (SI)(BX*4), Z3
+	VMOVUPS 64(SI)(BX*4), Z4
+	VMOVUPS 128(SI)(BX*4), Z5
+	VMOVUPS 192(SI)(BX*4), Z6
+	MOVQ    answers_len+16(FP), R8
+	XORQ    R9, R9
+	JMP     l4
+
+l3:
+	LEAQ         (R9)(BX*1), R10
 	VPADDD       Z6, Z3, Z7
 	VPROLD       $0x07, Z7, Z7
 	VPADDD       Z3, Z7, Z7
@@ -883,7 +732,6 @@ l1:
 	VXORPS       Z6, Z3, Z3
 	VXORPS       Z8, Z5, Z5
 	VPROLD       $0x0b, Z6, Z6
-	VMOVUPS      Z6, Z6
 	VPSRAD       $0x01, Z7, Z7
 	VBROADCASTSS c40000000<>+0(SB), Z8
 	VPADDD       Z8, Z7, Z7
@@ -898,7 +746,7 @@ l1:
 	VSUBPS       Z1, Z8, Z8
 	VBROADCASTSS c15f79688<>+0(SB), Z9
 	VMAXPS       Z9, Z8, Z8
-	VMULPS       (DX)(R9*4), Z0, Z9
+	VMULPS       (DX)(R10*4), Z0, Z9
 	VDIVPS       Z7, Z8, Z7
 	VBROADCASTSS c3f3504f3<>+0(SB), Z8
 	VPSUBD       Z8, Z7, Z8
@@ -928,28 +776,33 @@ l1:
 	VADDPS       Z8, Z7, Z7
 	VSUBPS       Z7, Z9, Z7
 	VBROADCASTSS c0<>+0(SB), Z8
-	XORQ         R9, R9
-	JMP          l4
+	XORQ         R11, R11
+	JMP          l6
 
-l3:
-	VBROADCASTSS (AX)(R9*4), Z9
+l5:
+	VBROADCASTSS (AX)(R11*4), Z9
 	VCMPPS       $0x11, Z7, Z9, K1
 	VPADDD       Z2, Z8, K1, Z8
-	ADDQ         $0x00000001, R9
+	ADDQ         $0x00000001, R11
+
+l6:
+	CMPQ    R11, CX
+	JLT     l5
+	VPMOVDB Z8, (DI)(R10*1)
+	ADDQ    $0x00000010, R9
 
 l4:
-	CMPQ    R9, CX
+	CMPQ    R9, R8
 	JLT     l3
-	VPMOVDB Z8, (SI)(R8*1)
-	ADDQ    $0x00000010, R8
+	VMOVUPS Z3, (SI)(BX*4)
+	VMOVUPS Z4, 64(SI)(BX*4)
+	VMOVUPS Z5, 128(SI)(BX*4)
+	VMOVUPS Z6, 192(SI)(BX*4)
+	ADDQ    $0x00000010, BX
 
 l2:
-	CMPQ    R8, DI
-	JLT     l1
-	VMOVUPS Z3, (BX)
-	VMOVUPS Z4, 64(BX)
-	VMOVUPS Z5, 128(BX)
-	VMOVUPS Z6, 192(BX)
+	CMPQ BX, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -975,114 +828,22 @@ TEXT ·drawCumulativeAVX2(SB), NOSPLIT, $0-88
 	VBROADCASTSS c4f000000<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	MOVQ         theta_base+32(FP), DX
-	MOVQ         state+0(FP), BX
-	MOVQ         answers_base+8(FP), SI
-	VMOVUPS      (BX), Y2
-	VMOVUPS      64(BX), Y3
-	VMOVUPS      128(BX), Y4
-	VMOVUPS      192(BX), Y5
-	MOVQ         answers_len+16(FP), DI
-	XORQ         R8, R8
+	XORQ         BX, BX
 	JMP          l2
 
 l1:
-	LEAQ         (R8), R9
-	VPADDD       Y5, Y2, Y6
-	VPSLLD       $0x07, Y6, Y7
-	VPSRLD       $0x19, Y6, Y6
-	VXORPS       Y6, Y7, Y6
-	VPADDD       Y2, Y6, Y6
-	VPSLLD       $0x09, Y3, Y7
-	VXORPS       Y2, Y4, Y4
-	VXORPS       Y3, Y5, Y5
-	VXORPS       Y4, Y3, Y3
-	VXORPS       Y5, Y2, Y2
-	VXORPS       Y7, Y4, Y4
-	VPSLLD       $0x0b, Y5, Y7
-	VPSRLD       $0x15, Y5, Y5
-	VXORPS       Y5, Y7, Y5
-	VMOVUPS      Y5, Y5
-	VPSRAD       $0x01, Y6, Y6
-	VBROADCASTSS c40000000<>+0(SB), Y7
-	VPADDD       Y7, Y6, Y6
-	VCVTDQ2PS    Y6, Y7
-	VBROADCASTSS c3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y7, Y7
-	VBROADCASTSS c7fffffff<>+0(SB), Y8
-	VXORPS       Y8, Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VBROADCASTSS c3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y6, Y6
-	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS c15f79688<>+0(SB), Y8
-	VMAXPS       Y8, Y7, Y7
-	VMULPS       (DX)(R9*4), Y0, Y8
-	VDIVPS       Y6, Y7, Y6
-	VBROADCASTSS c3f3504f3<>+0(SB), Y7
-	VPSUBD       Y7, Y6, Y7
-	VPSRAD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y7, Y9
-	VPSUBD       Y9, Y6, Y6
-	VBROADCASTSS c3f800000<>+0(SB), Y9
-	VSUBPS       Y9, Y6, Y9
-	VBROADCASTSS c3f800000<>+0(SB), Y10
-	VADDPS       Y10, Y6, Y6
-	VDIVPS       Y6, Y9, Y6
-	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS c3e98f179<>+0(SB), Y10
-	VBROADCASTSS c3eccaf5c<>+0(SB), Y11
-	VMULPS       Y9, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c3f2aaabe<>+0(SB), Y11
-	VMULPS       Y9, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c40000000<>+0(SB), Y11
-	VMULPS       Y9, Y10, Y9
-	VADDPS       Y11, Y9, Y9
-	VCVTDQ2PS    Y7, Y7
-	VBROADCASTSS c3f317218<>+0(SB), Y10
-	VMULPS       Y10, Y7, Y7
-	VMULPS       Y9, Y6, Y6
-	VADDPS       Y7, Y6, Y6
-	VSUBPS       Y6, Y8, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	XORQ         R9, R9
-	JMP          l4
+	MOVQ    state+0(FP), SI
+	MOVQ    answers_base+8(FP), DI
+	VMOVUPS (SI)(BX*4), Y2
+	VMOVUPS 64(SI)(BX*4), Y3
+	VMOVUPS 128(SI)(BX*4), Y4
+	VMOVUPS 192(SI)(BX*4), Y5
+	MOVQ    answers_len+16(FP), R8
+	XORQ    R9, R9
+	JMP     l4
 
 l3:
-	VBROADCASTSS (AX)(R9*4), Y8
-	VCMPPS       $0x11, Y6, Y8, Y8
-	VPSUBD       Y8, Y7, Y7
-	ADDQ         $0x00000001, R9
-
-l4:
-	CMPQ         R9, CX
-	JLT          l3
-	VEXTRACTF128 $0x01, Y7, X6
-	VPACKSSDW    X6, X7, X6
-	VPACKSSWB    X6, X6, X6
-	VMOVQ        X6, (SI)(R8*1)
-	ADDQ         $0x00000010, R8
-
-l2:
-	CMPQ    R8, DI
-	JLT     l1
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 64(BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y5, 192(BX)
-	MOVQ    state+0(FP), BX
-	MOVQ    answers_base+8(FP), SI
-	VMOVUPS 32(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMOVUPS 160(BX), Y4
-	VMOVUPS 224(BX), Y5
-	MOVQ    answers_len+16(FP), DI
-	XORQ    R8, R8
-	JMP     l6
-
-l5:
-	LEAQ         8(R8), R9
+	LEAQ         (R9)(BX*1), R10
 	VPADDD       Y5, Y2, Y6
 	VPSLLD       $0x07, Y6, Y7
 	VPSRLD       $0x19, Y6, Y6
@@ -1097,7 +858,6 @@ l5:
 	VPSLLD       $0x0b, Y5, Y7
 	VPSRLD       $0x15, Y5, Y5
 	VXORPS       Y5, Y7, Y5
-	VMOVUPS      Y5, Y5
 	VPSRAD       $0x01, Y6, Y6
 	VBROADCASTSS c40000000<>+0(SB), Y7
 	VPADDD       Y7, Y6, Y6
@@ -1112,7 +872,7 @@ l5:
 	VSUBPS       Y1, Y7, Y7
 	VBROADCASTSS c15f79688<>+0(SB), Y8
 	VMAXPS       Y8, Y7, Y7
-	VMULPS       (DX)(R9*4), Y0, Y8
+	VMULPS       (DX)(R10*4), Y0, Y8
 	VDIVPS       Y6, Y7, Y6
 	VBROADCASTSS c3f3504f3<>+0(SB), Y7
 	VPSUBD       Y7, Y6, Y7
@@ -1142,31 +902,36 @@ l5:
 	VADDPS       Y7, Y6, Y6
 	VSUBPS       Y6, Y8, Y6
 	VBROADCASTSS c0<>+0(SB), Y7
-	XORQ         R9, R9
-	JMP          l8
+	XORQ         R11, R11
+	JMP          l6
 
-l7:
-	VBROADCASTSS (AX)(R9*4), Y8
+l5:
+	VBROADCASTSS (AX)(R11*4), Y8
 	VCMPPS       $0x11, Y6, Y8, Y8
 	VPSUBD       Y8, Y7, Y7
-	ADDQ         $0x00000001, R9
+	ADDQ         $0x00000001, R11
 
-l8:
-	CMPQ         R9, CX
-	JLT          l7
+l6:
+	CMPQ         R11, CX
+	JLT          l5
 	VEXTRACTF128 $0x01, Y7, X6
 	VPACKSSDW    X6, X7, X6
 	VPACKSSWB    X6, X6, X6
-	VMOVQ        X6, 8(SI)(R8*1)
-	ADDQ         $0x00000010, R8
+	VMOVQ        X6, (DI)(R10*1)
+	ADDQ         $0x00000010, R9
 
-l6:
-	CMPQ    R8, DI
-	JLT     l5
-	VMOVUPS Y2, 32(BX)
-	VMOVUPS Y3, 96(BX)
-	VMOVUPS Y4, 160(BX)
-	VMOVUPS Y5, 224(BX)
+l4:
+	CMPQ    R9, R8
+	JLT     l3
+	VMOVUPS Y2, (SI)(BX*4)
+	VMOVUPS Y3, 64(SI)(BX*4)
+	VMOVUPS Y4, 128(SI)(BX*4)
+	VMOVUPS Y5, 192(SI)(BX*4)
+	ADDQ    $0x00000008, BX
+
+l2:
+	CMPQ BX, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -1178,18 +943,22 @@ TEXT ·drawAdjacentAVX512(SB), NOSPLIT, $0-108
 	MOVQ         scratch_base+80(FP), DX
 	MOVQ         theta_base+32(FP), BX
 	VBROADCASTSS c1<>+0(SB), Z0
-	MOVQ         state+0(FP), SI
-	MOVQ         answers_base+8(FP), DI
-	VMOVUPS      (SI), Z1
-	VMOVUPS      64(SI), Z2
-	VMOVUPS      128(SI), Z3
-	VMOVUPS      192(SI), Z4
-	MOVQ         answers_len+16(FP), R8
-	XORQ         R9, R9
+	XORQ         SI, SI
 	JMP          l2
 
 l1:
-	LEAQ         (R9), R10
+	MOVQ    state+0(FP), DI
+	MOVQ    answers_base+8(FP), R8
+	VMOVUPS (DI)(SI*4), Z1
+	VMOVUPS 64(DI)(SI*4), Z2
+	VMOVUPS 128(DI)(SI*4), Z3
+	VMOVUPS 192(DI)(SI*4), Z4
+	MOVQ    answers_len+16(FP), R9
+	XORQ    R10, R10
+	JMP     l4
+
+l3:
+	LEAQ         (R10)(SI*1), R11
 	VPADDD       Z4, Z1, Z5
 	VPROLD       $0x07, Z5, Z5
 	VPADDD       Z1, Z5, Z5
@@ -1200,7 +969,6 @@ l1:
 	VXORPS       Z4, Z1, Z1
 	VXORPS       Z6, Z3, Z3
 	VPROLD       $0x0b, Z4, Z4
-	VMOVUPS      Z4, Z4
 	VPSRAD       $0x01, Z5, Z5
 	VBROADCASTSS c40000000<>+0(SB), Z6
 	VPADDD       Z6, Z5, Z5
@@ -1213,25 +981,24 @@ l1:
 	VBROADCASTSS c3f000000<>+0(SB), Z6
 	VADDPS       Z6, Z5, Z5
 	VBROADCASTSS slope+104(FP), Z6
-	VMULPS       (BX)(R10*4), Z6, Z6
+	VMULPS       (BX)(R11*4), Z6, Z6
 	VBROADCASTSS c0<>+0(SB), Z7
 	VBROADCASTSS c0<>+0(SB), Z8
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l4
+	LEAQ         (DX), R12
+	XORQ         R13, R13
+	JMP          l6
 
-l3:
-	VBROADCASTSS (AX)(R11*4), Z9
+l5:
+	VBROADCASTSS (AX)(R13*4), Z9
 	VSUBPS       Z9, Z6, Z9
 	VADDPS       Z9, Z7, Z7
 	VMAXPS       Z7, Z8, Z8
-	VMOVUPS      Z8, Z8
-	ADDQ         $0x40, R10
-	ADDQ         $0x00000001, R11
+	ADDQ         $0x40, R12
+	ADDQ         $0x00000001, R13
 
-l4:
-	CMPQ         R11, CX
-	JLT          l3
+l6:
+	CMPQ         R13, CX
+	JLT          l5
 	VBROADCASTSS c0<>+0(SB), Z7
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS cc2200000<>+0(SB), Z8
@@ -1261,13 +1028,13 @@ l4:
 	VADDPS       Z11, Z8, Z8
 	VPSLLD       $0x17, Z9, Z9
 	VPADDD       Z9, Z8, Z8
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l6
+	LEAQ         (DX), R12
+	XORQ         R13, R13
+	JMP          l8
 
-l5:
-	VMOVUPS      Z8, (R10)
-	VBROADCASTSS (AX)(R11*4), Z9
+l7:
+	VMOVUPS      Z8, (R12)
+	VBROADCASTSS (AX)(R13*4), Z9
 	VSUBPS       Z9, Z6, Z9
 	VADDPS       Z9, Z7, Z7
 	VBROADCASTSS cc2200000<>+0(SB), Z9
@@ -1298,40 +1065,45 @@ l5:
 	VPSLLD       $0x17, Z10, Z10
 	VPADDD       Z10, Z9, Z9
 	VADDPS       Z9, Z8, Z8
-	ADDQ         $0x40, R10
-	ADDQ         $0x00000001, R11
+	ADDQ         $0x40, R12
+	ADDQ         $0x00000001, R13
 
-l6:
-	CMPQ         R11, CX
-	JLT          l5
+l8:
+	CMPQ         R13, CX
+	JLT          l7
 	VBROADCASTSS c30000000<>+0(SB), Z6
 	VMULPS       Z6, Z5, Z5
 	VMULPS       Z8, Z5, Z5
 	VBROADCASTSS c0<>+0(SB), Z6
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l8
+	LEAQ         (DX), R12
+	XORQ         R13, R13
+	JMP          l10
 
-l7:
-	VMOVUPS (R10), Z7
+l9:
+	VMOVUPS (R12), Z7
 	VCMPPS  $0x11, Z5, Z7, K1
 	VPADDD  Z0, Z6, K1, Z6
-	ADDQ    $0x40, R10
-	ADDQ    $0x00000001, R11
+	ADDQ    $0x40, R12
+	ADDQ    $0x00000001, R13
 
-l8:
-	CMPQ    R11, CX
-	JLT     l7
-	VPMOVDB Z6, (DI)(R9*1)
-	ADDQ    $0x00000010, R9
+l10:
+	CMPQ    R13, CX
+	JLT     l9
+	VPMOVDB Z6, (R8)(R11*1)
+	ADDQ    $0x00000010, R10
+
+l4:
+	CMPQ    R10, R9
+	JLT     l3
+	VMOVUPS Z1, (DI)(SI*4)
+	VMOVUPS Z2, 64(DI)(SI*4)
+	VMOVUPS Z3, 128(DI)(SI*4)
+	VMOVUPS Z4, 192(DI)(SI*4)
+	ADDQ    $0x00000010, SI
 
 l2:
-	CMPQ    R9, R8
-	JLT     l1
-	VMOVUPS Z1, (SI)
-	VMOVUPS Z2, 64(SI)
-	VMOVUPS Z3, 128(SI)
-	VMOVUPS Z4, 192(SI)
+	CMPQ SI, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -1341,22 +1113,26 @@ GLOBL c30000000<>(SB), RODATA|NOPTR, $8
 // func drawAdjacentAVX2(state *[4][16]uint32, answers []uint8, theta []float32, steps []float32, scratch []float32, slope float32)
 // Requires: AVX, AVX2
 TEXT ·drawAdjacentAVX2(SB), NOSPLIT, $0-108
-	MOVQ    steps_base+56(FP), AX
-	MOVQ    steps_len+64(FP), CX
-	MOVQ    scratch_base+80(FP), DX
-	MOVQ    theta_base+32(FP), BX
-	MOVQ    state+0(FP), SI
-	MOVQ    answers_base+8(FP), DI
-	VMOVUPS (SI), Y0
-	VMOVUPS 64(SI), Y1
-	VMOVUPS 128(SI), Y2
-	VMOVUPS 192(SI), Y3
-	MOVQ    answers_len+16(FP), R8
-	XORQ    R9, R9
-	JMP     l2
+	MOVQ steps_base+56(FP), AX
+	MOVQ steps_len+64(FP), CX
+	MOVQ scratch_base+80(FP), DX
+	MOVQ theta_base+32(FP), BX
+	XORQ SI, SI
+	JMP  l2
 
 l1:
-	LEAQ         (R9), R10
+	MOVQ    state+0(FP), DI
+	MOVQ    answers_base+8(FP), R8
+	VMOVUPS (DI)(SI*4), Y0
+	VMOVUPS 64(DI)(SI*4), Y1
+	VMOVUPS 128(DI)(SI*4), Y2
+	VMOVUPS 192(DI)(SI*4), Y3
+	MOVQ    answers_len+16(FP), R9
+	XORQ    R10, R10
+	JMP     l4
+
+l3:
+	LEAQ         (R10)(SI*1), R11
 	VPADDD       Y3, Y0, Y4
 	VPSLLD       $0x07, Y4, Y5
 	VPSRLD       $0x19, Y4, Y4
@@ -1371,7 +1147,6 @@ l1:
 	VPSLLD       $0x0b, Y3, Y5
 	VPSRLD       $0x15, Y3, Y3
 	VXORPS       Y3, Y5, Y3
-	VMOVUPS      Y3, Y3
 	VPSRAD       $0x01, Y4, Y4
 	VBROADCASTSS c40000000<>+0(SB), Y5
 	VPADDD       Y5, Y4, Y4
@@ -1384,186 +1159,24 @@ l1:
 	VBROADCASTSS c3f000000<>+0(SB), Y5
 	VADDPS       Y5, Y4, Y4
 	VBROADCASTSS slope+104(FP), Y5
-	VMULPS       (BX)(R10*4), Y5, Y5
+	VMULPS       (BX)(R11*4), Y5, Y5
 	VBROADCASTSS c0<>+0(SB), Y6
 	VBROADCASTSS c0<>+0(SB), Y7
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l4
-
-l3:
-	VBROADCASTSS (AX)(R11*4), Y8
-	VSUBPS       Y8, Y5, Y8
-	VADDPS       Y8, Y6, Y6
-	VMAXPS       Y6, Y7, Y7
-	VMOVUPS      Y7, Y7
-	ADDQ         $0x20, R10
-	ADDQ         $0x00000001, R11
-
-l4:
-	CMPQ         R11, CX
-	JLT          l3
-	VBROADCASTSS c0<>+0(SB), Y6
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS cc2200000<>+0(SB), Y7
-	VMAXPS       Y7, Y6, Y7
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Y8
-	VMULPS       Y8, Y7, Y7
-	VBROADCASTSS c4b400000<>+0(SB), Y8
-	VADDPS       Y8, Y7, Y8
-	VBROADCASTSS c4b400000<>+0(SB), Y9
-	VSUBPS       Y9, Y8, Y9
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS c3aaddd0a<>+0(SB), Y9
-	VBROADCASTSS c3c1e7544<>+0(SB), Y10
-	VMULPS       Y7, Y9, Y9
-	VADDPS       Y10, Y9, Y9
-	VBROADCASTSS c3d635ba9<>+0(SB), Y10
-	VMULPS       Y7, Y9, Y9
-	VADDPS       Y10, Y9, Y9
-	VBROADCASTSS c3e75fcde<>+0(SB), Y10
-	VMULPS       Y7, Y9, Y9
-	VADDPS       Y10, Y9, Y9
-	VBROADCASTSS c3f317215<>+0(SB), Y10
-	VMULPS       Y7, Y9, Y9
-	VADDPS       Y10, Y9, Y9
-	VBROADCASTSS c3f800000<>+0(SB), Y10
-	VMULPS       Y7, Y9, Y7
-	VADDPS       Y10, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VPADDD       Y8, Y7, Y7
-	LEAQ         (DX), R10
-	XORQ         R11, R11
+	LEAQ         (DX), R12
+	XORQ         R13, R13
 	JMP          l6
 
 l5:
-	VMOVUPS      Y7, (R10)
-	VBROADCASTSS (AX)(R11*4), Y8
-	VSUBPS       Y8, Y5, Y8
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS cc2200000<>+0(SB), Y8
-	VMAXPS       Y8, Y6, Y8
-	VBROADCASTSS c3fb8aa3b<>+0(SB), Y9
-	VMULPS       Y9, Y8, Y8
-	VBROADCASTSS c4b400000<>+0(SB), Y9
-	VADDPS       Y9, Y8, Y9
-	VBROADCASTSS c4b400000<>+0(SB), Y10
-	VSUBPS       Y10, Y9, Y10
-	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS c3aaddd0a<>+0(SB), Y10
-	VBROADCASTSS c3c1e7544<>+0(SB), Y11
-	VMULPS       Y8, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c3d635ba9<>+0(SB), Y11
-	VMULPS       Y8, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c3e75fcde<>+0(SB), Y11
-	VMULPS       Y8, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c3f317215<>+0(SB), Y11
-	VMULPS       Y8, Y10, Y10
-	VADDPS       Y11, Y10, Y10
-	VBROADCASTSS c3f800000<>+0(SB), Y11
-	VMULPS       Y8, Y10, Y8
-	VADDPS       Y11, Y8, Y8
-	VPSLLD       $0x17, Y9, Y9
-	VPADDD       Y9, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x20, R10
-	ADDQ         $0x00000001, R11
-
-l6:
-	CMPQ         R11, CX
-	JLT          l5
-	VBROADCASTSS c30000000<>+0(SB), Y5
-	VMULPS       Y5, Y4, Y4
-	VMULPS       Y7, Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l8
-
-l7:
-	VMOVUPS (R10), Y6
-	VCMPPS  $0x11, Y4, Y6, Y6
-	VPSUBD  Y6, Y5, Y5
-	ADDQ    $0x20, R10
-	ADDQ    $0x00000001, R11
-
-l8:
-	CMPQ         R11, CX
-	JLT          l7
-	VEXTRACTF128 $0x01, Y5, X4
-	VPACKSSDW    X4, X5, X4
-	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, (DI)(R9*1)
-	ADDQ         $0x00000010, R9
-
-l2:
-	CMPQ    R9, R8
-	JLT     l1
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 64(SI)
-	VMOVUPS Y2, 128(SI)
-	VMOVUPS Y3, 192(SI)
-	MOVQ    state+0(FP), SI
-	MOVQ    answers_base+8(FP), DI
-	VMOVUPS 32(SI), Y0
-	VMOVUPS 96(SI), Y1
-	VMOVUPS 160(SI), Y2
-	VMOVUPS 224(SI), Y3
-	MOVQ    answers_len+16(FP), R8
-	XORQ    R9, R9
-	JMP     l10
-
-l9:
-	LEAQ         8(R9), R10
-	VPADDD       Y3, Y0, Y4
-	VPSLLD       $0x07, Y4, Y5
-	VPSRLD       $0x19, Y4, Y4
-	VXORPS       Y4, Y5, Y4
-	VPADDD       Y0, Y4, Y4
-	VPSLLD       $0x09, Y1, Y5
-	VXORPS       Y0, Y2, Y2
-	VXORPS       Y1, Y3, Y3
-	VXORPS       Y2, Y1, Y1
-	VXORPS       Y3, Y0, Y0
-	VXORPS       Y5, Y2, Y2
-	VPSLLD       $0x0b, Y3, Y5
-	VPSRLD       $0x15, Y3, Y3
-	VXORPS       Y3, Y5, Y3
-	VMOVUPS      Y3, Y3
-	VPSRAD       $0x01, Y4, Y4
-	VBROADCASTSS c40000000<>+0(SB), Y5
-	VPADDD       Y5, Y4, Y4
-	VCVTDQ2PS    Y4, Y5
-	VBROADCASTSS c3f000000<>+0(SB), Y6
-	VADDPS       Y6, Y5, Y5
-	VBROADCASTSS c7fffffff<>+0(SB), Y5
-	VXORPS       Y5, Y4, Y4
-	VCVTDQ2PS    Y4, Y4
-	VBROADCASTSS c3f000000<>+0(SB), Y5
-	VADDPS       Y5, Y4, Y4
-	VBROADCASTSS slope+104(FP), Y5
-	VMULPS       (BX)(R10*4), Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l12
-
-l11:
-	VBROADCASTSS (AX)(R11*4), Y8
+	VBROADCASTSS (AX)(R13*4), Y8
 	VSUBPS       Y8, Y5, Y8
 	VADDPS       Y8, Y6, Y6
 	VMAXPS       Y6, Y7, Y7
-	VMOVUPS      Y7, Y7
-	ADDQ         $0x20, R10
-	ADDQ         $0x00000001, R11
+	ADDQ         $0x20, R12
+	ADDQ         $0x00000001, R13
 
-l12:
-	CMPQ         R11, CX
-	JLT          l11
+l6:
+	CMPQ         R13, CX
+	JLT          l5
 	VBROADCASTSS c0<>+0(SB), Y6
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS cc2200000<>+0(SB), Y7
@@ -1593,13 +1206,13 @@ l12:
 	VADDPS       Y10, Y7, Y7
 	VPSLLD       $0x17, Y8, Y8
 	VPADDD       Y8, Y7, Y7
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l14
+	LEAQ         (DX), R12
+	XORQ         R13, R13
+	JMP          l8
 
-l13:
-	VMOVUPS      Y7, (R10)
-	VBROADCASTSS (AX)(R11*4), Y8
+l7:
+	VMOVUPS      Y7, (R12)
+	VBROADCASTSS (AX)(R13*4), Y8
 	VSUBPS       Y8, Y5, Y8
 	VADDPS       Y8, Y6, Y6
 	VBROADCASTSS cc2200000<>+0(SB), Y8
@@ -1630,43 +1243,48 @@ l13:
 	VPSLLD       $0x17, Y9, Y9
 	VPADDD       Y9, Y8, Y8
 	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x20, R10
-	ADDQ         $0x00000001, R11
+	ADDQ         $0x20, R12
+	ADDQ         $0x00000001, R13
 
-l14:
-	CMPQ         R11, CX
-	JLT          l13
+l8:
+	CMPQ         R13, CX
+	JLT          l7
 	VBROADCASTSS c30000000<>+0(SB), Y5
 	VMULPS       Y5, Y4, Y4
 	VMULPS       Y7, Y4, Y4
 	VBROADCASTSS c0<>+0(SB), Y5
-	LEAQ         (DX), R10
-	XORQ         R11, R11
-	JMP          l16
+	LEAQ         (DX), R12
+	XORQ         R13, R13
+	JMP          l10
 
-l15:
-	VMOVUPS (R10), Y6
+l9:
+	VMOVUPS (R12), Y6
 	VCMPPS  $0x11, Y4, Y6, Y6
 	VPSUBD  Y6, Y5, Y5
-	ADDQ    $0x20, R10
-	ADDQ    $0x00000001, R11
+	ADDQ    $0x20, R12
+	ADDQ    $0x00000001, R13
 
-l16:
-	CMPQ         R11, CX
-	JLT          l15
+l10:
+	CMPQ         R13, CX
+	JLT          l9
 	VEXTRACTF128 $0x01, Y5, X4
 	VPACKSSDW    X4, X5, X4
 	VPACKSSWB    X4, X4, X4
-	VMOVQ        X4, 8(DI)(R9*1)
-	ADDQ         $0x00000010, R9
+	VMOVQ        X4, (R8)(R11*1)
+	ADDQ         $0x00000010, R10
 
-l10:
-	CMPQ    R9, R8
-	JLT     l9
-	VMOVUPS Y0, 32(SI)
-	VMOVUPS Y1, 96(SI)
-	VMOVUPS Y2, 160(SI)
-	VMOVUPS Y3, 224(SI)
+l4:
+	CMPQ    R10, R9
+	JLT     l3
+	VMOVUPS Y0, (DI)(SI*4)
+	VMOVUPS Y1, 64(DI)(SI*4)
+	VMOVUPS Y2, 128(DI)(SI*4)
+	VMOVUPS Y3, 192(DI)(SI*4)
+	ADDQ    $0x00000008, SI
+
+l2:
+	CMPQ SI, $0x00000010
+	JLT  l1
 	VZEROUPPER
 	RET
 
@@ -1742,25 +1360,17 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-80
 	JMP  l2
 
 l1:
-	LEAQ         (CX)(R8*1), R9
-	VBROADCASTSD c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSD c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VBROADCASTSD c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSD c0<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VBROADCASTSD c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSD c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSD c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	XORQ         R10, R10
-	JMP          l4
+	LEAQ   (CX)(R8*1), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R10, R10
+	JMP    l4
 
 l3:
 	VBROADCASTSD (BX)(R10*8), Z8
@@ -1823,25 +1433,17 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-80
 	JMP  l2
 
 l1:
-	LEAQ         (CX)(R8*1), R9
-	VBROADCASTSD c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSD c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSD c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSD c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSD c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSD c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSD c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSD c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	XORQ         R10, R10
-	JMP          l4
+	LEAQ   (CX)(R8*1), R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R10, R10
+	JMP    l4
 
 l3:
 	VBROADCASTSD (BX)(R10*8), Y8
@@ -1976,7 +1578,7 @@ l2:
 	RET
 
 // func sumRowsAVX512(dst []float32, table []float32, width int, dstStride int, stride int, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-120
 	MOVQ width+48(FP), AX
 	CMPQ AX, $0x00000010
@@ -1990,24 +1592,20 @@ TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-120
 	JMP  l3
 
 l2:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VBROADCASTSS c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      2(R8)(SI*2), R8
-	MOVQ         who+112(FP), R9
-	MOVWQZX      4(R9)(SI*2), R9
-	MOVQ         who+112(FP), R10
-	MOVWQZX      6(R10)(SI*2), R10
-	MOVQ         codes_base+80(FP), R11
-	MOVQ         table_base+24(FP), R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 2(R8)(SI*2), R8
+	MOVQ    who+112(FP), R9
+	MOVWQZX 4(R9)(SI*2), R9
+	MOVQ    who+112(FP), R10
+	MOVWQZX 6(R10)(SI*2), R10
+	MOVQ    codes_base+80(FP), R11
+	MOVQ    table_base+24(FP), R12
 
 l4:
 	MOVBQZX (R11)(DI*1), R13
@@ -2058,32 +1656,24 @@ l1:
 	JMP  l7
 
 l6:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VBROADCASTSS c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSS c0<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      2(R8)(SI*2), R8
-	MOVQ         who+112(FP), R9
-	MOVWQZX      4(R9)(SI*2), R9
-	MOVQ         who+112(FP), R10
-	MOVWQZX      6(R10)(SI*2), R10
-	MOVQ         codes_base+80(FP), R11
-	MOVQ         table_base+24(FP), R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 2(R8)(SI*2), R8
+	MOVQ    who+112(FP), R9
+	MOVWQZX 4(R9)(SI*2), R9
+	MOVQ    who+112(FP), R10
+	MOVWQZX 6(R10)(SI*2), R10
+	MOVQ    codes_base+80(FP), R11
+	MOVQ    table_base+24(FP), R12
 
 l8:
 	MOVBQZX (R11)(DI*1), R13
@@ -2142,40 +1732,28 @@ l5:
 	JMP  l11
 
 l10:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VBROADCASTSS c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSS c0<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VBROADCASTSS c0<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VBROADCASTSS c0<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VBROADCASTSS c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VBROADCASTSS c0<>+0(SB), Z11
-	VMOVUPS      Z11, Z11
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      2(R8)(SI*2), R8
-	MOVQ         who+112(FP), R9
-	MOVWQZX      4(R9)(SI*2), R9
-	MOVQ         who+112(FP), R10
-	MOVWQZX      6(R10)(SI*2), R10
-	MOVQ         codes_base+80(FP), R11
-	MOVQ         table_base+24(FP), R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 2(R8)(SI*2), R8
+	MOVQ    who+112(FP), R9
+	MOVWQZX 4(R9)(SI*2), R9
+	MOVQ    who+112(FP), R10
+	MOVWQZX 6(R10)(SI*2), R10
+	MOVQ    codes_base+80(FP), R11
+	MOVQ    table_base+24(FP), R12
 
 l12:
 	MOVBQZX (R11)(DI*1), R13
@@ -2242,48 +1820,32 @@ l9:
 	JMP  l15
 
 l14:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	VBROADCASTSS c0<>+0(SB), Z2
-	VMOVUPS      Z2, Z2
-	VBROADCASTSS c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSS c0<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VBROADCASTSS c0<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VBROADCASTSS c0<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VBROADCASTSS c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VBROADCASTSS c0<>+0(SB), Z11
-	VMOVUPS      Z11, Z11
-	VBROADCASTSS c0<>+0(SB), Z12
-	VMOVUPS      Z12, Z12
-	VBROADCASTSS c0<>+0(SB), Z13
-	VMOVUPS      Z13, Z13
-	VBROADCASTSS c0<>+0(SB), Z14
-	VMOVUPS      Z14, Z14
-	VBROADCASTSS c0<>+0(SB), Z15
-	VMOVUPS      Z15, Z15
-	MOVQ         who+112(FP), SI
-	MOVWQZX      (SI)(BX*2), SI
-	MOVQ         who+112(FP), DI
-	MOVWQZX      2(DI)(BX*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      4(R8)(BX*2), R8
-	MOVQ         who+112(FP), R9
-	MOVWQZX      6(R9)(BX*2), R9
-	MOVQ         codes_base+80(FP), R10
-	MOVQ         table_base+24(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    who+112(FP), SI
+	MOVWQZX (SI)(BX*2), SI
+	MOVQ    who+112(FP), DI
+	MOVWQZX 2(DI)(BX*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 4(R8)(BX*2), R8
+	MOVQ    who+112(FP), R9
+	MOVWQZX 6(R9)(BX*2), R9
+	MOVQ    codes_base+80(FP), R10
+	MOVQ    table_base+24(FP), R11
 
 l16:
 	MOVBQZX (R10)(SI*1), R12
@@ -2365,32 +1927,24 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-120
 	JMP  l3
 
 l2:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      2(R8)(SI*2), R8
-	MOVQ         who+112(FP), R9
-	MOVWQZX      4(R9)(SI*2), R9
-	MOVQ         who+112(FP), R10
-	MOVWQZX      6(R10)(SI*2), R10
-	MOVQ         codes_base+80(FP), R11
-	MOVQ         table_base+24(FP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 2(R8)(SI*2), R8
+	MOVQ    who+112(FP), R9
+	MOVWQZX 4(R9)(SI*2), R9
+	MOVQ    who+112(FP), R10
+	MOVWQZX 6(R10)(SI*2), R10
+	MOVQ    codes_base+80(FP), R11
+	MOVQ    table_base+24(FP), R12
 
 l4:
 	MOVBQZX (R11)(DI*1), R13
@@ -2449,28 +2003,20 @@ l1:
 	JMP  l7
 
 l6:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         who+112(FP), R8
-	MOVWQZX      2(R8)(SI*2), R8
-	MOVQ         codes_base+80(FP), R9
-	MOVQ         table_base+24(FP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    who+112(FP), R8
+	MOVWQZX 2(R8)(SI*2), R8
+	MOVQ    codes_base+80(FP), R9
+	MOVQ    table_base+24(FP), R10
 
 l8:
 	MOVBQZX (R9)(DI*1), R11
@@ -2521,22 +2067,16 @@ l5:
 	JMP  l11
 
 l10:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	MOVQ         who+112(FP), DI
-	MOVWQZX      (DI)(SI*2), DI
-	MOVQ         codes_base+80(FP), R8
-	MOVQ         table_base+24(FP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    who+112(FP), DI
+	MOVWQZX (DI)(SI*2), DI
+	MOVQ    codes_base+80(FP), R8
+	MOVQ    table_base+24(FP), R9
 
 l12:
 	MOVBQZX (R8)(DI*1), R10
@@ -2579,26 +2119,18 @@ l9:
 	JMP  l15
 
 l14:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	MOVQ         who+112(FP), SI
-	MOVWQZX      (SI)(BX*2), SI
-	MOVQ         codes_base+80(FP), DI
-	MOVQ         table_base+24(FP), R8
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    who+112(FP), SI
+	MOVWQZX (SI)(BX*2), SI
+	MOVQ    codes_base+80(FP), DI
+	MOVQ    table_base+24(FP), R8
 
 l16:
 	MOVBQZX (DI)(SI*1), R9
@@ -2827,7 +2359,6 @@ l1:
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
-	VMOVUPS      Z0, Z0
 	MOVLQSX      (DX)(DI*4), R8
 	IMUL3Q       $0x00000100, R8, R8
 	ADDQ         CX, R8
@@ -2910,7 +2441,6 @@ l1:
 	VMOVUPS      Y0, Y5
 	VMOVUPS      Y0, Y6
 	VMOVUPS      Y0, Y7
-	VMOVUPS      Y0, Y0
 	MOVLQSX      (DX)(DI*4), R8
 	IMUL3Q       $0x00000100, R8, R8
 	ADDQ         CX, R8
@@ -3080,15 +2610,11 @@ l5:
 	VMOVUPS     Z14, Z15
 	VFMADD213PS Z10, Z5, Z15
 	VSUBPS      Z15, Z10, Z16
-	VMOVUPS     Z14, Z14
 	VFMADD213PS Z16, Z5, Z14
 	VMOVUPS     Z0, Z16
 	VFMADD213PS Z1, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z2, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z3, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z4, Z14, Z16
 	VPSLLD      $0x17, Z15, Z14
 	VPADDD      Z14, Z16, Z14
@@ -3097,15 +2623,11 @@ l5:
 	VMOVUPS     Z14, Z15
 	VFMADD213PS Z11, Z5, Z15
 	VSUBPS      Z15, Z11, Z16
-	VMOVUPS     Z14, Z14
 	VFMADD213PS Z16, Z5, Z14
 	VMOVUPS     Z0, Z16
 	VFMADD213PS Z1, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z2, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z3, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z4, Z14, Z16
 	VPSLLD      $0x17, Z15, Z14
 	VPADDD      Z14, Z16, Z14
@@ -3114,15 +2636,11 @@ l5:
 	VMOVUPS     Z14, Z15
 	VFMADD213PS Z12, Z5, Z15
 	VSUBPS      Z15, Z12, Z16
-	VMOVUPS     Z14, Z14
 	VFMADD213PS Z16, Z5, Z14
 	VMOVUPS     Z0, Z16
 	VFMADD213PS Z1, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z2, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z3, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z4, Z14, Z16
 	VPSLLD      $0x17, Z15, Z14
 	VPADDD      Z14, Z16, Z14
@@ -3131,15 +2649,11 @@ l5:
 	VMOVUPS     Z14, Z15
 	VFMADD213PS Z13, Z5, Z15
 	VSUBPS      Z15, Z13, Z16
-	VMOVUPS     Z14, Z14
 	VFMADD213PS Z16, Z5, Z14
 	VMOVUPS     Z0, Z16
 	VFMADD213PS Z1, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z2, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z3, Z14, Z16
-	VMOVUPS     Z16, Z16
 	VFMADD213PS Z4, Z14, Z16
 	VPSLLD      $0x17, Z15, Z14
 	VPADDD      Z14, Z16, Z14
@@ -3230,15 +2744,11 @@ l5:
 	VMOVUPS     Y10, Y11
 	VFMADD213PS Y8, Y5, Y11
 	VSUBPS      Y11, Y8, Y12
-	VMOVUPS     Y10, Y10
 	VFMADD213PS Y12, Y5, Y10
 	VMOVUPS     Y0, Y12
 	VFMADD213PS Y1, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y2, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y3, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y4, Y10, Y12
 	VPSLLD      $0x17, Y11, Y10
 	VPADDD      Y10, Y12, Y10
@@ -3247,15 +2757,11 @@ l5:
 	VMOVUPS     Y10, Y11
 	VFMADD213PS Y9, Y5, Y11
 	VSUBPS      Y11, Y9, Y12
-	VMOVUPS     Y10, Y10
 	VFMADD213PS Y12, Y5, Y10
 	VMOVUPS     Y0, Y12
 	VFMADD213PS Y1, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y2, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y3, Y10, Y12
-	VMOVUPS     Y12, Y12
 	VFMADD213PS Y4, Y10, Y12
 	VPSLLD      $0x17, Y11, Y10
 	VPADDD      Y10, Y12, Y10
@@ -3276,63 +2782,51 @@ l2:
 	RET
 
 // func momentsAVX512(mean *[64]float32, sd *[64]float32, mass [][64]float32, weights [][3]float32, low float32, high float32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·momentsAVX512(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	JMP  l2
 
 l1:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VBROADCASTSS c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VBROADCASTSS c0<>+0(SB), Z11
-	VMOVUPS      Z11, Z11
-	VBROADCASTSS c0<>+0(SB), Z12
-	VMOVUPS      Z12, Z12
-	VBROADCASTSS c0<>+0(SB), Z13
-	VMOVUPS      Z13, Z13
-	VBROADCASTSS c0<>+0(SB), Z14
-	VMOVUPS      Z14, Z14
-	VBROADCASTSS c0<>+0(SB), Z15
-	VMOVUPS      Z15, Z15
-	VBROADCASTSS c0<>+0(SB), Z16
-	VMOVUPS      Z16, Z16
-	VBROADCASTSS c0<>+0(SB), Z17
-	VMOVUPS      Z17, Z17
-	VBROADCASTSS c0<>+0(SB), Z18
-	VMOVUPS      Z18, Z18
-	VBROADCASTSS c0<>+0(SB), Z19
-	VMOVUPS      Z19, Z19
-	MOVQ         weights_base+40(FP), CX
-	MOVQ         mass_base+16(FP), DX
-	LEAQ         (DX)(AX*4), DX
-	MOVQ         mass_len+24(FP), BX
-	XORQ         SI, SI
-	JMP          l4
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   weights_base+40(FP), CX
+	MOVQ   mass_base+16(FP), DX
+	LEAQ   (DX)(AX*4), DX
+	MOVQ   mass_len+24(FP), BX
+	XORQ   SI, SI
+	JMP    l4
 
 l3:
-	VBROADCASTSS (CX), Z20
-	VBROADCASTSS 4(CX), Z21
-	VBROADCASTSS 8(CX), Z22
-	VMOVUPS      (DX), Z23
-	VFMADD231PS  Z20, Z23, Z0
-	VFMADD231PS  Z21, Z23, Z9
-	VFMADD231PS  Z22, Z23, Z10
-	VMOVUPS      64(DX), Z23
-	VFMADD231PS  Z20, Z23, Z11
-	VFMADD231PS  Z21, Z23, Z12
-	VFMADD231PS  Z22, Z23, Z13
-	VMOVUPS      128(DX), Z23
-	VFMADD231PS  Z20, Z23, Z14
-	VFMADD231PS  Z21, Z23, Z15
-	VFMADD231PS  Z22, Z23, Z16
-	VMOVUPS      192(DX), Z23
-	VFMADD231PS  Z20, Z23, Z17
-	VFMADD231PS  Z21, Z23, Z18
-	VFMADD231PS  Z22, Z23, Z19
+	VBROADCASTSS (CX), Z12
+	VBROADCASTSS 4(CX), Z13
+	VBROADCASTSS 8(CX), Z14
+	VMOVUPS      (DX), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VMOVUPS      64(DX), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VMOVUPS      128(DX), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VMOVUPS      192(DX), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $0x0c, CX
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x00000001, SI
@@ -3344,118 +2838,114 @@ l4:
 	LEAQ         (CX)(AX*4), CX
 	MOVQ         mass_len+24(FP), DX
 	IMUL3Q       $0x00000100, DX, DX
-	VBROADCASTSS low+64(FP), Z20
-	VBROADCASTSS c2d2febff<>+0(SB), Z21
-	VMOVUPS      Z20, Z20
-	VMOVUPS      (CX), Z22
-	VFMADD213PS  Z21, Z22, Z20
-	VBROADCASTSS high+68(FP), Z21
-	VFMADD231PS  -256(CX)(DX*1), Z21, Z20
-	VCMPPS       $0x11, Z0, Z20, K1
-	VBROADCASTSS c3f800000<>+0(SB), Z20
-	VDIVPS       Z0, Z20, Z0
-	VBROADCASTSS c7fc00000<>+0(SB), Z20
-	VBLENDMPS    Z0, Z20, K1, Z1
-	VMULPS       Z1, Z9, Z0
-	VMULPS       Z1, Z10, Z9
+	VBROADCASTSS low+64(FP), Z12
+	VBROADCASTSS c2d2febff<>+0(SB), Z13
+	VMOVUPS      (CX), Z14
+	VFMADD213PS  Z13, Z14, Z12
+	VBROADCASTSS high+68(FP), Z13
+	VFMADD231PS  -256(CX)(DX*1), Z13, Z12
+	VCMPPS       $0x11, Z0, Z12, K1
+	VBROADCASTSS c3f800000<>+0(SB), Z12
+	VDIVPS       Z0, Z12, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z12
+	VBLENDMPS    Z0, Z12, K1, Z16
+	VMULPS       Z16, Z1, Z0
+	VMULPS       Z16, Z2, Z1
 	MOVQ         mean+0(FP), BX
 	VMOVUPS      Z0, (BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
-	VSUBPS       Z0, Z9, Z0
+	VSUBPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VBROADCASTSS c3a83126f<>+0(SB), Z10
-	VMULPS       Z10, Z9, Z9
-	VBROADCASTSS c41a00000<>+0(SB), Z10
-	VMINPS       Z10, Z0, Z10
-	VCMPPS       $0x11, Z10, Z9, K1
+	VBROADCASTSS c3a83126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS c41a00000<>+0(SB), Z2
+	VMINPS       Z2, Z0, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
 	MOVQ         sd+8(FP), BX
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z2
-	VMOVUPS      Z2, (BX)(AX*4)
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z17
+	VMOVUPS      Z17, (BX)(AX*4)
 	VBROADCASTSS low+64(FP), Z0
-	VBROADCASTSS c2d2febff<>+0(SB), Z9
-	VMOVUPS      Z0, Z0
-	VMOVUPS      64(CX), Z10
-	VFMADD213PS  Z9, Z10, Z0
-	VBROADCASTSS high+68(FP), Z9
-	VFMADD231PS  -192(CX)(DX*1), Z9, Z0
-	VCMPPS       $0x11, Z11, Z0, K1
+	VBROADCASTSS c2d2febff<>+0(SB), Z1
+	VMOVUPS      64(CX), Z2
+	VFMADD213PS  Z1, Z2, Z0
+	VBROADCASTSS high+68(FP), Z1
+	VFMADD231PS  -192(CX)(DX*1), Z1, Z0
+	VCMPPS       $0x11, Z3, Z0, K1
 	VBROADCASTSS c3f800000<>+0(SB), Z0
-	VDIVPS       Z11, Z0, Z0
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z3
-	VMULPS       Z3, Z12, Z0
-	VMULPS       Z3, Z13, Z9
+	VDIVPS       Z3, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z18
+	VMULPS       Z18, Z4, Z0
+	VMULPS       Z18, Z5, Z1
 	MOVQ         mean+0(FP), BX
 	VMOVUPS      Z0, 64(BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
-	VSUBPS       Z0, Z9, Z0
+	VSUBPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VBROADCASTSS c3a83126f<>+0(SB), Z10
-	VMULPS       Z10, Z9, Z9
-	VBROADCASTSS c41a00000<>+0(SB), Z10
-	VMINPS       Z10, Z0, Z10
-	VCMPPS       $0x11, Z10, Z9, K1
+	VBROADCASTSS c3a83126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS c41a00000<>+0(SB), Z2
+	VMINPS       Z2, Z0, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
 	MOVQ         sd+8(FP), BX
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z4
-	VMOVUPS      Z4, 64(BX)(AX*4)
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z19
+	VMOVUPS      Z19, 64(BX)(AX*4)
 	VBROADCASTSS low+64(FP), Z0
-	VBROADCASTSS c2d2febff<>+0(SB), Z9
-	VMOVUPS      Z0, Z0
-	VMOVUPS      128(CX), Z10
-	VFMADD213PS  Z9, Z10, Z0
-	VBROADCASTSS high+68(FP), Z9
-	VFMADD231PS  -128(CX)(DX*1), Z9, Z0
-	VCMPPS       $0x11, Z14, Z0, K1
+	VBROADCASTSS c2d2febff<>+0(SB), Z1
+	VMOVUPS      128(CX), Z2
+	VFMADD213PS  Z1, Z2, Z0
+	VBROADCASTSS high+68(FP), Z1
+	VFMADD231PS  -128(CX)(DX*1), Z1, Z0
+	VCMPPS       $0x11, Z6, Z0, K1
 	VBROADCASTSS c3f800000<>+0(SB), Z0
-	VDIVPS       Z14, Z0, Z0
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z5
-	VMULPS       Z5, Z15, Z0
-	VMULPS       Z5, Z16, Z9
+	VDIVPS       Z6, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z20
+	VMULPS       Z20, Z7, Z0
+	VMULPS       Z20, Z8, Z1
 	MOVQ         mean+0(FP), BX
 	VMOVUPS      Z0, 128(BX)(AX*4)
 	VMULPS       Z0, Z0, Z0
-	VSUBPS       Z0, Z9, Z0
+	VSUBPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VBROADCASTSS c3a83126f<>+0(SB), Z10
-	VMULPS       Z10, Z9, Z9
-	VBROADCASTSS c41a00000<>+0(SB), Z10
-	VMINPS       Z10, Z0, Z10
-	VCMPPS       $0x11, Z10, Z9, K1
+	VBROADCASTSS c3a83126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS c41a00000<>+0(SB), Z2
+	VMINPS       Z2, Z0, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
 	MOVQ         sd+8(FP), BX
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z6
-	VMOVUPS      Z6, 128(BX)(AX*4)
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z21
+	VMOVUPS      Z21, 128(BX)(AX*4)
 	VBROADCASTSS low+64(FP), Z0
-	VBROADCASTSS c2d2febff<>+0(SB), Z9
-	VMOVUPS      Z0, Z0
-	VMOVUPS      192(CX), Z10
-	VFMADD213PS  Z9, Z10, Z0
-	VBROADCASTSS high+68(FP), Z9
-	VFMADD231PS  -64(CX)(DX*1), Z9, Z0
-	VCMPPS       $0x11, Z17, Z0, K1
+	VBROADCASTSS c2d2febff<>+0(SB), Z1
+	VMOVUPS      192(CX), Z2
+	VFMADD213PS  Z1, Z2, Z0
+	VBROADCASTSS high+68(FP), Z1
+	VFMADD231PS  -64(CX)(DX*1), Z1, Z0
+	VCMPPS       $0x11, Z9, Z0, K1
 	VBROADCASTSS c3f800000<>+0(SB), Z0
-	VDIVPS       Z17, Z0, Z0
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z7
-	VMULPS       Z7, Z18, Z0
-	VMULPS       Z7, Z19, Z9
+	VDIVPS       Z9, Z0, Z0
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z22
+	VMULPS       Z22, Z10, Z0
+	VMULPS       Z22, Z11, Z1
 	MOVQ         mean+0(FP), CX
 	VMOVUPS      Z0, 192(CX)(AX*4)
 	VMULPS       Z0, Z0, Z0
-	VSUBPS       Z0, Z9, Z0
+	VSUBPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VBROADCASTSS c3a83126f<>+0(SB), Z10
-	VMULPS       Z10, Z9, Z9
-	VBROADCASTSS c41a00000<>+0(SB), Z10
-	VMINPS       Z10, Z0, Z10
-	VCMPPS       $0x11, Z10, Z9, K1
+	VBROADCASTSS c3a83126f<>+0(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS c41a00000<>+0(SB), Z2
+	VMINPS       Z2, Z0, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
 	MOVQ         sd+8(FP), CX
-	VBROADCASTSS c7fc00000<>+0(SB), Z9
-	VBLENDMPS    Z0, Z9, K1, Z8
-	VMOVUPS      Z8, 192(CX)(AX*4)
+	VBROADCASTSS c7fc00000<>+0(SB), Z1
+	VBLENDMPS    Z0, Z1, K1, Z23
+	VMOVUPS      Z23, 192(CX)(AX*4)
 	ADDQ         $0x00000040, AX
 
 l2:
@@ -3483,36 +2973,24 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-72
 	JMP  l2
 
 l1:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	VBROADCASTSS c0<>+0(SB), Y8
-	VMOVUPS      Y8, Y8
-	VBROADCASTSS c0<>+0(SB), Y9
-	VMOVUPS      Y9, Y9
-	VBROADCASTSS c0<>+0(SB), Y10
-	VMOVUPS      Y10, Y10
-	VBROADCASTSS c0<>+0(SB), Y11
-	VMOVUPS      Y11, Y11
-	MOVQ         weights_base+40(FP), CX
-	MOVQ         mass_base+16(FP), DX
-	LEAQ         (DX)(AX*4), DX
-	MOVQ         mass_len+24(FP), BX
-	XORQ         SI, SI
-	JMP          l4
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   weights_base+40(FP), CX
+	MOVQ   mass_base+16(FP), DX
+	LEAQ   (DX)(AX*4), DX
+	MOVQ   mass_len+24(FP), BX
+	XORQ   SI, SI
+	JMP    l4
 
 l3:
 	VBROADCASTSS (CX), Y12
@@ -3547,7 +3025,6 @@ l4:
 	IMUL3Q       $0x00000100, DX, DX
 	VBROADCASTSS low+64(FP), Y12
 	VBROADCASTSS c2d2febff<>+0(SB), Y13
-	VMOVUPS      Y12, Y12
 	VMOVUPS      (CX), Y14
 	VFMADD213PS  Y13, Y14, Y12
 	VBROADCASTSS high+68(FP), Y13
@@ -3575,7 +3052,6 @@ l4:
 	VMOVUPS      Y0, (BX)(AX*4)
 	VBROADCASTSS low+64(FP), Y0
 	VBROADCASTSS c2d2febff<>+0(SB), Y1
-	VMOVUPS      Y0, Y0
 	VMOVUPS      32(CX), Y2
 	VFMADD213PS  Y1, Y2, Y0
 	VBROADCASTSS high+68(FP), Y1
@@ -3603,7 +3079,6 @@ l4:
 	VMOVUPS      Y0, 32(BX)(AX*4)
 	VBROADCASTSS low+64(FP), Y0
 	VBROADCASTSS c2d2febff<>+0(SB), Y1
-	VMOVUPS      Y0, Y0
 	VMOVUPS      64(CX), Y2
 	VFMADD213PS  Y1, Y2, Y0
 	VBROADCASTSS high+68(FP), Y1
@@ -3631,7 +3106,6 @@ l4:
 	VMOVUPS      Y0, 64(BX)(AX*4)
 	VBROADCASTSS low+64(FP), Y0
 	VBROADCASTSS c2d2febff<>+0(SB), Y1
-	VMOVUPS      Y0, Y0
 	VMOVUPS      96(CX), Y2
 	VFMADD213PS  Y1, Y2, Y0
 	VBROADCASTSS high+68(FP), Y1
@@ -3780,7 +3254,6 @@ l3:
 	VMAXPS       Y9, Y3, Y3
 	VCMPPS       $0x11, Y5, Y2, Y9
 	VBLENDVPS    Y9, Y7, Y6, Y6
-	VMOVUPS      Y6, Y6
 	VMAXPS       Y5, Y2, Y2
 	VBLENDVPS    Y4, Y8, Y0, Y4
 	VMOVUPS      Y4, Y5
@@ -4223,25 +3696,15 @@ l1:
 	VFMADD213PS  1024(SI)(BX*4), Z0, Z6
 	VMOVUPS      Z1, Z7
 	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  768(SI)(BX*4), Z0, Z6
-	VMOVUPS      Z1, Z1
 	VFMADD213PS  Z7, Z0, Z1
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  512(SI)(BX*4), Z0, Z6
-	VMOVUPS      Z1, Z1
 	VFMADD213PS  Z7, Z0, Z1
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  256(SI)(BX*4), Z0, Z6
-	VMOVUPS      Z1, Z1
 	VFMADD213PS  Z7, Z0, Z1
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  Z6, Z0, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  (SI)(BX*4), Z0, Z6
 	VADDPS       Z1, Z1, Z1
 	VDIVPS       Z1, Z7, Z6
@@ -4267,43 +3730,24 @@ l3:
 	VFMADD213PS  1792(SI)(BX*4), Z1, Z7
 	VMOVUPS      Z6, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  1536(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  1280(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  1024(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  768(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  512(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  256(SI)(BX*4), Z1, Z7
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z1, Z6
-	VMOVUPS      Z8, Z8
 	VFMADD213PS  Z7, Z1, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  (SI)(BX*4), Z1, Z7
 	VADDPS       Z6, Z6, Z6
 	VDIVPS       Z6, Z8, Z7
@@ -4332,9 +3776,7 @@ l3:
 	VANDNPS      1536(SI)(BX*4), Z14, Z14
 	VBROADCASTSS c3e800000<>+0(SB), Z15
 	VMULPS       Z15, Z14, Z14
-	VMOVUPS      Z12, Z12
 	VFMADD213PS  Z14, Z13, Z12
-	VMOVUPS      Z9, Z9
 	VFMADD213PS  Z12, Z10, Z9
 	VBROADCASTSS c80000000<>+0(SB), Z10
 	VANDNPS      (SI)(BX*4), Z10, Z10
@@ -4342,7 +3784,6 @@ l3:
 	VADDPS       Z12, Z10, Z10
 	VBROADCASTSS noise+44(FP), Z12
 	VMULPS       Z12, Z10, Z10
-	VMOVUPS      Z9, Z9
 	VFMADD213PS  Z10, Z11, Z9
 	VMULPS       Z8, Z9, Z8
 	VMOVUPS      Z7, Z9
@@ -4382,43 +3823,24 @@ l5:
 	VFMADD213PS  1792(SI)(BX*4), Z0, Z3
 	VMOVUPS      Z2, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  1536(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  1280(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  1024(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  768(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  512(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  256(SI)(BX*4), Z0, Z3
-	VMOVUPS      Z2, Z2
 	VFMADD213PS  Z4, Z0, Z2
-	VMOVUPS      Z4, Z4
 	VFMADD213PS  Z3, Z0, Z4
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  (SI)(BX*4), Z0, Z3
 	VADDPS       Z2, Z2, Z0
 	VBROADCASTSS c0<>+0(SB), Z2
@@ -4433,9 +3855,7 @@ l5:
 	VANDNPS      1536(SI)(BX*4), Z11, Z11
 	VBROADCASTSS c3e800000<>+0(SB), Z12
 	VMULPS       Z12, Z11, Z11
-	VMOVUPS      Z9, Z9
 	VFMADD213PS  Z11, Z10, Z9
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  Z9, Z8, Z7
 	VBROADCASTSS c80000000<>+0(SB), Z8
 	VANDNPS      (SI)(BX*4), Z8, Z8
@@ -4443,7 +3863,6 @@ l5:
 	VADDPS       Z9, Z8, Z8
 	VBROADCASTSS noise+44(FP), Z9
 	VMULPS       Z9, Z8, Z8
-	VMOVUPS      Z7, Z7
 	VFMADD213PS  Z8, Z6, Z7
 	CMPQ         AX, $0x00000000
 	JNE          l7
@@ -4462,26 +3881,19 @@ l5:
 	VSUBPS       Z6, Z2, Z2
 	VBROADCASTSS c3aaddd0a<>+0(SB), Z6
 	VBROADCASTSS c3c1e7544<>+0(SB), Z8
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z2, Z6
 	VBROADCASTSS c3d635ba9<>+0(SB), Z8
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z2, Z6
 	VBROADCASTSS c3e75fcde<>+0(SB), Z8
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z2, Z6
 	VBROADCASTSS c3f317215<>+0(SB), Z8
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z2, Z6
 	VBROADCASTSS c3f800000<>+0(SB), Z8
-	VMOVUPS      Z6, Z6
 	VFMADD213PS  Z8, Z2, Z6
 	VPSLLD       $0x17, Z3, Z2
 	VPADDD       Z2, Z6, Z2
-	VMOVUPS      Z2, Z2
 	VBROADCASTSS c80000000<>+0(SB), Z3
 	VANDNPS      Z4, Z3, Z3
-	VMOVUPS      Z3, Z3
 	VFMADD213PS  Z7, Z1, Z3
 	VMOVUPS      Z3, Z7
 
@@ -4493,7 +3905,6 @@ l7:
 	VBROADCASTSS step+40(FP), Z2
 	VSQRTPS      Z0, Z3
 	VDIVPS       Z3, Z2, Z2
-	VMOVUPS      Z2, Z2
 	VBROADCASTSS c40c00000<>+0(SB), Z3
 	VMULPS       Z3, Z7, Z3
 	VDIVPS       Z0, Z3, Z0
@@ -4567,25 +3978,15 @@ l1:
 	VFMADD213PS  1024(SI)(BX*4), Y0, Y2
 	VMOVUPS      Y1, Y3
 	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  768(SI)(BX*4), Y0, Y2
-	VMOVUPS      Y1, Y1
 	VFMADD213PS  Y3, Y0, Y1
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  512(SI)(BX*4), Y0, Y2
-	VMOVUPS      Y1, Y1
 	VFMADD213PS  Y3, Y0, Y1
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  256(SI)(BX*4), Y0, Y2
-	VMOVUPS      Y1, Y1
 	VFMADD213PS  Y3, Y0, Y1
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y2, Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  (SI)(BX*4), Y0, Y2
 	VADDPS       Y1, Y1, Y1
 	VDIVPS       Y1, Y3, Y2
@@ -4611,43 +4012,24 @@ l3:
 	VFMADD213PS  1792(SI)(BX*4), Y1, Y3
 	VMOVUPS      Y2, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1536(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1280(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1024(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  768(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  512(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  256(SI)(BX*4), Y1, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y1, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y1, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  (SI)(BX*4), Y1, Y3
 	VADDPS       Y2, Y2, Y2
 	VDIVPS       Y2, Y4, Y3
@@ -4676,9 +4058,7 @@ l3:
 	VANDNPS      1536(SI)(BX*4), Y10, Y10
 	VBROADCASTSS c3e800000<>+0(SB), Y11
 	VMULPS       Y11, Y10, Y10
-	VMOVUPS      Y8, Y8
 	VFMADD213PS  Y10, Y9, Y8
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y8, Y6, Y5
 	VBROADCASTSS c80000000<>+0(SB), Y6
 	VANDNPS      (SI)(BX*4), Y6, Y6
@@ -4686,7 +4066,6 @@ l3:
 	VADDPS       Y8, Y6, Y6
 	VBROADCASTSS noise+44(FP), Y8
 	VMULPS       Y8, Y6, Y6
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y6, Y7, Y5
 	VMULPS       Y4, Y5, Y4
 	VMOVUPS      Y3, Y5
@@ -4726,43 +4105,24 @@ l5:
 	VFMADD213PS  1792(SI)(BX*4), Y0, Y3
 	VMOVUPS      Y2, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1536(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1280(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  1024(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  768(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  512(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  256(SI)(BX*4), Y0, Y3
-	VMOVUPS      Y2, Y2
 	VFMADD213PS  Y4, Y0, Y2
-	VMOVUPS      Y4, Y4
 	VFMADD213PS  Y3, Y0, Y4
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  (SI)(BX*4), Y0, Y3
 	VADDPS       Y2, Y2, Y0
 	VBROADCASTSS c0<>+0(SB), Y2
@@ -4777,9 +4137,7 @@ l5:
 	VANDNPS      1536(SI)(BX*4), Y10, Y10
 	VBROADCASTSS c3e800000<>+0(SB), Y11
 	VMULPS       Y11, Y10, Y10
-	VMOVUPS      Y8, Y8
 	VFMADD213PS  Y10, Y9, Y8
-	VMOVUPS      Y6, Y6
 	VFMADD213PS  Y8, Y7, Y6
 	VBROADCASTSS c80000000<>+0(SB), Y7
 	VANDNPS      (SI)(BX*4), Y7, Y7
@@ -4787,7 +4145,6 @@ l5:
 	VADDPS       Y8, Y7, Y7
 	VBROADCASTSS noise+44(FP), Y8
 	VMULPS       Y8, Y7, Y7
-	VMOVUPS      Y6, Y6
 	VFMADD213PS  Y7, Y5, Y6
 	CMPQ         AX, $0x00000000
 	JNE          l7
@@ -4806,26 +4163,19 @@ l5:
 	VSUBPS       Y5, Y2, Y2
 	VBROADCASTSS c3aaddd0a<>+0(SB), Y5
 	VBROADCASTSS c3c1e7544<>+0(SB), Y7
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y7, Y2, Y5
 	VBROADCASTSS c3d635ba9<>+0(SB), Y7
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y7, Y2, Y5
 	VBROADCASTSS c3e75fcde<>+0(SB), Y7
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y7, Y2, Y5
 	VBROADCASTSS c3f317215<>+0(SB), Y7
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y7, Y2, Y5
 	VBROADCASTSS c3f800000<>+0(SB), Y7
-	VMOVUPS      Y5, Y5
 	VFMADD213PS  Y7, Y2, Y5
 	VPSLLD       $0x17, Y3, Y2
 	VPADDD       Y2, Y5, Y2
-	VMOVUPS      Y2, Y2
 	VBROADCASTSS c80000000<>+0(SB), Y3
 	VANDNPS      Y4, Y3, Y3
-	VMOVUPS      Y3, Y3
 	VFMADD213PS  Y6, Y1, Y3
 	VMOVUPS      Y3, Y6
 
@@ -4837,7 +4187,6 @@ l7:
 	VBROADCASTSS step+40(FP), Y2
 	VSQRTPS      Y0, Y3
 	VDIVPS       Y3, Y2, Y2
-	VMOVUPS      Y2, Y2
 	VBROADCASTSS c40c00000<>+0(SB), Y3
 	VMULPS       Y3, Y6, Y3
 	VDIVPS       Y0, Y3, Y0
@@ -5036,55 +4385,46 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-104
 	MOVQ         truth_base+56(FP), DX
 	MOVQ         truthStep+80(FP), BX
 	IMUL3Q       $0x40, BX, BX
-	VBROADCASTSD c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD c0<>+0(SB), Z3
-	VMOVUPS      Z3, Z3
-	VBROADCASTSD c0<>+0(SB), Z4
-	VMOVUPS      Z4, Z4
-	VBROADCASTSD c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSD c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSD c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VBROADCASTSD c0<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VBROADCASTSD c0<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VBROADCASTSD c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VBROADCASTSD centre+88(FP), Z11
-	VBROADCASTSD critical+96(FP), Z12
-	VBROADCASTSD c0<>+0(SB), Z13
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z14
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VBROADCASTSD centre+88(FP), Z9
+	VBROADCASTSD critical+96(FP), Z10
+	VBROADCASTSD c0<>+0(SB), Z11
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z12
 	MOVQ         estimate_len+16(FP), SI
 	XORQ         DI, DI
 	JMP          l2
 
 l1:
-	VMOVUPS      (AX)(DI*8), Z15
-	VSUBPD       Z11, Z15, Z15
-	VADDPD       Z15, Z0, Z0
-	VFMADD231PD  Z15, Z15, Z3
-	VMOVUPS      (AX)(DI*8), Z15
-	VSUBPD       (DX), Z15, Z15
-	VADDPD       Z15, Z4, Z4
-	VFMADD231PD  Z15, Z15, Z5
+	VMOVUPS      (AX)(DI*8), Z13
+	VSUBPD       Z9, Z13, Z13
+	VADDPD       Z13, Z0, Z0
+	VFMADD231PD  Z13, Z13, Z1
+	VMOVUPS      (AX)(DI*8), Z13
+	VSUBPD       (DX), Z13, Z13
+	VADDPD       Z13, Z2, Z2
+	VFMADD231PD  Z13, Z13, Z3
 	VBROADCASTSD c8000000000000000<>+0(SB), Z16
-	VANDNPS      Z15, Z16, Z16
-	VADDPD       Z16, Z6, Z6
+	VANDNPS      Z13, Z16, Z16
+	VADDPD       Z16, Z4, Z4
 	VMOVUPS      (CX)(DI*8), Z16
-	VADDPD       Z16, Z7, Z7
-	VFMADD231PD  Z16, Z16, Z8
-	VMULPD       Z12, Z16, Z16
-	VCMPPD       $0x11, Z15, Z16, K1
-	VBLENDMPD    Z14, Z13, K1, Z1
-	VADDPD       Z1, Z9, Z9
-	VSUBPD       Z16, Z13, Z16
-	VCMPPD       $0x11, Z16, Z15, K1
-	VBLENDMPD    Z14, Z13, K1, Z2
-	VADDPD       Z2, Z10, Z10
+	VADDPD       Z16, Z5, Z5
+	VFMADD231PD  Z16, Z16, Z6
+	VMULPD       Z10, Z16, Z16
+	VCMPPD       $0x11, Z13, Z16, K1
+	VBLENDMPD    Z12, Z11, K1, Z14
+	VADDPD       Z14, Z7, Z7
+	VSUBPD       Z16, Z11, Z16
+	VCMPPD       $0x11, Z16, Z13, K1
+	VBLENDMPD    Z12, Z11, K1, Z15
+	VADDPD       Z15, Z8, Z8
 	ADDQ         BX, DX
 	ADDQ         $0x00000008, DI
 
@@ -5093,14 +4433,14 @@ l2:
 	JLT     l1
 	MOVQ    totals+0(FP), AX
 	VMOVUPS Z0, (AX)
-	VMOVUPS Z3, 64(AX)
-	VMOVUPS Z4, 128(AX)
-	VMOVUPS Z5, 192(AX)
-	VMOVUPS Z6, 256(AX)
-	VMOVUPS Z7, 320(AX)
-	VMOVUPS Z8, 384(AX)
-	VMOVUPS Z9, 448(AX)
-	VMOVUPS Z10, 512(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, 448(AX)
+	VMOVUPS Z8, 512(AX)
 	VZEROUPPER
 	RET
 
@@ -5115,24 +4455,15 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-104
 	MOVQ         truth_base+56(FP), DX
 	MOVQ         truthStep+80(FP), BX
 	IMUL3Q       $0x20, BX, BX
-	VBROADCASTSD c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSD c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSD c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSD c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSD c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSD c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSD c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSD c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	VBROADCASTSD c0<>+0(SB), Y8
-	VMOVUPS      Y8, Y8
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
 	VBROADCASTSD centre+88(FP), Y9
 	VBROADCASTSD critical+96(FP), Y10
 	VBROADCASTSD c0<>+0(SB), Y11
@@ -5195,88 +4526,80 @@ TEXT ·sumColumnsAVX512(SB), NOSPLIT, $0-56
 	JMP    l2
 
 l1:
-	VBROADCASTSS c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSS c0<>+0(SB), Z5
-	VMOVUPS      Z5, Z5
-	VBROADCASTSS c0<>+0(SB), Z6
-	VMOVUPS      Z6, Z6
-	VBROADCASTSS c0<>+0(SB), Z7
-	VMOVUPS      Z7, Z7
-	VBROADCASTSS c0<>+0(SB), Z8
-	VMOVUPS      Z8, Z8
-	VBROADCASTSS c0<>+0(SB), Z9
-	VMOVUPS      Z9, Z9
-	VBROADCASTSS c0<>+0(SB), Z10
-	VMOVUPS      Z10, Z10
-	VBROADCASTSS c0<>+0(SB), Z11
-	VMOVUPS      Z11, Z11
-	MOVQ         columns_base+24(FP), DI
-	LEAQ         (CX)(SI*1), R8
-	XORQ         R9, R9
-	JMP          l4
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   columns_base+24(FP), DI
+	LEAQ   (CX)(SI*1), R8
+	XORQ   R9, R9
+	JMP    l4
 
 l3:
 	MOVQ      (DI)(R9*1), R10
-	VPMOVSXBD (R10)(R8*1), Z12
-	VPADDD    Z12, Z0, Z0
-	VORPS     Z12, Z8, Z8
-	VPMOVSXBD 16(R10)(R8*1), Z12
-	VPADDD    Z12, Z5, Z5
-	VORPS     Z12, Z9, Z9
-	VPMOVSXBD 32(R10)(R8*1), Z12
-	VPADDD    Z12, Z6, Z6
-	VORPS     Z12, Z10, Z10
-	VPMOVSXBD 48(R10)(R8*1), Z12
-	VPADDD    Z12, Z7, Z7
-	VORPS     Z12, Z11, Z11
+	VPMOVSXBD (R10)(R8*1), Z8
+	VPADDD    Z8, Z0, Z0
+	VORPS     Z8, Z4, Z4
+	VPMOVSXBD 16(R10)(R8*1), Z8
+	VPADDD    Z8, Z1, Z1
+	VORPS     Z8, Z5, Z5
+	VPMOVSXBD 32(R10)(R8*1), Z8
+	VPADDD    Z8, Z2, Z2
+	VORPS     Z8, Z6, Z6
+	VPMOVSXBD 48(R10)(R8*1), Z8
+	VPADDD    Z8, Z3, Z3
+	VORPS     Z8, Z7, Z7
 	ADDQ      $0x00000018, R9
 
 l4:
 	CMPQ          R9, DX
 	JLT           l3
-	VBROADCASTSS  c0<>+0(SB), Z12
-	VPCMPGTD      Z8, Z12, K1
-	VBROADCASTSS  c7fc00000<>+0(SB), Z8
+	VBROADCASTSS  c0<>+0(SB), Z8
+	VPCMPGTD      Z4, Z8, K1
+	VBROADCASTSS  c7fc00000<>+0(SB), Z4
 	VCVTDQ2PS     Z0, Z0
-	VBLENDMPS     Z8, Z0, K1, Z1
-	VEXTRACTF64X4 $0x00, Z1, Y0
+	VBLENDMPS     Z4, Z0, K1, Z9
+	VEXTRACTF64X4 $0x00, Z9, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, (AX)(SI*8)
-	VEXTRACTF64X4 $0x01, Z1, Y0
+	VEXTRACTF64X4 $0x01, Z9, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 64(AX)(SI*8)
 	VBROADCASTSS  c0<>+0(SB), Z0
-	VPCMPGTD      Z9, Z0, K1
+	VPCMPGTD      Z5, Z0, K1
 	VBROADCASTSS  c7fc00000<>+0(SB), Z0
-	VCVTDQ2PS     Z5, Z5
-	VBLENDMPS     Z0, Z5, K1, Z2
-	VEXTRACTF64X4 $0x00, Z2, Y0
+	VCVTDQ2PS     Z1, Z1
+	VBLENDMPS     Z0, Z1, K1, Z10
+	VEXTRACTF64X4 $0x00, Z10, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 128(AX)(SI*8)
-	VEXTRACTF64X4 $0x01, Z2, Y0
+	VEXTRACTF64X4 $0x01, Z10, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 192(AX)(SI*8)
 	VBROADCASTSS  c0<>+0(SB), Z0
-	VPCMPGTD      Z10, Z0, K1
+	VPCMPGTD      Z6, Z0, K1
 	VBROADCASTSS  c7fc00000<>+0(SB), Z0
-	VCVTDQ2PS     Z6, Z5
-	VBLENDMPS     Z0, Z5, K1, Z3
-	VEXTRACTF64X4 $0x00, Z3, Y0
+	VCVTDQ2PS     Z2, Z1
+	VBLENDMPS     Z0, Z1, K1, Z11
+	VEXTRACTF64X4 $0x00, Z11, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 256(AX)(SI*8)
-	VEXTRACTF64X4 $0x01, Z3, Y0
+	VEXTRACTF64X4 $0x01, Z11, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 320(AX)(SI*8)
 	VBROADCASTSS  c0<>+0(SB), Z0
-	VPCMPGTD      Z11, Z0, K1
+	VPCMPGTD      Z7, Z0, K1
 	VBROADCASTSS  c7fc00000<>+0(SB), Z0
-	VCVTDQ2PS     Z7, Z5
-	VBLENDMPS     Z0, Z5, K1, Z4
-	VEXTRACTF64X4 $0x00, Z4, Y0
+	VCVTDQ2PS     Z3, Z1
+	VBLENDMPS     Z0, Z1, K1, Z12
+	VEXTRACTF64X4 $0x00, Z12, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 384(AX)(SI*8)
-	VEXTRACTF64X4 $0x01, Z4, Y0
+	VEXTRACTF64X4 $0x01, Z12, Y0
 	VCVTPS2PD     Y0, Z0
 	VMOVUPS       Z0, 448(AX)(SI*8)
 	ADDQ          $0x00000040, SI
@@ -5299,26 +4622,18 @@ TEXT ·sumColumnsAVX2(SB), NOSPLIT, $0-56
 	JMP    l2
 
 l1:
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	MOVQ         columns_base+24(FP), DI
-	LEAQ         (CX)(SI*1), R8
-	XORQ         R9, R9
-	JMP          l4
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   columns_base+24(FP), DI
+	LEAQ   (CX)(SI*1), R8
+	XORQ   R9, R9
+	JMP    l4
 
 l3:
 	MOVQ      (DI)(R9*1), R10
@@ -5383,91 +4698,7 @@ l4:
 	VEXTRACTF128 $0x01, Y0, X0
 	VCVTPS2PD    X0, Y0
 	VMOVUPS      Y0, 224(AX)(SI*8)
-	VBROADCASTSS c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSS c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS c0<>+0(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS c0<>+0(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS c0<>+0(SB), Y6
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS c0<>+0(SB), Y7
-	VMOVUPS      Y7, Y7
-	MOVQ         columns_base+24(FP), DI
-	LEAQ         (CX)(SI*1), R8
-	XORQ         R9, R9
-	JMP          l6
-
-l5:
-	MOVQ      (DI)(R9*1), R10
-	VPMOVSXBD 32(R10)(R8*1), Y8
-	VPADDD    Y8, Y0, Y0
-	VORPS     Y8, Y4, Y4
-	VPMOVSXBD 40(R10)(R8*1), Y8
-	VPADDD    Y8, Y1, Y1
-	VORPS     Y8, Y5, Y5
-	VPMOVSXBD 48(R10)(R8*1), Y8
-	VPADDD    Y8, Y2, Y2
-	VORPS     Y8, Y6, Y6
-	VPMOVSXBD 56(R10)(R8*1), Y8
-	VPADDD    Y8, Y3, Y3
-	VORPS     Y8, Y7, Y7
-	ADDQ      $0x00000018, R9
-
-l6:
-	CMPQ         R9, DX
-	JLT          l5
-	VBROADCASTSS c0<>+0(SB), Y8
-	VPCMPGTD     Y4, Y8, Y4
-	VBROADCASTSS c7fc00000<>+0(SB), Y8
-	VCVTDQ2PS    Y0, Y0
-	VBLENDVPS    Y4, Y8, Y0, Y0
-	VEXTRACTF128 $0x00, Y0, X4
-	VCVTPS2PD    X4, Y4
-	VMOVUPS      Y4, 256(AX)(SI*8)
-	VEXTRACTF128 $0x01, Y0, X0
-	VCVTPS2PD    X0, Y0
-	VMOVUPS      Y0, 288(AX)(SI*8)
-	VBROADCASTSS c0<>+0(SB), Y0
-	VPCMPGTD     Y5, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y4
-	VCVTDQ2PS    Y1, Y1
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VEXTRACTF128 $0x00, Y0, X1
-	VCVTPS2PD    X1, Y1
-	VMOVUPS      Y1, 320(AX)(SI*8)
-	VEXTRACTF128 $0x01, Y0, X0
-	VCVTPS2PD    X0, Y0
-	VMOVUPS      Y0, 352(AX)(SI*8)
-	VBROADCASTSS c0<>+0(SB), Y0
-	VPCMPGTD     Y6, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VCVTDQ2PS    Y2, Y2
-	VBLENDVPS    Y0, Y1, Y2, Y0
-	VEXTRACTF128 $0x00, Y0, X1
-	VCVTPS2PD    X1, Y1
-	VMOVUPS      Y1, 384(AX)(SI*8)
-	VEXTRACTF128 $0x01, Y0, X0
-	VCVTPS2PD    X0, Y0
-	VMOVUPS      Y0, 416(AX)(SI*8)
-	VBROADCASTSS c0<>+0(SB), Y0
-	VPCMPGTD     Y7, Y0, Y0
-	VBROADCASTSS c7fc00000<>+0(SB), Y1
-	VCVTDQ2PS    Y3, Y2
-	VBLENDVPS    Y0, Y1, Y2, Y0
-	VEXTRACTF128 $0x00, Y0, X1
-	VCVTPS2PD    X1, Y1
-	VMOVUPS      Y1, 448(AX)(SI*8)
-	VEXTRACTF128 $0x01, Y0, X0
-	VCVTPS2PD    X0, Y0
-	VMOVUPS      Y0, 480(AX)(SI*8)
-	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000020, SI
 
 l2:
 	CMPQ SI, BX
@@ -5475,8 +4706,1096 @@ l2:
 	VZEROUPPER
 	RET
 
-// func weighRowsAVX512(dst []float64, rows []float64, weights []float64)
+// func dotAVX512(sums *[1]float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotAVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+8(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   y_base+32(FP), CX
+	MOVQ   x_len+16(FP), DX
+	XORQ   BX, BX
+	LEAQ   -32(DX), SI
+	CMPQ   BX, SI
+	JGT    l2
+
+l1:
+	VMOVUPS     (AX)(BX*8), Z4
+	VFMADD231PD (CX)(BX*8), Z4, Z0
+	VMOVUPS     64(AX)(BX*8), Z4
+	VFMADD231PD 64(CX)(BX*8), Z4, Z1
+	VMOVUPS     128(AX)(BX*8), Z4
+	VFMADD231PD 128(CX)(BX*8), Z4, Z2
+	VMOVUPS     192(AX)(BX*8), Z4
+	VFMADD231PD 192(CX)(BX*8), Z4, Z3
+	ADDQ        $0x00000020, BX
+	CMPQ        BX, SI
+	JLE         l1
+
+l2:
+	LEAQ -8(DX), DX
+	CMPQ BX, DX
+	JGT  l4
+
+l3:
+	VMOVUPS     (AX)(BX*8), Z4
+	VFMADD231PD (CX)(BX*8), Z4, Z0
+	ADDQ        $0x00000008, BX
+	CMPQ        BX, DX
+	JLE         l3
+
+l4:
+	MOVQ          sums+0(FP), AX
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, (AX)
+	VZEROUPPER
+	RET
+
+// func dotAVX2(sums *[1]float64, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·dotAVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+8(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   y_base+32(FP), CX
+	MOVQ   x_len+16(FP), DX
+	XORQ   BX, BX
+	LEAQ   -16(DX), SI
+	CMPQ   BX, SI
+	JGT    l2
+
+l1:
+	VMOVUPS     (AX)(BX*8), Y4
+	VFMADD231PD (CX)(BX*8), Y4, Y0
+	VMOVUPS     32(AX)(BX*8), Y4
+	VFMADD231PD 32(CX)(BX*8), Y4, Y1
+	VMOVUPS     64(AX)(BX*8), Y4
+	VFMADD231PD 64(CX)(BX*8), Y4, Y2
+	VMOVUPS     96(AX)(BX*8), Y4
+	VFMADD231PD 96(CX)(BX*8), Y4, Y3
+	ADDQ        $0x00000010, BX
+	CMPQ        BX, SI
+	JLE         l1
+
+l2:
+	LEAQ -4(DX), DX
+	CMPQ BX, DX
+	JGT  l4
+
+l3:
+	VMOVUPS     (AX)(BX*8), Y4
+	VFMADD231PD (CX)(BX*8), Y4, Y0
+	ADDQ        $0x00000004, BX
+	CMPQ        BX, DX
+	JLE         l3
+
+l4:
+	MOVQ         sums+0(FP), AX
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, (AX)
+	VZEROUPPER
+	RET
+
+// func dot4AVX512(sums *[4]float64, x []float64, a []float64, b []float64, c []float64, d []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dot4AVX512(SB), NOSPLIT, $0-128
+	MOVQ   x_base+8(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   a_base+32(FP), CX
+	MOVQ   b_base+56(FP), DX
+	MOVQ   c_base+80(FP), BX
+	MOVQ   d_base+104(FP), SI
+	MOVQ   x_len+16(FP), DI
+	XORQ   R8, R8
+	LEAQ   -16(DI), R9
+	CMPQ   R8, R9
+	JGT    l2
+
+l1:
+	VMOVUPS     (AX)(R8*8), Z8
+	VFMADD231PD (CX)(R8*8), Z8, Z0
+	VFMADD231PD (DX)(R8*8), Z8, Z2
+	VFMADD231PD (BX)(R8*8), Z8, Z4
+	VFMADD231PD (SI)(R8*8), Z8, Z6
+	VMOVUPS     64(AX)(R8*8), Z8
+	VFMADD231PD 64(CX)(R8*8), Z8, Z1
+	VFMADD231PD 64(DX)(R8*8), Z8, Z3
+	VFMADD231PD 64(BX)(R8*8), Z8, Z5
+	VFMADD231PD 64(SI)(R8*8), Z8, Z7
+	ADDQ        $0x00000010, R8
+	CMPQ        R8, R9
+	JLE         l1
+
+l2:
+	LEAQ -8(DI), DI
+	CMPQ R8, DI
+	JGT  l4
+
+l3:
+	VMOVUPS     (AX)(R8*8), Z8
+	VFMADD231PD (CX)(R8*8), Z8, Z0
+	VFMADD231PD (DX)(R8*8), Z8, Z2
+	VFMADD231PD (BX)(R8*8), Z8, Z4
+	VFMADD231PD (SI)(R8*8), Z8, Z6
+	ADDQ        $0x00000008, R8
+	CMPQ        R8, DI
+	JLE         l3
+
+l4:
+	MOVQ          sums+0(FP), AX
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, (AX)
+	VADDPD        Z3, Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, 8(AX)
+	VADDPD        Z5, Z4, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, 16(AX)
+	VADDPD        Z7, Z6, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, 24(AX)
+	VZEROUPPER
+	RET
+
+// func dot4AVX2(sums *[4]float64, x []float64, a []float64, b []float64, c []float64, d []float64)
+// Requires: AVX, FMA3
+TEXT ·dot4AVX2(SB), NOSPLIT, $0-128
+	MOVQ   x_base+8(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a_base+32(FP), CX
+	MOVQ   b_base+56(FP), DX
+	MOVQ   c_base+80(FP), BX
+	MOVQ   d_base+104(FP), SI
+	MOVQ   x_len+16(FP), DI
+	XORQ   R8, R8
+	LEAQ   -8(DI), R9
+	CMPQ   R8, R9
+	JGT    l2
+
+l1:
+	VMOVUPS     (AX)(R8*8), Y8
+	VFMADD231PD (CX)(R8*8), Y8, Y0
+	VFMADD231PD (DX)(R8*8), Y8, Y2
+	VFMADD231PD (BX)(R8*8), Y8, Y4
+	VFMADD231PD (SI)(R8*8), Y8, Y6
+	VMOVUPS     32(AX)(R8*8), Y8
+	VFMADD231PD 32(CX)(R8*8), Y8, Y1
+	VFMADD231PD 32(DX)(R8*8), Y8, Y3
+	VFMADD231PD 32(BX)(R8*8), Y8, Y5
+	VFMADD231PD 32(SI)(R8*8), Y8, Y7
+	ADDQ        $0x00000008, R8
+	CMPQ        R8, R9
+	JLE         l1
+
+l2:
+	LEAQ -4(DI), DI
+	CMPQ R8, DI
+	JGT  l4
+
+l3:
+	VMOVUPS     (AX)(R8*8), Y8
+	VFMADD231PD (CX)(R8*8), Y8, Y0
+	VFMADD231PD (DX)(R8*8), Y8, Y2
+	VFMADD231PD (BX)(R8*8), Y8, Y4
+	VFMADD231PD (SI)(R8*8), Y8, Y6
+	ADDQ        $0x00000004, R8
+	CMPQ        R8, DI
+	JLE         l3
+
+l4:
+	MOVQ         sums+0(FP), AX
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, (AX)
+	VADDPD       Y3, Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, 8(AX)
+	VADDPD       Y5, Y4, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, 16(AX)
+	VADDPD       Y7, Y6, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, 24(AX)
+	VZEROUPPER
+	RET
+
+// func exp64AVX512(x []float64)
 // Requires: AVX, AVX512F
+TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
+	VBROADCASTSD cc085e00000000000<>+0(SB), Z0
+	VBROADCASTSD c4085e00000000000<>+0(SB), Z1
+	VBROADCASTSD c43380000000003ff<>+0(SB), Z2
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z3
+	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	JMP          l2
+
+l1:
+	VMAXPD       (AX)(DX*8), Z0, Z7
+	VMINPD       Z7, Z1, Z7
+	VMOVUPS      Z7, Z8
+	VFMADD213PD  Z2, Z3, Z8
+	VSUBPD       Z2, Z8, Z9
+	VFMADD231PD  Z4, Z9, Z7
+	VFMADD231PD  Z5, Z9, Z7
+	VBROADCASTSD c3de6124613a86d09<>+0(SB), Z9
+	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3e927e4fb7789f5c<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3f81111111111111<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Z10
+	VFMADD213PD  Z10, Z7, Z9
+	VFMADD213PD  Z6, Z7, Z9
+	VFMADD213PD  Z6, Z7, Z9
+	VPSLLQ       $0x34, Z8, Z7
+	VMULPD       Z7, Z9, Z7
+	VMOVUPS      Z7, (AX)(DX*8)
+	ADDQ         $0x00000008, DX
+
+l2:
+	CMPQ DX, CX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+DATA cc085e00000000000<>+0(SB)/8, $0xc085e00000000000
+GLOBL cc085e00000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c4085e00000000000<>+0(SB)/8, $0x4085e00000000000
+GLOBL c4085e00000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA cbfe62e42fee00000<>+0(SB)/8, $0xbfe62e42fee00000
+GLOBL cbfe62e42fee00000<>(SB), RODATA|NOPTR, $8
+
+DATA cbdea39ef35793c76<>+0(SB)/8, $0xbdea39ef35793c76
+GLOBL cbdea39ef35793c76<>(SB), RODATA|NOPTR, $8
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $8
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $8
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func exp64AVX2(x []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
+	VBROADCASTSD cc085e00000000000<>+0(SB), Y0
+	VBROADCASTSD c4085e00000000000<>+0(SB), Y1
+	VBROADCASTSD c43380000000003ff<>+0(SB), Y2
+	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Y3
+	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Y4
+	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Y5
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
+	JMP          l2
+
+l1:
+	VMAXPD       (AX)(DX*8), Y0, Y7
+	VMINPD       Y7, Y1, Y7
+	VMOVUPS      Y7, Y8
+	VFMADD213PD  Y2, Y3, Y8
+	VSUBPD       Y2, Y8, Y9
+	VFMADD231PD  Y4, Y9, Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD c3de6124613a86d09<>+0(SB), Y9
+	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3e927e4fb7789f5c<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3f81111111111111<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3fc5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VBROADCASTSD c3fe0000000000000<>+0(SB), Y10
+	VFMADD213PD  Y10, Y7, Y9
+	VFMADD213PD  Y6, Y7, Y9
+	VFMADD213PD  Y6, Y7, Y9
+	VPSLLQ       $0x34, Y8, Y7
+	VMULPD       Y7, Y9, Y7
+	VMOVUPS      Y7, (AX)(DX*8)
+	ADDQ         $0x00000004, DX
+
+l2:
+	CMPQ DX, CX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func multiplyRowsAVX512(sum *float64, dst []float64, src []float64, table []float64, rows []int32, stride int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·multiplyRowsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   dst_base+8(FP), AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   src_base+32(FP), CX
+	MOVQ   table_base+56(FP), DX
+	MOVQ   rows_base+80(FP), BX
+	MOVQ   rows_len+88(FP), SI
+	MOVQ   stride+104(FP), DI
+	MOVQ   src_len+40(FP), R8
+	XORQ   R9, R9
+	LEAQ   -32(R8), R10
+	CMPQ   R9, R10
+	JGT    l2
+
+l1:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Z1
+	VMOVUPS 64(CX)(R9*8), Z2
+	VMOVUPS 128(CX)(R9*8), Z3
+	VMOVUPS 192(CX)(R9*8), Z4
+	XORQ    R12, R12
+	JMP     l4
+
+l3:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Z1, Z1
+	VMULPD  64(R13), Z2, Z2
+	VMULPD  128(R13), Z3, Z3
+	VMULPD  192(R13), Z4, Z4
+	ADDQ    $0x00000001, R12
+
+l4:
+	CMPQ    R12, SI
+	JLT     l3
+	VMOVUPS Z1, (AX)(R9*8)
+	VMOVUPS Z2, 64(AX)(R9*8)
+	VMOVUPS Z3, 128(AX)(R9*8)
+	VMOVUPS Z4, 192(AX)(R9*8)
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z4, Z3, Z2
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $0x00000020, R9
+	CMPQ    R9, R10
+	JLE     l1
+
+l2:
+	LEAQ -24(R8), R10
+	CMPQ R9, R10
+	JGT  l6
+
+l5:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Z1
+	VMOVUPS 64(CX)(R9*8), Z2
+	VMOVUPS 128(CX)(R9*8), Z3
+	XORQ    R12, R12
+	JMP     l8
+
+l7:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Z1, Z1
+	VMULPD  64(R13), Z2, Z2
+	VMULPD  128(R13), Z3, Z3
+	ADDQ    $0x00000001, R12
+
+l8:
+	CMPQ    R12, SI
+	JLT     l7
+	VMOVUPS Z1, (AX)(R9*8)
+	VMOVUPS Z2, 64(AX)(R9*8)
+	VMOVUPS Z3, 128(AX)(R9*8)
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $0x00000018, R9
+	CMPQ    R9, R10
+	JLE     l5
+
+l6:
+	LEAQ -16(R8), R10
+	CMPQ R9, R10
+	JGT  l10
+
+l9:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Z1
+	VMOVUPS 64(CX)(R9*8), Z2
+	XORQ    R12, R12
+	JMP     l12
+
+l11:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Z1, Z1
+	VMULPD  64(R13), Z2, Z2
+	ADDQ    $0x00000001, R12
+
+l12:
+	CMPQ    R12, SI
+	JLT     l11
+	VMOVUPS Z1, (AX)(R9*8)
+	VMOVUPS Z2, 64(AX)(R9*8)
+	VADDPD  Z2, Z1, Z1
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $0x00000010, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l10:
+	LEAQ -8(R8), R8
+	CMPQ R9, R8
+	JGT  l14
+
+l13:
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPS (CX)(R9*8), Z1
+	XORQ    R11, R11
+	JMP     l16
+
+l15:
+	MOVLQSX (BX)(R11*4), R12
+	IMULQ   DI, R12
+	LEAQ    (R10)(R12*8), R12
+	VMULPD  (R12), Z1, Z1
+	ADDQ    $0x00000001, R11
+
+l16:
+	CMPQ    R11, SI
+	JLT     l15
+	VMOVUPS Z1, (AX)(R9*8)
+	VADDPD  Z1, Z0, Z0
+	ADDQ    $0x00000008, R9
+	CMPQ    R9, R8
+	JLE     l13
+
+l14:
+	MOVQ          sum+0(FP), AX
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, (AX)
+	VZEROUPPER
+	RET
+
+// func multiplyRowsAVX2(sum *float64, dst []float64, src []float64, table []float64, rows []int32, stride int)
+// Requires: AVX
+TEXT ·multiplyRowsAVX2(SB), NOSPLIT, $0-112
+	MOVQ   dst_base+8(FP), AX
+	VXORPS Y0, Y0, Y0
+	MOVQ   src_base+32(FP), CX
+	MOVQ   table_base+56(FP), DX
+	MOVQ   rows_base+80(FP), BX
+	MOVQ   rows_len+88(FP), SI
+	MOVQ   stride+104(FP), DI
+	MOVQ   src_len+40(FP), R8
+	XORQ   R9, R9
+	LEAQ   -32(R8), R10
+	CMPQ   R9, R10
+	JGT    l2
+
+l1:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Y1
+	VMOVUPS 32(CX)(R9*8), Y2
+	VMOVUPS 64(CX)(R9*8), Y3
+	VMOVUPS 96(CX)(R9*8), Y4
+	VMOVUPS 128(CX)(R9*8), Y5
+	VMOVUPS 160(CX)(R9*8), Y6
+	VMOVUPS 192(CX)(R9*8), Y7
+	VMOVUPS 224(CX)(R9*8), Y8
+	XORQ    R12, R12
+	JMP     l4
+
+l3:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Y1, Y1
+	VMULPD  32(R13), Y2, Y2
+	VMULPD  64(R13), Y3, Y3
+	VMULPD  96(R13), Y4, Y4
+	VMULPD  128(R13), Y5, Y5
+	VMULPD  160(R13), Y6, Y6
+	VMULPD  192(R13), Y7, Y7
+	VMULPD  224(R13), Y8, Y8
+	ADDQ    $0x00000001, R12
+
+l4:
+	CMPQ    R12, SI
+	JLT     l3
+	VMOVUPS Y1, (AX)(R9*8)
+	VMOVUPS Y2, 32(AX)(R9*8)
+	VMOVUPS Y3, 64(AX)(R9*8)
+	VMOVUPS Y4, 96(AX)(R9*8)
+	VMOVUPS Y5, 128(AX)(R9*8)
+	VMOVUPS Y6, 160(AX)(R9*8)
+	VMOVUPS Y7, 192(AX)(R9*8)
+	VMOVUPS Y8, 224(AX)(R9*8)
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y4, Y3, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y6, Y5, Y2
+	VADDPD  Y8, Y7, Y3
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000020, R9
+	CMPQ    R9, R10
+	JLE     l1
+
+l2:
+	LEAQ -24(R8), R10
+	CMPQ R9, R10
+	JGT  l6
+
+l5:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Y1
+	VMOVUPS 32(CX)(R9*8), Y2
+	VMOVUPS 64(CX)(R9*8), Y3
+	VMOVUPS 96(CX)(R9*8), Y4
+	VMOVUPS 128(CX)(R9*8), Y5
+	VMOVUPS 160(CX)(R9*8), Y6
+	XORQ    R12, R12
+	JMP     l8
+
+l7:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Y1, Y1
+	VMULPD  32(R13), Y2, Y2
+	VMULPD  64(R13), Y3, Y3
+	VMULPD  96(R13), Y4, Y4
+	VMULPD  128(R13), Y5, Y5
+	VMULPD  160(R13), Y6, Y6
+	ADDQ    $0x00000001, R12
+
+l8:
+	CMPQ    R12, SI
+	JLT     l7
+	VMOVUPS Y1, (AX)(R9*8)
+	VMOVUPS Y2, 32(AX)(R9*8)
+	VMOVUPS Y3, 64(AX)(R9*8)
+	VMOVUPS Y4, 96(AX)(R9*8)
+	VMOVUPS Y5, 128(AX)(R9*8)
+	VMOVUPS Y6, 160(AX)(R9*8)
+	VADDPD  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y6, Y5, Y2
+	VADDPD  Y2, Y4, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000018, R9
+	CMPQ    R9, R10
+	JLE     l5
+
+l6:
+	LEAQ -16(R8), R10
+	CMPQ R9, R10
+	JGT  l10
+
+l9:
+	LEAQ    (DX)(R9*8), R11
+	VMOVUPS (CX)(R9*8), Y1
+	VMOVUPS 32(CX)(R9*8), Y2
+	VMOVUPS 64(CX)(R9*8), Y3
+	VMOVUPS 96(CX)(R9*8), Y4
+	XORQ    R12, R12
+	JMP     l12
+
+l11:
+	MOVLQSX (BX)(R12*4), R13
+	IMULQ   DI, R13
+	LEAQ    (R11)(R13*8), R13
+	VMULPD  (R13), Y1, Y1
+	VMULPD  32(R13), Y2, Y2
+	VMULPD  64(R13), Y3, Y3
+	VMULPD  96(R13), Y4, Y4
+	ADDQ    $0x00000001, R12
+
+l12:
+	CMPQ    R12, SI
+	JLT     l11
+	VMOVUPS Y1, (AX)(R9*8)
+	VMOVUPS Y2, 32(AX)(R9*8)
+	VMOVUPS Y3, 64(AX)(R9*8)
+	VMOVUPS Y4, 96(AX)(R9*8)
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y4, Y3, Y2
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000010, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l10:
+	LEAQ -8(R8), R8
+	CMPQ R9, R8
+	JGT  l14
+
+l13:
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPS (CX)(R9*8), Y1
+	VMOVUPS 32(CX)(R9*8), Y2
+	XORQ    R11, R11
+	JMP     l16
+
+l15:
+	MOVLQSX (BX)(R11*4), R12
+	IMULQ   DI, R12
+	LEAQ    (R10)(R12*8), R12
+	VMULPD  (R12), Y1, Y1
+	VMULPD  32(R12), Y2, Y2
+	ADDQ    $0x00000001, R11
+
+l16:
+	CMPQ    R11, SI
+	JLT     l15
+	VMOVUPS Y1, (AX)(R9*8)
+	VMOVUPS Y2, 32(AX)(R9*8)
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000008, R9
+	CMPQ    R9, R8
+	JLE     l13
+
+l14:
+	MOVQ         sum+0(FP), AX
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, (AX)
+	VZEROUPPER
+	RET
+
+// func addToRowsAVX512(table []float64, src []float64, scale float64, rows []int32, stride int)
+// Requires: AVX, AVX512F
+TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-88
+	VBROADCASTSD scale+48(FP), Z0
+	MOVQ         src_base+24(FP), AX
+	MOVQ         table_base+0(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         rows_len+64(FP), BX
+	MOVQ         stride+80(FP), SI
+	MOVQ         src_len+32(FP), DI
+	XORQ         R8, R8
+	LEAQ         -32(DI), R9
+	CMPQ         R8, R9
+	JGT          l2
+
+l1:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Z0, Z1
+	VMULPD 64(AX)(R8*8), Z0, Z2
+	VMULPD 128(AX)(R8*8), Z0, Z3
+	VMULPD 192(AX)(R8*8), Z0, Z4
+	XORQ   R11, R11
+	JMP    l4
+
+l3:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Z1, Z5
+	VMOVUPS Z5, (R12)
+	VADDPD  64(R12), Z2, Z5
+	VMOVUPS Z5, 64(R12)
+	VADDPD  128(R12), Z3, Z5
+	VMOVUPS Z5, 128(R12)
+	VADDPD  192(R12), Z4, Z5
+	VMOVUPS Z5, 192(R12)
+	ADDQ    $0x00000001, R11
+
+l4:
+	CMPQ R11, BX
+	JLT  l3
+	ADDQ $0x00000020, R8
+	CMPQ R8, R9
+	JLE  l1
+
+l2:
+	LEAQ -24(DI), R9
+	CMPQ R8, R9
+	JGT  l6
+
+l5:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Z0, Z1
+	VMULPD 64(AX)(R8*8), Z0, Z2
+	VMULPD 128(AX)(R8*8), Z0, Z3
+	XORQ   R11, R11
+	JMP    l8
+
+l7:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Z1, Z4
+	VMOVUPS Z4, (R12)
+	VADDPD  64(R12), Z2, Z4
+	VMOVUPS Z4, 64(R12)
+	VADDPD  128(R12), Z3, Z4
+	VMOVUPS Z4, 128(R12)
+	ADDQ    $0x00000001, R11
+
+l8:
+	CMPQ R11, BX
+	JLT  l7
+	ADDQ $0x00000018, R8
+	CMPQ R8, R9
+	JLE  l5
+
+l6:
+	LEAQ -16(DI), R9
+	CMPQ R8, R9
+	JGT  l10
+
+l9:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Z0, Z1
+	VMULPD 64(AX)(R8*8), Z0, Z2
+	XORQ   R11, R11
+	JMP    l12
+
+l11:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Z1, Z3
+	VMOVUPS Z3, (R12)
+	VADDPD  64(R12), Z2, Z3
+	VMOVUPS Z3, 64(R12)
+	ADDQ    $0x00000001, R11
+
+l12:
+	CMPQ R11, BX
+	JLT  l11
+	ADDQ $0x00000010, R8
+	CMPQ R8, R9
+	JLE  l9
+
+l10:
+	LEAQ -8(DI), DI
+	CMPQ R8, DI
+	JGT  l14
+
+l13:
+	LEAQ   (CX)(R8*8), R9
+	VMULPD (AX)(R8*8), Z0, Z1
+	XORQ   R10, R10
+	JMP    l16
+
+l15:
+	MOVLQSX (DX)(R10*4), R11
+	IMULQ   SI, R11
+	LEAQ    (R9)(R11*8), R11
+	VADDPD  (R11), Z1, Z2
+	VMOVUPS Z2, (R11)
+	ADDQ    $0x00000001, R10
+
+l16:
+	CMPQ R10, BX
+	JLT  l15
+	ADDQ $0x00000008, R8
+	CMPQ R8, DI
+	JLE  l13
+
+l14:
+	VZEROUPPER
+	RET
+
+// func addToRowsAVX2(table []float64, src []float64, scale float64, rows []int32, stride int)
+// Requires: AVX
+TEXT ·addToRowsAVX2(SB), NOSPLIT, $0-88
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         src_base+24(FP), AX
+	MOVQ         table_base+0(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         rows_len+64(FP), BX
+	MOVQ         stride+80(FP), SI
+	MOVQ         src_len+32(FP), DI
+	XORQ         R8, R8
+	LEAQ         -32(DI), R9
+	CMPQ         R8, R9
+	JGT          l2
+
+l1:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Y0, Y1
+	VMULPD 32(AX)(R8*8), Y0, Y2
+	VMULPD 64(AX)(R8*8), Y0, Y3
+	VMULPD 96(AX)(R8*8), Y0, Y4
+	VMULPD 128(AX)(R8*8), Y0, Y5
+	VMULPD 160(AX)(R8*8), Y0, Y6
+	VMULPD 192(AX)(R8*8), Y0, Y7
+	VMULPD 224(AX)(R8*8), Y0, Y8
+	XORQ   R11, R11
+	JMP    l4
+
+l3:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Y1, Y9
+	VMOVUPS Y9, (R12)
+	VADDPD  32(R12), Y2, Y9
+	VMOVUPS Y9, 32(R12)
+	VADDPD  64(R12), Y3, Y9
+	VMOVUPS Y9, 64(R12)
+	VADDPD  96(R12), Y4, Y9
+	VMOVUPS Y9, 96(R12)
+	VADDPD  128(R12), Y5, Y9
+	VMOVUPS Y9, 128(R12)
+	VADDPD  160(R12), Y6, Y9
+	VMOVUPS Y9, 160(R12)
+	VADDPD  192(R12), Y7, Y9
+	VMOVUPS Y9, 192(R12)
+	VADDPD  224(R12), Y8, Y9
+	VMOVUPS Y9, 224(R12)
+	ADDQ    $0x00000001, R11
+
+l4:
+	CMPQ R11, BX
+	JLT  l3
+	ADDQ $0x00000020, R8
+	CMPQ R8, R9
+	JLE  l1
+
+l2:
+	LEAQ -24(DI), R9
+	CMPQ R8, R9
+	JGT  l6
+
+l5:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Y0, Y1
+	VMULPD 32(AX)(R8*8), Y0, Y2
+	VMULPD 64(AX)(R8*8), Y0, Y3
+	VMULPD 96(AX)(R8*8), Y0, Y4
+	VMULPD 128(AX)(R8*8), Y0, Y5
+	VMULPD 160(AX)(R8*8), Y0, Y6
+	XORQ   R11, R11
+	JMP    l8
+
+l7:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Y1, Y7
+	VMOVUPS Y7, (R12)
+	VADDPD  32(R12), Y2, Y7
+	VMOVUPS Y7, 32(R12)
+	VADDPD  64(R12), Y3, Y7
+	VMOVUPS Y7, 64(R12)
+	VADDPD  96(R12), Y4, Y7
+	VMOVUPS Y7, 96(R12)
+	VADDPD  128(R12), Y5, Y7
+	VMOVUPS Y7, 128(R12)
+	VADDPD  160(R12), Y6, Y7
+	VMOVUPS Y7, 160(R12)
+	ADDQ    $0x00000001, R11
+
+l8:
+	CMPQ R11, BX
+	JLT  l7
+	ADDQ $0x00000018, R8
+	CMPQ R8, R9
+	JLE  l5
+
+l6:
+	LEAQ -16(DI), R9
+	CMPQ R8, R9
+	JGT  l10
+
+l9:
+	LEAQ   (CX)(R8*8), R10
+	VMULPD (AX)(R8*8), Y0, Y1
+	VMULPD 32(AX)(R8*8), Y0, Y2
+	VMULPD 64(AX)(R8*8), Y0, Y3
+	VMULPD 96(AX)(R8*8), Y0, Y4
+	XORQ   R11, R11
+	JMP    l12
+
+l11:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*8), R12
+	VADDPD  (R12), Y1, Y5
+	VMOVUPS Y5, (R12)
+	VADDPD  32(R12), Y2, Y5
+	VMOVUPS Y5, 32(R12)
+	VADDPD  64(R12), Y3, Y5
+	VMOVUPS Y5, 64(R12)
+	VADDPD  96(R12), Y4, Y5
+	VMOVUPS Y5, 96(R12)
+	ADDQ    $0x00000001, R11
+
+l12:
+	CMPQ R11, BX
+	JLT  l11
+	ADDQ $0x00000010, R8
+	CMPQ R8, R9
+	JLE  l9
+
+l10:
+	LEAQ -8(DI), DI
+	CMPQ R8, DI
+	JGT  l14
+
+l13:
+	LEAQ   (CX)(R8*8), R9
+	VMULPD (AX)(R8*8), Y0, Y1
+	VMULPD 32(AX)(R8*8), Y0, Y2
+	XORQ   R10, R10
+	JMP    l16
+
+l15:
+	MOVLQSX (DX)(R10*4), R11
+	IMULQ   SI, R11
+	LEAQ    (R9)(R11*8), R11
+	VADDPD  (R11), Y1, Y3
+	VMOVUPS Y3, (R11)
+	VADDPD  32(R11), Y2, Y3
+	VMOVUPS Y3, 32(R11)
+	ADDQ    $0x00000001, R10
+
+l16:
+	CMPQ R10, BX
+	JLT  l15
+	ADDQ $0x00000008, R8
+	CMPQ R8, DI
+	JLE  l13
+
+l14:
+	VZEROUPPER
+	RET
+
+// func weighRowsAVX512(dst []float64, rows []float64, weights []float64)
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·weighRowsAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
@@ -5486,14 +5805,12 @@ TEXT ·weighRowsAVX512(SB), NOSPLIT, $0-72
 	JMP  l2
 
 l1:
-	VBROADCASTSD c0<>+0(SB), Z0
-	VMOVUPS      Z0, Z0
-	VBROADCASTSD c0<>+0(SB), Z1
-	VMOVUPS      Z1, Z1
-	LEAQ         (CX)(SI*8), DI
-	MOVQ         weights_len+56(FP), R8
-	XORQ         R9, R9
-	JMP          l4
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (CX)(SI*8), DI
+	MOVQ   weights_len+56(FP), R8
+	XORQ   R9, R9
+	JMP    l4
 
 l3:
 	VBROADCASTSD (DX)(R9*8), Z2
@@ -5526,18 +5843,14 @@ TEXT ·weighRowsAVX2(SB), NOSPLIT, $0-72
 	JMP  l2
 
 l1:
-	VBROADCASTSD c0<>+0(SB), Y0
-	VMOVUPS      Y0, Y0
-	VBROADCASTSD c0<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSD c0<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSD c0<>+0(SB), Y3
-	VMOVUPS      Y3, Y3
-	LEAQ         (CX)(SI*8), DI
-	MOVQ         weights_len+56(FP), R8
-	XORQ         R9, R9
-	JMP          l4
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (CX)(SI*8), DI
+	MOVQ   weights_len+56(FP), R8
+	XORQ   R9, R9
+	JMP    l4
 
 l3:
 	VBROADCASTSD (DX)(R9*8), Y4
@@ -5560,5 +5873,167 @@ l4:
 l2:
 	CMPQ SI, BX
 	JLT  l1
+	VZEROUPPER
+	RET
+
+// func productAVX512(c *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, a *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, b *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, alpha float64, add bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·productAVX512(SB), NOSPLIT, $48-33
+	MOVQ         c+0(FP), AX
+	MOVWQZX      24(AX), AX
+	MOVQ         AX, (SP)
+	MOVQ         c+0(FP), AX
+	MOVWQZX      26(AX), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         a+8(FP), AX
+	MOVWQZX      26(AX), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         (AX), AX
+	MOVQ         c+0(FP), CX
+	MOVWQZX      28(CX), CX
+	MOVQ         c+0(FP), DX
+	MOVWQZX      30(DX), DX
+	SHLQ         $0x06, CX
+	SHLQ         $0x06, DX
+	MOVQ         a+8(FP), BX
+	MOVQ         (BX), BX
+	MOVQ         a+8(FP), SI
+	MOVWQZX      28(SI), SI
+	MOVQ         a+8(FP), DI
+	MOVWQZX      30(DI), DI
+	SHLQ         $0x06, SI
+	SHLQ         $0x06, DI
+	MOVQ         b+16(FP), R8
+	MOVQ         (R8), R8
+	MOVQ         b+16(FP), R9
+	MOVWQZX      28(R9), R9
+	MOVQ         b+16(FP), R10
+	MOVWQZX      30(R10), R10
+	SHLQ         $0x06, R9
+	SHLQ         $0x06, R10
+	VBROADCASTSD alpha+24(FP), Z0
+	MOVQ         CX, 24(SP)
+	MOVQ         SI, 32(SP)
+	MOVQ         R8, 40(SP)
+	MOVQ         (SP), CX
+
+l1:
+	MOVQ AX, SI
+	MOVQ 40(SP), R8
+	MOVQ 8(SP), R11
+
+l2:
+	VXORPS Z1, Z1, Z1
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	MOVQ   16(SP), R14
+
+l3:
+	VMOVUPS     (R12), Z2
+	VFMADD231PD (R13), Z2, Z1
+	ADDQ        DI, R12
+	ADDQ        R9, R13
+	DECQ        R14
+	JNZ         l3
+	VMULPD      Z0, Z1, Z1
+	CMPB        add+32(FP), $0x00
+	JEQ         l4
+	VADDPD      (SI), Z1, Z1
+
+l4:
+	VMOVUPS Z1, (SI)
+	ADDQ    DX, SI
+	ADDQ    R10, R8
+	DECQ    R11
+	JNZ     l2
+	ADDQ    24(SP), AX
+	ADDQ    32(SP), BX
+	DECQ    CX
+	JNZ     l1
+	VZEROUPPER
+	RET
+
+// func productAVX2(c *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, a *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, b *struct{data [][8]float64; rows uint16; cols uint16; rowStep uint16; colStep uint16}, alpha float64, add bool)
+// Requires: AVX, FMA3
+TEXT ·productAVX2(SB), NOSPLIT, $48-33
+	MOVQ         c+0(FP), AX
+	MOVWQZX      24(AX), AX
+	MOVQ         AX, (SP)
+	MOVQ         c+0(FP), AX
+	MOVWQZX      26(AX), AX
+	MOVQ         AX, 8(SP)
+	MOVQ         a+8(FP), AX
+	MOVWQZX      26(AX), AX
+	MOVQ         AX, 16(SP)
+	MOVQ         c+0(FP), AX
+	MOVQ         (AX), AX
+	MOVQ         c+0(FP), CX
+	MOVWQZX      28(CX), CX
+	MOVQ         c+0(FP), DX
+	MOVWQZX      30(DX), DX
+	SHLQ         $0x06, CX
+	SHLQ         $0x06, DX
+	MOVQ         a+8(FP), BX
+	MOVQ         (BX), BX
+	MOVQ         a+8(FP), SI
+	MOVWQZX      28(SI), SI
+	MOVQ         a+8(FP), DI
+	MOVWQZX      30(DI), DI
+	SHLQ         $0x06, SI
+	SHLQ         $0x06, DI
+	MOVQ         b+16(FP), R8
+	MOVQ         (R8), R8
+	MOVQ         b+16(FP), R9
+	MOVWQZX      28(R9), R9
+	MOVQ         b+16(FP), R10
+	MOVWQZX      30(R10), R10
+	SHLQ         $0x06, R9
+	SHLQ         $0x06, R10
+	VBROADCASTSD alpha+24(FP), Y0
+	MOVQ         CX, 24(SP)
+	MOVQ         SI, 32(SP)
+	MOVQ         R8, 40(SP)
+	MOVQ         (SP), CX
+
+l1:
+	MOVQ AX, SI
+	MOVQ 40(SP), R8
+	MOVQ 8(SP), R11
+
+l2:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   BX, R12
+	MOVQ   R8, R13
+	MOVQ   16(SP), R14
+
+l3:
+	VMOVUPS     (R12), Y3
+	VFMADD231PD (R13), Y3, Y1
+	VMOVUPS     32(R12), Y3
+	VFMADD231PD 32(R13), Y3, Y2
+	ADDQ        DI, R12
+	ADDQ        R9, R13
+	DECQ        R14
+	JNZ         l3
+	VMULPD      Y0, Y1, Y1
+	VMULPD      Y0, Y2, Y2
+	CMPB        add+32(FP), $0x00
+	JEQ         l4
+	VADDPD      (SI), Y1, Y1
+	VADDPD      32(SI), Y2, Y2
+
+l4:
+	VMOVUPS Y1, (SI)
+	VMOVUPS Y2, 32(SI)
+	ADDQ    DX, SI
+	ADDQ    R10, R8
+	DECQ    R11
+	JNZ     l2
+	ADDQ    24(SP), AX
+	ADDQ    32(SP), BX
+	DECQ    CX
+	JNZ     l1
 	VZEROUPPER
 	RET

@@ -80,4 +80,20 @@ func sum(totals *[9][8]float64, estimate, se, truth []float64, truthStep int, ce
 
 func sumColumns(dst []float64, columns [][]uint8, from int) { sumColumnsGo(dst, columns, from) }
 
+func dot(sums *[1]float64, x, y []float64) { dotGo(sums, x, y) }
+
+func dot4(sums *[4]float64, x, a, b, c, d []float64) { dot4Go(sums, x, a, b, c, d) }
+
+func exp64(x []float64) { exp64Go(x) }
+
+func multiplyRows(sum *float64, dst, src, table []float64, rows []int32, stride int) {
+	multiplyRowsGo(sum, dst, src, table, rows, stride)
+}
+
+func addToRows(table, src []float64, scale float64, rows []int32, stride int) {
+	addToRowsGo(table, src, scale, rows, stride)
+}
+
 func weighRows(dst, rows, weights []float64) { weighRowsGo(dst, rows, weights) }
+
+func product(c, a, b *Matrix, alpha float64, add bool) { productGo(c, a, b, alpha, add) }

@@ -53,7 +53,7 @@ func scatterGo(pairs [][2]float64, who *[Block]uint16, x, y *Values, origin floa
 // Expand sets first[i], second[i] to pairs[index[i]]. The caller vouches for
 // the indices.
 func Expand(first, second []float64, pairs [][2]float64, index []uint16) {
-	n := len(index) &^ (doubles - 1)
+	n := whole(len(index))
 	expand(first[:n], second[:n], pairs, index[:n])
 	expandGo(first[n:], second[n:], pairs, index[n:])
 }

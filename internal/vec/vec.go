@@ -1,4 +1,4 @@
-// Package vec holds the vector kernels that draw, score and summarise.
+// Package vec holds the vector kernels that draw, score, fit and summarise.
 //
 // Each kernel has three forms: AVX-512 and AVX2, which the module in gen writes,
 // and a twin in Go, whose name ends in Go. The twin states what the kernel
@@ -13,6 +13,8 @@ import "golang.org/x/sys/cpu"
 const (
 	// Lanes is the number of float32 values in the widest register.
 	Lanes = 16
+	// Width is the number of float64 values in it.
+	Width = Lanes / 2
 	// Block is the number of people that the scoring kernels take at once.
 	Block = 64
 )

@@ -65,6 +65,14 @@ func valuesOut(r *run, n int) []Values {
 	return v[1 : n+1]
 }
 
+func matrix(r *run, rows, cols int) (m Matrix) {
+	m.Reset(rows, cols)
+	for i := range m.data {
+		m.data[i] = Vector(input[float64](r, Width, -2, 2))
+	}
+	return m
+}
+
 func bell(x float64) float64 { return -x * x / 8 }
 
 func stream(r *run) *Stream {
@@ -129,6 +137,44 @@ var kernels = []struct {
 	{"WeighRows", 1e-14, func(r *run, n int) {
 		width, rows := Padded(n), n%9
 		WeighRows(output[float64](r, width), input[float64](r, rows*width, 0, 1), input[float64](r, rows, 0, 1))
+	}},
+	{"MultiplyRows", 1e-15, func(r *run, n int) {
+		n = whole(n)
+		sum := MultiplyRows(output[float64](r, n), input[float64](r, n, 0, 1), input[float64](r, 7*(n+3), 0, 1), input[int32](r, n%5, 0, 7), n+3)
+		record(r, []float64{sum})
+	}},
+	{"AddToRows", 0, func(r *run, n int) {
+		n = whole(n)
+		AddToRows(output[float64](r, 7*(n+3)), input[float64](r, n, 0, 1), 0.3, input[int32](r, n%5, 0, 7), n+3)
+	}},
+	{"Dots", 1e-15, func(r *run, n int) {
+		columns := make([][]float64, 7)
+		for j := range columns {
+			columns[j] = input[float64](r, n, 0, 1)
+		}
+		Dots(output[float64](r, len(columns)), columns[0], columns)
+	}},
+	{"Multiply64 and AddScaled", 0, func(r *run, n int) {
+		dst := output[float64](r, n)
+		Multiply64(dst, input[float64](r, n, -1, 1), input[float64](r, n, -1, 1))
+		AddScaled(dst, 0.3, input[float64](r, n, -1, 1))
+	}},
+	{"Exp64", 1e-15, func(r *run, n int) {
+		x, ratios := output[float64](r, n), output[float64](r, n)
+		powers := withOddities(r, input[float64](r, n, -800, 800))
+		copy(x, powers)
+		Exp64(x)
+		for i, power := range powers { // so that the tolerance is relative for tiny results too
+			ratios[i] = x[i] / math.Exp(max(-700, min(power, 700))) * 1e9
+		}
+	}},
+	{"AddMul", 1e-14, func(r *run, n int) {
+		rows, cols, inner := 1+n%3, 1+n%4, 1+n%5
+		framed := matrix(r, rows+2, cols+2)
+		for i := range framed.data {
+			record(r, framed.data[i][:])
+		}
+		framed.Rows(1, rows).Cols(1, cols).AddMul(-2, matrix(r, rows, inner), matrix(r, cols, inner).T())
 	}},
 	{"SumRows", 0, func(r *run, n int) {
 		width, groups := Padded(n+1), 1+n%7

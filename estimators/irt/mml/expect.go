@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
-	"github.com/deltasim/deltasim/estimators/irt/mml/internal/rows"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // expect is the E step. It adds each pattern's posterior to the expected counts
@@ -66,7 +66,7 @@ func (l *likelihood) expectOne(p *pattern, occasion int) (probability, logScale 
 		posterior := l.posterior[occasion][w.lo:w.hi]
 		sum, logScale := product(posterior, l.grid.weights[w.lo:w.hi], l.probability[w.lo:], answers, n)
 		if l.follow(&p.window[occasion], posterior, sum) {
-			rows.Add(l.expected[w.lo:], posterior, p.people/sum, answers, n)
+			vec.AddToRows(l.expected[w.lo:], posterior, p.people/sum, answers, n)
 			return sum, logScale
 		}
 	}
@@ -90,7 +90,7 @@ func (l *likelihood) expectPair(p *pattern) (probability, logScale float64) {
 		weigh := func(dst, matrix []float64, o int) float64 {
 			other := 1 - o
 			gonum.Implementation{}.Dgemv(blas.NoTrans, len(dst), len(own[other]), 1, matrix[w[o].lo*n+w[other].lo:], n, own[other], 1, 0, dst, 1)
-			return rows.Product(dst, dst, own[o], firstRow, 0)
+			return vec.Multiply64(dst, dst, own[o])
 		}
 		covered := true
 		for o := range own {
@@ -101,7 +101,7 @@ func (l *likelihood) expectPair(p *pattern) (probability, logScale float64) {
 			continue
 		}
 		for o := range own {
-			rows.Add(l.expected[w[o].lo:], posterior[o], p.people/sum, l.sample.answers(p, o), n)
+			vec.AddToRows(l.expected[w[o].lo:], posterior[o], p.people/sum, l.sample.answers(p, o), n)
 		}
 		score := weigh(posterior[pre], l.grid.pairSlope, pre) / sum
 		l.byRho.sum += p.people * score
@@ -109,9 +109,6 @@ func (l *likelihood) expectPair(p *pattern) (probability, logScale float64) {
 		return sum, logScale
 	}
 }
-
-// firstRow makes package rows treat a vector as a table.
-var firstRow = []int32{0}
 
 // product sets dst to src times the answers' rows of a table, divided by
 // exp(logScale) to keep it from underflow, and returns its sum.
@@ -124,7 +121,7 @@ func product(dst, src, table []float64, answers []int32, stride int) (sum, logSc
 		logScale = 0
 		for {
 			n := min(batch, len(left))
-			sum = rows.Product(dst, from, table, left[:n], stride)
+			sum = vec.MultiplyRows(dst, from, table, left[:n], stride)
 			from, left = dst, left[n:]
 			if !(sum > 1e-250) {
 				break
@@ -153,7 +150,7 @@ func (l *likelihood) follow(w *span, posterior []float64, sum float64) bool {
 	// once the steps are small.
 	const tooHigh, negligible = 1e-7, 3e-9
 	was, last := *w, len(posterior)-1
-	grow := rows.Width * (1 + len(posterior)/(4*rows.Width))
+	grow := vec.Width * (1 + len(posterior)/(4*vec.Width))
 	if posterior[0] >= tooHigh*sum {
 		w.lo = max(w.lo-grow, 0)
 	}
@@ -172,11 +169,11 @@ func (l *likelihood) follow(w *span, posterior []float64, sum float64) bool {
 		}
 		return true
 	}
-	for n := rows.Width; len(posterior) > n && posterior[n] < negligible*sum && low(posterior[:n]); {
+	for n := vec.Width; len(posterior) > n && posterior[n] < negligible*sum && low(posterior[:n]); {
 		posterior, w.lo = posterior[n:], w.lo+n
 	}
-	for n := len(posterior) - rows.Width; n > 0 && posterior[n-1] < negligible*sum && low(posterior[n:]); n -= rows.Width {
-		posterior, w.hi = posterior[:n], w.hi-rows.Width
+	for n := len(posterior) - vec.Width; n > 0 && posterior[n-1] < negligible*sum && low(posterior[n:]); n -= vec.Width {
+		posterior, w.hi = posterior[:n], w.hi-vec.Width
 	}
 	return true
 }

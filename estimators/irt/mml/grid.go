@@ -3,7 +3,7 @@ package mml
 import (
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/irt/mml/internal/rows"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A grid is equally spaced values of a standard normal z, symmetric about 0.
@@ -25,7 +25,7 @@ const maxNodes = 2048
 
 // set lays nodes over ±reach, at most step apart if maxNodes allows.
 func (g *grid) set(step, reach float64) {
-	n := rows.Width * int(math.Ceil(min(2*reach/step, maxNodes)/rows.Width))
+	n := vec.Width * int(math.Ceil(min(2*reach/step, maxNodes)/vec.Width))
 	g.step, g.reach = 2*reach/float64(n), reach
 	g.z, g.weights, g.ones = zeros(g.z, n), zeros(g.weights, n), zeros(g.ones, n)
 	for q := range n {
@@ -38,9 +38,9 @@ func (g *grid) set(step, reach float64) {
 // cover returns the whole blocks of nodes that cover lo ≤ z ≤ hi.
 func (g *grid) cover(lo, hi float64) span {
 	block := func(z float64) int {
-		return min(max(int((z+g.reach)/g.step/rows.Width), 0), len(g.z)/rows.Width-1)
+		return min(max(int((z+g.reach)/g.step/vec.Width), 0), len(g.z)/vec.Width-1)
 	}
-	return span{block(lo) * rows.Width, (block(hi) + 1) * rows.Width}
+	return span{block(lo) * vec.Width, (block(hi) + 1) * vec.Width}
 }
 
 // correlate fills pair and pairSlope. The sum and difference of two standard

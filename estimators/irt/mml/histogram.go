@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/deltasim/deltasim/estimators/irt"
-	"github.com/deltasim/deltasim/estimators/irt/mml/internal/rows"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // NormalHistogram returns a normal density on n ≥ 2 equally spaced nodes over
@@ -101,7 +101,7 @@ type mixture struct {
 
 func (m *mixture) tabulate(s *sample, bank irt.Bank, start irt.Histogram) {
 	nodes := len(start.Nodes)
-	stride := (nodes + rows.Width - 1) / rows.Width * rows.Width
+	stride := (nodes + vec.Width - 1) / vec.Width * vec.Width
 	m.sample, m.weights = s, append(m.weights[:0], start.Weights...)
 	normalise(m.weights)
 	m.probability, m.ones = zeros(m.probability, s.height()*stride), zeros(m.ones, stride)
@@ -207,7 +207,7 @@ func (m *mixture) measure(roots []float64) {
 		}
 		for q, s := range m.score[:len(roots)] {
 			if math.Abs(s) > 1e-6 {
-				rows.Add(m.outer[q*stride:], m.score[:(q/rows.Width+1)*rows.Width], 4*s*m.sample.patterns[i].people, firstRow, 0)
+				vec.AddScaled(m.outer[q*stride:][:(q/vec.Width+1)*vec.Width], 4*s*m.sample.patterns[i].people, m.score)
 			}
 		}
 	}

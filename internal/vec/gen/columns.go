@@ -22,7 +22,6 @@ var columnKernels = []kernel{
 	{"decide", "decision []int8, estimate, se []float64, low, high, below, above float64", decide},
 	{"sum", "totals *[9][8]float64, estimate, se, truth []float64, truthStep int, centre, critical float64", sum},
 	{"sumColumns", "dst []float64, columns [][]uint8, from int", sumColumns},
-	{"weighRows", "dst, rows, weights []float64", weighRows},
 }
 
 func decide() {
@@ -77,44 +76,22 @@ func sumColumns() {
 	const sliceSize = 24
 	dst, from, end := pointer("dst"), integer("from"), length("columns")
 	IMUL3Q(U8(sliceSize), end, end)
-	loop(length("dst"), block, func(i reg.Register) {
+	loop(length("dst"), 4*lanes(), func(i reg.Register) {
 		// Signed, a missing answer is −1 and sets the top bit of the OR.
-		for part := 0; part < block; part += 4 * lanes() {
-			sums, marks, columns, person := zeros(4), zeros(4), pointer("columns"), address(at(from, i, 1))
-			loop(end, sliceSize, func(j reg.Register) {
-				column := GP64()
-				MOVQ(at(columns, j, 1), column)
-				for v := range sums {
-					x := unary(VPMOVSXBD, at(column, person, 1).Offset(part+v*lanes()))
-					VPADDD(x, sums[v], sums[v])
-					VORPS(x, marks[v], marks[v])
-				}
-			})
+		sums, marks, columns, person := zeros(4), zeros(4), pointer("columns"), address(at(from, i, 1))
+		loop(end, sliceSize, func(j reg.Register) {
+			column := clone(at(columns, j, 1))
 			for v := range sums {
-				total := choose(lessInt(marks[v], number(0)), number(math.NaN()), unary(VCVTDQ2PS, sums[v]))
-				for h := range 2 {
-					set(at(dst, i, 8).Offset(8*part+(2*v+h)*m.bytes), unary(VCVTPS2PD, half(total, h)))
-				}
+				x := unary(VPMOVSXBD, at(column, person, 1).Offset(v*lanes()))
+				VPADDD(x, sums[v], sums[v])
+				VORPS(x, marks[v], marks[v])
 			}
-		}
-	})
-}
-
-func weighRows() {
-	const width = 16 // values summed at once
-	m.double = true
-	dst, rows, weights, n := pointer("dst"), pointer("rows"), pointer("weights"), length("dst")
-	loop(n, width, func(j reg.Register) {
-		sums, row := zeros(width/lanes()), address(at(rows, j, 8))
-		loop(length("weights"), 1, func(q reg.Register) {
-			weight := broadcast(at(weights, q, 8))
-			for v, sum := range sums {
-				addProductTo(sum, weight, Mem{Base: row, Disp: v * m.bytes})
-			}
-			LEAQ(at(row, n, 8), row)
 		})
-		for v, sum := range sums {
-			set(at(dst, j, 8).Offset(v*m.bytes), sum)
+		for v := range sums {
+			total := choose(lessInt(marks[v], number(0)), number(math.NaN()), unary(VCVTDQ2PS, sums[v]))
+			for h := range 2 {
+				set(at(dst, i, 8).Offset((2*v+h)*m.bytes), unary(VCVTPS2PD, half(total, h)))
+			}
 		}
 	})
 }

@@ -82,8 +82,8 @@ func eachDraw(people int, body func(next func() Op, answers Mem, i reg.Register)
 	if wide() {
 		m.kept = map[uint64]Op{1: pattern(1)}
 	}
-	for lane := 0; lane < 16; lane += lanes() {
-		state, answers := Mem{Base: integer("state"), Disp: 4 * lane}, pointer("answers")
+	loop(U32(16), lanes(), func(lane reg.Register) {
+		state, answers := at(integer("state"), lane, 4), pointer("answers")
 		var s [4]Op
 		for i := range s {
 			s[i] = load(state.Offset(64 * i))
@@ -99,12 +99,13 @@ func eachDraw(people int, body func(next func() Op, answers Mem, i reg.Register)
 			return bits
 		}
 		loop(length("answers"), people, func(i reg.Register) {
-			body(next, at(answers, i, 1).Offset(lane), address(Mem{Base: i, Disp: lane}))
+			first := address(at(i, lane, 1))
+			body(next, at(answers, first, 1), first)
 		})
 		for i := range s {
 			set(state.Offset(64*i), s[i])
 		}
-	}
+	})
 }
 
 // eachTheta sets the answers from each person's random bits and θ.

@@ -39,58 +39,6 @@ func vector() reg.VecVirtual {
 	return YMM()
 }
 
-// Parameters and control.
-
-func pointer(slice string) reg.Register { return Load(Param(slice).Base(), GP64()) }
-func length(slice string) reg.Register  { return Load(Param(slice).Len(), GP64()) }
-func integer(name string) reg.Register  { return Load(Param(name), GP64()) }
-
-// scalar returns a floating-point parameter in every lane.
-func scalar(name string) Op {
-	p, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return broadcast(p.Addr)
-}
-
-func at(base, index reg.Register, size int) Mem {
-	return Mem{Base: base, Index: index, Scale: uint8(size)}
-}
-
-func address(a Mem) reg.Register {
-	r := GP64()
-	LEAQ(a, r)
-	return r
-}
-
-func label() string {
-	m.labels++
-	return fmt.Sprint("l", m.labels)
-}
-
-// loop emits: for i := 0; i < n; i += step { body(i) }.
-func loop(n Op, step int, body func(i reg.Register)) {
-	i, top, test := GP64(), label(), label()
-	XORQ(i, i)
-	JMP(LabelRef(test))
-	Label(top)
-	body(i)
-	ADDQ(U32(step), i)
-	Label(test)
-	CMPQ(i, n)
-	JLT(LabelRef(top))
-}
-
-// when emits: if r == value { body() }.
-func when(r reg.Register, value int, body func()) {
-	skip := label()
-	CMPQ(r, U32(value))
-	JNE(LabelRef(skip))
-	body()
-	Label(skip)
-}
-
 // Moves and constants.
 
 func load(from Op) Op {
@@ -137,6 +85,16 @@ func bitsOf(x float64) uint64 {
 
 func number(x float64) Op { return pattern(bitsOf(x)) }
 
+// zeros returns n registers to add to.
+func zeros(n int) []Op {
+	v := make([]Op, n)
+	for i := range v {
+		v[i] = vector()
+		VXORPS(v[i], v[i], v[i])
+	}
+	return v
+}
+
 // keep holds numbers in registers for the rest of the kernel.
 func keep(numbers ...float64) {
 	m.kept = map[uint64]Op{}
@@ -177,8 +135,8 @@ func xor(a, b Op) Op { return binary(VXORPS, a, b) }
 func abs(a Op) Op    { return binary(VANDNPS, number(math.Copysign(0, -1)), a) }
 
 // larger and smaller return b if either is NaN.
-func larger(a, b Op) Op  { return binary(VMAXPS, a, b) }
-func smaller(a, b Op) Op { return binary(VMINPS, a, b) }
+func larger(a, b Op) Op  { return binary(pick(VMAXPS, VMAXPD), a, b) }
+func smaller(a, b Op) Op { return binary(pick(VMINPS, VMINPD), a, b) }
 
 func shift(op instruction, a Op, bits int) Op { return binary(op, a, U8(bits)) }
 
@@ -195,6 +153,14 @@ func madd(a, b, c Op) Op {
 // addTo and addProductTo update sum in place.
 func addTo(sum, a Op)           { pick(VADDPS, VADDPD)(a, sum, sum) }
 func addProductTo(sum, a, b Op) { pick(VFMADD231PS, VFMADD231PD)(b, inRegister(a), sum) }
+
+// total adds registers in pairs, lane by lane.
+func total(v []Op) Op {
+	if len(v) == 1 {
+		return v[0]
+	}
+	return add(total(v[:len(v)/2]), total(v[len(v)/2:]))
+}
 
 // polynomial evaluates coefficients, the highest first.
 func polynomial(x Op, coefficients ...float64) Op {
@@ -288,6 +254,19 @@ func half(a Op, which int) Op {
 	r := XMM()
 	VEXTRACTF128(U8(which), a, r)
 	return r
+}
+
+// storeTotal stores the sum of all the float64 lanes of some registers.
+func storeTotal(to Mem, v ...Op) {
+	sum, r := total(v).(reg.VecVirtual), XMM()
+	if wide() {
+		upper := half(sum, 1)
+		VADDPD(upper, sum.AsY(), sum.AsY())
+	}
+	VEXTRACTF128(U8(1), sum.AsY(), r)
+	VADDPD(sum.AsX(), r, r)
+	VHADDPD(r, r, r)
+	VMOVSD(r, to)
 }
 
 // storeBytes stores 32-bit lanes, which hold 0 to 127, as bytes.

@@ -61,14 +61,6 @@ var patternKernels = []kernel{
 	}},
 }
 
-func zeros(n int) []Op {
-	v := make([]Op, n)
-	for i := range v {
-		v[i] = load(number(0))
-	}
-	return v
-}
-
 // sumRows takes as many people at once as there are registers for.
 func sumRows(vectors int) {
 	people := 4

@@ -1,15 +1,6 @@
-// Package lanes does the same small matrix algebra for eight people at once.
-// On matrices of three or four rows, loops cost more than the arithmetic; here
-// each entry holds one number per person, so eight people share every loop.
-package lanes
+package vec
 
-import (
-	"math"
-	"slices"
-)
-
-// Width is the number of people handled together.
-const Width = 8
+import "slices"
 
 // A Vector holds one number per person.
 type Vector [Width]float64
@@ -22,7 +13,9 @@ func (v *Vector) Sum() float64 {
 	return v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7]
 }
 
-// A Matrix is a view of Width matrices of one shape. Copies share their entries.
+// A Matrix is a view of Width matrices of one shape. On three or four rows, loops
+// cost more than the arithmetic; here eight people share every loop. Copies of
+// a Matrix share their entries.
 type Matrix struct {
 	data []Vector
 	layout
@@ -41,6 +34,9 @@ func (m *Matrix) Reset(rows, cols int) {
 	*m = Over(slices.Grow(m.data[:0], rows*cols), rows, cols)
 	clear(m.data)
 }
+
+// Dims returns the numbers of rows and columns.
+func (m Matrix) Dims() (rows, cols int) { return int(m.rows), int(m.cols) }
 
 // At returns entry (i, j).
 func (m Matrix) At(i, j int) *Vector { return &m.data[i*int(m.rowStep)+j*int(m.colStep)] }
@@ -87,46 +83,23 @@ func (m Matrix) SetDiagonal(alpha float64, v *Vector) {
 	}
 }
 
-// Mul sets c = a b.
-func Mul(c, a, b Matrix) { product(&c, &a, &b, 1, false) }
+// Mul sets m = a b. None of them may be empty.
+func (m Matrix) Mul(a, b Matrix) { checkedProduct(&m, &a, &b, 1, false) }
 
-// AddMul sets c = c + alpha a b.
-func AddMul(c Matrix, alpha float64, a, b Matrix) { product(&c, &a, &b, alpha, true) }
+// AddMul sets m = m + alpha a b. None of them may be empty.
+func (m Matrix) AddMul(alpha float64, a, b Matrix) { checkedProduct(&m, &a, &b, alpha, true) }
 
-// Whiten takes m = [V; B], with V square and symmetric, and replaces B by
-// B L⁻ᵀ, where V = L Lᵀ, by carrying Cholesky's recurrence on down the rows.
-// It returns log|V|, or false if some V is not positive definite.
-func Whiten(m Matrix) (logDet Vector, ok bool) {
-	det := Broadcast(1)
-	rows, cols := int(m.rows), int(m.cols)
-	for j := range cols {
-		below := m.Rows(j, rows-j)
-		column, done := below.Cols(j, 1), below.Cols(0, j)
-		if j > 0 {
-			AddMul(column, -1, done, done.Rows(0, 1).T())
-		}
-		pivot := m.At(j, j)
-		for i, d := range pivot {
-			if !(d > 0) {
-				return logDet, false
-			}
-			det[i] *= d
-			pivot[i] = 1 / math.Sqrt(d)
-		}
-		rest := column.Rows(1, rows-j-1)
-		Mul(rest, rest, column.Rows(0, 1))
-		if j%8 == 7 || j == cols-1 { // few logarithms, and no underflow
-			for i, d := range det {
-				logDet[i] += math.Log(d)
-			}
-			det = Broadcast(1)
-		}
+// checkedProduct first reaches for the last entries that the assembly will.
+func checkedProduct(c, a, b *Matrix, alpha float64, add bool) {
+	i, j, k := int(c.rows)-1, int(c.cols)-1, int(a.cols)-1
+	if i|j|k < 0 {
+		panic("vec: empty matrix")
 	}
-	return logDet, true
+	_, _, _ = c.At(i, j), a.At(i, k), b.At(k, j)
+	product(c, a, b, alpha, add)
 }
 
-// productGo sets c = alpha a b, plus c if add is set. It is the twin of the
-// assembly kernel.
+// productGo sets c = alpha a b, plus c if add is set.
 func productGo(c, a, b *Matrix, alpha float64, add bool) {
 	for i := range int(c.rows) {
 		for j := range int(c.cols) {

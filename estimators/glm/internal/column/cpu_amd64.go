@@ -1,5 +1,0 @@
-package column
-
-import "golang.org/x/sys/cpu"
-
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA

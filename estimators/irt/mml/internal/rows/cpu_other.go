@@ -1,7 +1,0 @@
-//go:build !amd64
-
-package rows
-
-const hasAVX = false
-
-var productAVX, addAVX = product, add

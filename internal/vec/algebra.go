@@ -1,0 +1,97 @@
+package vec
+
+import "math"
+
+// These functions take float64 slices of any length. Equal inputs give equal
+// outputs wherever they stand in a slice, so that tied rows stay tied.
+
+// whole rounds n down to a multiple of Width.
+func whole(n int) int { return n &^ (Width - 1) }
+
+// Dot returns Σ x·y. y may be longer than x.
+func Dot(x, y []float64) float64 {
+	var sum [1]float64
+	n := whole(len(x))
+	if y = y[:len(x)]; n > 0 {
+		dot(&sum, x[:n], y)
+	}
+	dotGo(&sum, x[n:], y[n:])
+	return sum[0]
+}
+
+// dotGo adds to the sum. The assembly sets it.
+func dotGo(sums *[1]float64, x, y []float64) {
+	sum, y := sums[0], y[:len(x)]
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	sums[0] = sum
+}
+
+// Dots sets dst[j] to the dot product of x and columns[j], reading x once for
+// four columns.
+func Dots(dst, x []float64, columns [][]float64) {
+	all, n := len(x), whole(len(x))
+	for ; len(columns) >= 4; dst, columns = dst[4:], columns[4:] {
+		sums, a, b, c, d := (*[4]float64)(dst), columns[0][:all], columns[1][:all], columns[2][:all], columns[3][:all]
+		*sums = [4]float64{}
+		dot4(sums, x[:n], a, b, c, d)
+		dot4Go(sums, x[n:], a[n:], b[n:], c[n:], d[n:])
+	}
+	for j, y := range columns {
+		dst[j] = Dot(x, y)
+	}
+}
+
+// dot4Go adds to the sums. The assembly sets them.
+func dot4Go(sums *[4]float64, x, a, b, c, d []float64) {
+	xa, xb, xc, xd := sums[0], sums[1], sums[2], sums[3]
+	for i, v := range x {
+		xa, xb, xc, xd = xa+v*a[i], xb+v*b[i], xc+v*c[i], xd+v*d[i]
+	}
+	*sums = [4]float64{xa, xb, xc, xd}
+}
+
+// firstRow makes a vector a table of one row.
+var firstRow = []int32{0}
+
+// AddScaled adds a·x to dst. x may be longer than dst.
+func AddScaled(dst []float64, a float64, x []float64) {
+	x, i := x[:len(dst)], whole(len(dst))
+	if i > 0 {
+		addToRows(dst, x[:i], a, firstRow, 0)
+	}
+	for ; i < len(dst); i++ {
+		dst[i] += float64(a * x[i])
+	}
+}
+
+// Multiply64 sets dst = x·y, and returns its sum. An input may be dst itself.
+func Multiply64(dst, x, y []float64) (sum float64) {
+	x, y, i := x[:len(dst)], y[:len(dst)], whole(len(dst))
+	if i > 0 {
+		multiplyRows(&sum, dst, x[:i], y, firstRow, 0)
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = x[i] * y[i]
+		sum += dst[i]
+	}
+	return sum
+}
+
+// Exp64 replaces x by eˣ, after limiting x to ±700.
+func Exp64(x []float64) {
+	n := whole(len(x))
+	if exp64(x[:n]); n < len(x) {
+		var last Vector
+		copy(last[:], x[n:])
+		exp64(last[:])
+		copy(x[n:], last[:])
+	}
+}
+
+func exp64Go(x []float64) {
+	for i, v := range x {
+		x[i] = math.Exp(max(-700, min(v, 700)))
+	}
+}
