@@ -6,8 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/cat"
@@ -61,6 +59,9 @@ func (s *CAT) Bind(b *Binding) (Method, error) {
 			return nil, err
 		}
 	}
+	if err := s.checkPriors(s.Prior, s.PostPrior); err != nil {
+		return nil, err
+	}
 	m := newAdaptive(s, b)
 	if m.form, err = s.Items.bindAt(b, p, true); err != nil {
 		return nil, err
@@ -78,7 +79,7 @@ func (s *CAT) Bind(b *Binding) (Method, error) {
 }
 
 // critical returns the half-width of an interval for θ, in standard errors.
-func (s *CAT) critical() float64 { return -distuv.UnitNormal.Quantile(s.Alpha / 2) }
+func (s *CAT) critical() float64 { return normalCritical(s.Alpha / 2) }
 
 // test returns the rules, on the θ scale and without a scorer.
 func (s *CAT) test(names []string) (cat.Test, error) {
@@ -165,4 +166,19 @@ func (s *CAT) checkTarget(prior irt.Prior) error {
 		advice = "lower it"
 	}
 	return design.Invalid("target_se", "target_se is %g, above the prior's SD of %.3g, so it is met before any item is given; %s", target, sd, advice)
+}
+
+// checkCut refuses a cut score that nobody is near, which would end every test
+// after one item. The usual cause is a cut on another scale.
+func (s *CAT) checkCut(prior irt.Prior) error {
+	scale := s.scale()
+	mean, sd := scale.Mean+scale.SD*prior.Mean(), scale.SD*max(prior.StdDev(), 1)
+	if s.CutScore == nil || !(math.Abs(*s.CutScore-mean) > 4*sd) {
+		return nil
+	}
+	advice := "add `scale: t` if it is a T score"
+	if scale != thetaScale {
+		advice = "give it in the units of scale"
+	}
+	return design.Invalid("cut_score", "cut_score is %g, over 4 SDs from the prior's mean of %.3g, so everyone is on one side; %s", *s.CutScore, mean, advice)
 }

@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -58,7 +59,7 @@ func (m *adaptive) addSession(b *Binding, number int, prefix string, prior desig
 		s.wish.estimated = wantLatent(b, s.occasion, prior.Word == "histogram")
 	} else if s.wish.Prior, err = NewPrior(prefix+"prior", prior.Value); err != nil {
 		return err
-	} else if err := settings.checkTarget(s.wish.Prior); err != nil {
+	} else if err := errors.Join(settings.checkTarget(s.wish.Prior), settings.checkCut(s.wish.Prior)); err != nil {
 		return err
 	}
 
@@ -107,7 +108,9 @@ func (m *adaptive) Analyse(in *Input, out *data.Result) error {
 	}
 	m.form.Work.warn(out)
 	if m.rule != nil {
-		m.rule.judge(out, m.sessions[0].results.Scores, m.sessions[1].results.Scores)
+		pre, post := m.sessions[0], m.sessions[1]
+		checkBaseline(out, pre.full.wish, post.full.wish, pre.results.Scores)
+		m.rule.judge(out, pre.results.Scores, post.results.Scores)
 	}
 	if !m.real {
 		m.reportUsage(out)

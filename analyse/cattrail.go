@@ -90,8 +90,8 @@ func (m *adaptive) summary(usage [3]float64) data.Exhibit {
 	}
 	t := data.Table{
 		{Name: "tests", Type: data.Integer, Values: []float64{float64(len(lengths))}},
-		{Name: "mean_length", Values: []float64{stat.Mean(lengths, nil)}},
-		{Name: "mean_se", Values: []float64{m.settings.scale().SD * stat.Mean(ses, nil)}},
+		{Name: "mean_length", Values: []float64{average(lengths)}},
+		{Name: "mean_se", Values: []float64{m.settings.scale().SD * average(ses)}},
 		{Name: "full_bank_correlation", Values: []float64{stat.Correlation(thetas, fulls, nil)}},
 	}
 	for i, value := range usage {

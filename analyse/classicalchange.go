@@ -74,21 +74,60 @@ func (s *ClassicalChange) Bind(b *Binding) (Method, error) {
 	if plan.pair != (pair{0, b.Schema.Occasions - 1}) && plan.form != nil {
 		m.change.Truth = plan.form.Work.trueChange(b.Schema, plan.pair, thetaScale)
 	}
-	var needs ctt.Needs
-	if s.scaled() {
-		needs = ctt.NeedsMeanPre | ctt.NeedsSDPre
-	}
-	if !s.named() {
-		needs |= s.Significance.needs(m.variant)
-	}
-	var errs [3]error
-	m.normer, errs[0] = s.NormSettings.bind(b, plan, m.variant, needs)
+	m.normer = s.newNormer(m.variant, s.needs(m.variant), plan.form == nil)
+	var errs [4]error
+	errs[0] = m.normer.bind(b, plan, m.variant)
 	m.categories, errs[1] = s.Significance.bind(b)
 	errs[2] = m.bindCovariates(b.Schema)
+	errs[3] = m.checkPoints()
 	if s.Practice != nil && m.variant.Needs&ctt.NeedsMeanChange == 0 {
 		m.unused = s.Variant + " doesn't use the setting practice; chelune and iverson do"
 	}
 	return m, errors.Join(errs[:]...)
+}
+
+// needs returns the norms that are wanted beside the variant's own.
+func (s *ClassicalChange) needs(v *ctt.Variant) (needs ctt.Needs) {
+	if s.scaled() {
+		needs = ctt.NeedsMeanPre | ctt.NeedsSDPre
+	}
+	if !s.named() {
+		needs |= s.Significance.needs(v)
+	}
+	return needs
+}
+
+// checkPoints refuses a setting that no sum score could equal. The usual causes
+// are a T score, and answers that count from 0 where the manual counts from 1.
+func (m *classicalChange) checkPoints() error {
+	people := m.people.Work
+	if people.form == nil {
+		return nil
+	}
+	low := people.form.Work.lowest
+	high := low
+	for _, top := range people.highest() {
+		high += top
+	}
+	var errs []error
+	check := func(key string, points float64) {
+		if points < float64(low) || points > float64(high) {
+			errs = append(errs, design.Invalid(key, "%s is %g, and the sum scores run from %d to %d; give it in these points", key, points, low, high))
+		}
+	}
+	if m.Cutoff != nil && m.Cutoff.Word == "" {
+		check("cutoff", m.Cutoff.Value)
+	}
+	if m.Functional != nil {
+		check("functional.mean", m.Functional.Mean)
+	}
+	if m.Mean != nil {
+		check("mean", *m.Mean)
+	}
+	if m.MeanPost != nil {
+		check("mean_post", *m.MeanPost)
+	}
+	return errors.Join(errs...)
 }
 
 func (s *ClassicalChange) scaled() bool { return s.Scale != design.Or[Scale]{} }

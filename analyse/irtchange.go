@@ -3,8 +3,6 @@ package analyse
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"math"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -30,22 +28,19 @@ type IRTChange struct {
 
 type irtChange struct {
 	*rule
-	settings  *IRTChange
 	form      *Need[*form]
 	practice  *Need[*practice]
 	pre, post score
-	baseline  *Need[*latent] // for a reader, where only the retest's prior is estimated
 }
 
 // Bind implements Settings.
 func (s *IRTChange) Bind(b *Binding) (Method, error) {
-	m := &irtChange{settings: s}
+	m := new(irtChange)
 	p, err := s.Occasions.bind(b.Schema.Occasions)
 	if err != nil {
 		return nil, err
 	}
-	var errs [6]error
-	errs[5] = cmp.Or(s.checkPrior("prior", s.Prior), s.checkPrior("post_prior", s.PostPrior))
+	var errs [5]error
 	m.form, errs[0] = s.Items.bindAt(b, p, true)
 	m.rule, errs[1] = s.Rule.bind(b, m.form, p)
 	var pre, post sitter = occasion{m.form, p.pre}, occasion{m.form, p.post}
@@ -59,10 +54,7 @@ func (s *IRTChange) Bind(b *Binding) (Method, error) {
 	if errs[3] == nil {
 		m.post, errs[4] = s.want(b, post, "post_prior", s.PostPrior)
 	}
-	if b.Detailed && m.pre.estimated == nil && m.post.estimated != nil {
-		m.baseline = wantLatent(b, pre, false)
-	}
-	return m, errors.Join(errs[:]...)
+	return m, errors.Join(errors.Join(errs[:]...), s.checkPriors(s.Prior, s.PostPrior))
 }
 
 func (m *irtChange) Estimands() []*data.Estimand { return []*data.Estimand{&m.change} }
@@ -74,6 +66,7 @@ func (m *irtChange) Analyse(in *Input, out *data.Result) error {
 		return err
 	}
 	m.form.Work.warn(out)
+	checkBaseline(out, m.pre.wish, m.post.wish, pre)
 	e := m.judge(out, pre, post)
 	if !m.detailed {
 		return nil
@@ -84,23 +77,7 @@ func (m *irtChange) Analyse(in *Input, out *data.Result) error {
 		e.Detail("practice", m.scale().SD*m.practice.Work.shift)
 	}
 	m.form.Work.describe(out)
-	if m.baseline != nil {
-		m.checkBaseline(in, out, e.Units)
-	}
 	return nil
-}
-
-// checkBaseline warns when the baseline's prior is far from its people. Their two
-// scores then shrink toward different means, which looks like a change.
-func (m *irtChange) checkBaseline(in *Input, out *data.Result, people int) {
-	baseline, err := m.baseline.Get(in)
-	if err != nil {
-		return
-	}
-	mean, sd, prior := baseline.prior.Mean(), baseline.prior.StdDev(), m.pre.Prior.Mean()
-	if math.Abs(mean-prior) > sd*max(0.2, 3/math.Sqrt(float64(people))) {
-		out.Warn(fmt.Sprintf("the mean θ at baseline is %.2f, and its prior's is %.2f; with only the retest's prior estimated, the gap will pass for change, so add `prior: estimate`", mean, prior))
-	}
 }
 
 // BySumScores implements SumScorer.

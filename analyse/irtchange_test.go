@@ -159,10 +159,14 @@ func TestOccasions(t *testing.T) {
 }
 
 func TestWarningOfAPriorThatMissesTheBaseline(t *testing.T) {
-	for theta, want := range map[string]int{"normal(0, 1)": 0, "normal(1, 1)": 1} {
-		a := onOneSet(t, "persons: 300, theta: '"+theta+"', change: -1, "+binaryItems, "m: {kind: irt-change, post_prior: estimate}")
-		if got := a.Methods[0].Warnings; len(got) != want {
-			t.Errorf("with θ from %s the warnings are %q", theta, got)
+	const methods = "m: {kind: irt-change, post_prior: estimate}, c: {kind: cat, max_items: 4, post_prior: estimate}, both: {kind: irt-change, prior: estimate}"
+	for theta, want := range map[string]string{"normal(0, 1)": "", "normal(0.7, 1)": "well above", "normal(-0.7, 1)": "well below"} {
+		a := onOneSet(t, "persons: 300, theta: '"+theta+"', change: -1, "+binaryItems, methods)
+		for _, m := range a.Methods {
+			got, warns := strings.Join(m.Warnings, ""), want != "" && m.Label != "both"
+			if warns != (got != "") || warns && !strings.Contains(got, want) {
+				t.Errorf("with θ from %s, %s warns %q", theta, m.Label, got)
+			}
 		}
 	}
 }

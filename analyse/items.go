@@ -269,7 +269,3 @@ func (f *form) Compute(in *Input) error {
 	}
 	return nil
 }
-
-func bankExhibit(name string, bank irt.Bank) data.Exhibit {
-	return data.Exhibit{Name: name, Table: bankfile.Table(bank)}
-}

@@ -62,7 +62,8 @@ type normer struct {
 	people *Need[*totals]
 	filter *expr.Program // selects among them, or nil
 
-	exact, sampled ctt.Needs // what comes from the population, and from the people
+	needs          ctt.Needs // all that is read
+	exact, sampled ctt.Needs // what of it comes from the population, and from the people
 	retest         bool      // whether their reliability is their retest correlation
 	pooled         bool      // whether each occasion has a reliability of its own
 
@@ -71,17 +72,19 @@ type normer struct {
 	scale   ctt.ByteScale
 }
 
-// bind returns the normer for a variant, and for any further needs.
-func (s *NormSettings) bind(b *Binding, plan totalsPlan, v *ctt.Variant, needs ctt.Needs) (*normer, error) {
+// newNormer says where each norm comes from, for a variant and any further
+// needs, where the data hold only totals or else the answers.
+func (s *NormSettings) newNormer(v *ctt.Variant, needs ctt.Needs, onlyTotals bool) *normer {
 	n := &normer{NormSettings: s, retest: s.Reliability.Word == "retest"}
 	if s.Reliability.Word == "" {
-		n.retest = s.named() && s.Population == nil && (v.Stable || plan.form == nil) || v.Name == "jacobson-truax-retest"
+		n.retest = s.named() && s.Population == nil && (v.Stable || onlyTotals) || v.Name == "jacobson-truax-retest"
 	}
 	const bothSEMs = ctt.NeedsSDPre | ctt.NeedsSDPost | ctt.NeedsReliability
 	if n.pooled = v.Needs&bothSEMs == bothSEMs && (s.ReliabilityPost != nil || s.Reliability.Value == 0 && !n.retest); n.pooled {
 		needs |= ctt.NeedsReliabilityPost
 	}
 	needs |= v.Needs
+	n.needs = needs
 	for _, norm := range s.each(new(ctt.Norms)) {
 		if norm.given != nil {
 			needs &^= norm.need
@@ -97,9 +100,14 @@ func (s *NormSettings) bind(b *Binding, plan totalsPlan, v *ctt.Variant, needs c
 		}
 	}
 	n.sampled = needs &^ n.exact
+	return n
+}
+
+// bind asks for the norm sample's totals.
+func (n *normer) bind(b *Binding, plan totalsPlan, v *ctt.Variant) error {
 	err := n.choose(b, &plan)
 	n.people = plan.share(b)
-	return n, errors.Join(err, n.check(plan, v))
+	return errors.Join(err, n.check(plan, v))
 }
 
 // choose reads the setting norms.

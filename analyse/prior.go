@@ -3,7 +3,6 @@ package analyse
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -81,7 +80,7 @@ func (l *latent) Compute(in *Input) error {
 	if err != nil {
 		return fmt.Errorf("the prior can't be estimated: %w", err)
 	}
-	h = mml.Smooth(h, s.people())
+	h = mml.Smooth(h, respondents(s.responses))
 	l.prior, l.warning = &h, normal.warning
 	return nil
 }
@@ -90,18 +89,8 @@ func (l *latent) Compute(in *Input) error {
 // a test of change flag too many.
 const fewestForPrior = 10
 
-// people counts those who answered any item.
-func (s sitting) people() (n int) {
-	for i := range s.responses[0] {
-		if slices.ContainsFunc(s.responses, func(answers []uint8) bool { return answers[i] != irt.Missing }) {
-			n++
-		}
-	}
-	return n
-}
-
 func (l *latent) fitNormal(s sitting) error {
-	people := s.people()
+	people := respondents(s.responses)
 	if people < fewestForPrior {
 		return fmt.Errorf("a prior can't be estimated from fewer than %d people, and %d answered; give one, such as normal(0, 1)", fewestForPrior, people)
 	}
@@ -117,4 +106,32 @@ func (l *latent) fitNormal(s sitting) error {
 		l.warning = "the people differ no more than chance would make them, so the estimated prior's SD is raised from 0 to the standard error of its mean"
 	}
 	return nil
+}
+
+// checkBaseline warns when only the retest's prior is estimated, and the
+// baseline's is far from its people. Their two scores then shrink toward
+// different means, which looks like a change.
+//
+// The scores' mean has itself shrunk toward the prior's, to the share
+// 1 − mean(SE²)/σ² of the gap, so that share is undone.
+func checkBaseline(out *data.Result, pre, post wish, baseline irt.Scores) {
+	if pre.estimated != nil || post.estimated == nil {
+		return
+	}
+	var n, sum, variance float64
+	for i, theta := range baseline.Theta {
+		if !math.IsNaN(theta) {
+			n, sum, variance = n+1, sum+theta, variance+baseline.SE[i]*baseline.SE[i]
+		}
+	}
+	mean, sd := pre.Prior.Mean(), pre.Prior.StdDev()
+	share := max(1-variance/n/(sd*sd), 0.05)
+	gap, chance := (sum/n-mean)/share, sd/math.Sqrt(n*share)
+	if math.Abs(gap) > max(0.25*sd, 4*chance) {
+		side := "above"
+		if gap < 0 {
+			side = "below"
+		}
+		out.Warn("the people at baseline are well " + side + " their prior's mean; with only the retest's prior estimated, the gap passes for change, so add `prior: estimate`")
+	}
 }

@@ -127,10 +127,6 @@ func (r *recovery) blank(out *data.Result, estimand *data.Estimand, owners []str
 // describe adds the fitted items, on θ, and the fit's statistics.
 func (r *recovery) describe(out *data.Result) {
 	fit := r.fit.Work
-	k := float64(fit.FreeParameters)
-	out.Exhibits = append(out.Exhibits, bankExhibit("items", fit.Bank), data.Exhibit{Name: "fit", Table: data.Table{
-		{Name: "log_likelihood", Values: []float64{fit.LogLik}},
-		{Name: "parameters", Type: data.Integer, Values: []float64{k}},
-		{Name: "aic", Values: []float64{2*k - 2*fit.LogLik}},
-	}})
+	statistics := FitTable(fit.Fit, fit.answers[fit.pair.pre], fit.answers[fit.pair.post])
+	out.Exhibits = append(out.Exhibits, bankExhibit("items", fit.Bank), data.Exhibit{Name: "fit", Table: statistics})
 }

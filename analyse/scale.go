@@ -35,12 +35,17 @@ func (s *Scaling) scale() Scale {
 	return thetaScale
 }
 
-// checkPrior refuses a prior that was evidently written on the scale, not on θ.
-func (s *Scaling) checkPrior(path string, prior design.Or[dist.Distribution]) error {
-	if d, scale := prior.Value, s.scale(); d != nil && math.Abs(d.Mean()) > 10 && math.Abs(d.Mean()-scale.Mean) < 3*scale.SD && math.Abs(scale.Mean) > 10 {
-		return design.Invalid(path, "a prior is on θ, whatever the scale; convert this one to the mean %.3g and the SD %.3g", (d.Mean()-scale.Mean)/scale.SD, d.StdDev()/scale.SD)
+// CheckPrior refuses a prior that was evidently written on the scale, not on θ.
+func (s Scale) CheckPrior(path string, d dist.Distribution) error {
+	if d != nil && math.Abs(d.Mean()) > 10 && math.Abs(d.Mean()-s.Mean) < 3*s.SD && math.Abs(s.Mean) > 10 {
+		return design.Invalid(path, "a prior is on θ, whatever the scale; convert this one to the mean %.3g and the SD %.3g", (d.Mean()-s.Mean)/s.SD, d.StdDev()/s.SD)
 	}
 	return nil
+}
+
+// checkPriors is CheckPrior for the settings prior and post_prior.
+func (s *Scaling) checkPriors(pre, post design.Or[dist.Distribution]) error {
+	return cmp.Or(s.scale().CheckPrior("prior", pre.Value), s.scale().CheckPrior("post_prior", post.Value))
 }
 
 // differences returns the scale of a difference of scores, or of a standard error.

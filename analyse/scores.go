@@ -62,7 +62,7 @@ type score struct {
 func (s *Estimation) want(b *Binding, from sitter, path string, prior design.Or[dist.Distribution]) (score, error) {
 	w := wish{Scorer: irt.Scorer{Estimator: irt.Estimator(s.Estimator), SE: irt.StandardError(s.StandardError), Warm: s.Warm}}
 	switch {
-	case w.Estimator == irt.WML || w.Estimator == irt.ML: // no prior, so methods that differ only in it share their scores
+	case !s.usesPrior(): // so methods that differ only in their prior share their scores
 	case w.Estimator == irt.MAP && (prior.Word == "histogram" || prior.Word == "" && !dist.Continuous(prior.Value)):
 		return score{}, design.Invalid(path, "map needs a prior with a density, such as normal(0, 1); a histogram goes with eap or eap-sum")
 	case prior.Word != "":
@@ -140,16 +140,8 @@ func (s score) describe(in *Input, out *data.Result, e *data.Estimates, prefix s
 		return
 	}
 	sitting, _ := s.pass.Work.sitter.sitting(in)
-	var sums, thetas, ses, shares []float64
-	for sum, row := range sitting.bank.SumScoreTable(scorer.Prior) {
-		sums, thetas, ses, shares = append(sums, float64(sitting.lowest+sum)), append(thetas, row.Theta), append(ses, row.SE), append(shares, row.Probability)
-	}
-	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: prefix + "sum_scores", Table: data.Table{
-		{Name: "sum", Type: data.Integer, Values: sums}, {Name: "theta", Values: scale.convert(thetas)},
-		{Name: "se", Values: scale.differences().convert(ses)}, {Name: "probability", Values: shares},
-	}})
-}
-
-func histogramExhibit(name string, h *irt.Histogram) data.Exhibit {
-	return data.Exhibit{Name: name, Table: data.Table{{Name: "theta", Values: h.Nodes}, {Name: "weight", Values: h.Weights}}}
+	t := LookUpTable(sitting.bank, scorer.Prior, sitting.lowest)
+	scale.convert(t.Column("theta").Values)
+	scale.differences().convert(t.Column("se").Values)
+	out.Exhibits = append(out.Exhibits, data.Exhibit{Name: prefix + "sum_scores", Table: t})
 }

@@ -149,6 +149,9 @@ func (r *reader) decode(items []*fileItem) error {
 			r.Set.Responses[t], highest[j] = append(r.Set.Responses[t], answers), max(highest[j], top)
 		}
 	}
+	if most := slices.MaxFunc(items, byCategories).Categories; most < c.categories {
+		r.warn(fmt.Sprintf("`codes` or `collapse` gives %d categories, and no item of the bank has more than %d; only the lowest %[2]d can be answers, so check that the bank is this test's", c.categories, most))
+	}
 	if c.categories == 0 {
 		if err := r.countCategories(items, highest, c); err != nil {
 			return err
@@ -281,7 +284,7 @@ func (r *reader) countCategories(items []*fileItem, highest []int, c *coding) er
 // shareScale gives all items the same categories where a method fits one
 // rating scale, in case nobody gave some item the highest answer.
 func (r *reader) shareScale(items []*fileItem) {
-	most := slices.MaxFunc(items, func(a, b *fileItem) int { return a.Categories - b.Categories }).Categories
+	most := slices.MaxFunc(items, byCategories).Categories
 	shared := slices.ContainsFunc(r.wanted.Tests, func(t Test) bool { return t.Model == irt.RSM && t.Bank == nil })
 	var fewer []string
 	for _, item := range items {
@@ -323,6 +326,8 @@ func (r *reader) reverse(items []*fileItem, c *coding) error {
 	}
 	return nil
 }
+
+func byCategories(a, b *fileItem) int { return a.Categories - b.Categories }
 
 func itemNames(items []*fileItem) (names []string) {
 	for _, item := range items {

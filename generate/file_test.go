@@ -148,6 +148,15 @@ func TestRefusedFiles(t *testing.T) {
 	}
 }
 
+func TestWarningOfMoreCodesThanTheBankHas(t *testing.T) {
+	for codes, want := range map[string]int{"1..3": 0, "1..": 0, "0..3": 1} {
+		r, err := readFile(t, "codes: "+codes, "q1,q2|1,2|2,2", twoItems)
+		if err != nil || len(r.Warnings) != want {
+			t.Errorf("with codes %s: %v, and %+v", codes, err, r)
+		}
+	}
+}
+
 func TestLookalikesAreNamed(t *testing.T) {
 	for rows, want := range map[string]string{
 		"y,arm|1,drug|2,Drug":    `f.csv:3: column "arm": "Drug" looks like "drug"`,

@@ -93,8 +93,9 @@ func (s *Items) checkDrawn(offsets []float64) (errs []error) {
 		if _, fixed := e.Value(); !fixed {
 			margin = min(1e-3, (high-low)/4)
 		}
-		for _, *parameter = range []float64{low + margin, high - margin} {
-			if err := item.Validate(); err != nil && !math.IsInf(*parameter, 0) && !math.IsNaN(*parameter) {
+		for _, end := range []float64{low + margin, high - margin} {
+			*parameter = end
+			if err := item.Validate(); err != nil && !math.IsInf(end, 0) && !math.IsNaN(end) {
 				errs = append(errs, design.Invalid(path, "%s can give an invalid item: %w", e, err))
 				break
 			}

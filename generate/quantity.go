@@ -75,7 +75,7 @@ func (q *quantity) draw(dst []float64, n int, streams data.Streams, columns ...[
 		return dst, fmt.Errorf("%s: %w", q.path, err)
 	}
 	for _, x := range dst {
-		if x-x != 0 {
+		if math.IsNaN(x) || math.IsInf(x, 0) {
 			return dst, fmt.Errorf("%s: a value is %v, and all must be finite", q.path, x)
 		}
 	}

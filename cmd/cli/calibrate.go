@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/deltasim/deltasim/analyse"
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/estimators/irt/mml"
@@ -105,12 +104,6 @@ func (a *app) calibrate(file string, layout *generate.Layout, model irt.Model, o
 	} else if err != nil {
 		return nil, refusef("%s: %v", file, err)
 	}
-	people := 0
-	for i := range r.Schema.Rows {
-		if slices.ContainsFunc(responses, func(answers []uint8) bool { return answers[i] != irt.Missing }) {
-			people++
-		}
-	}
 	for _, warning := range fit.Warnings {
 		a.say("warning: %s", warning)
 	}
@@ -121,7 +114,8 @@ func (a *app) calibrate(file string, layout *generate.Layout, model irt.Model, o
 	if fit.Latent.SD != 1 {
 		a.say("The slopes are 1, and the SD of θ is %.4f: score this population with --prior 'normal(0, %.4[1]f)'.", fit.Latent.SD)
 	}
-	return []output{ready("bank", bankfile.Table(fit.Bank)), ready("parameters", parameterTable(fit)), ready("fit", fitTable(fit, people))}, nil
+	statistics := append(analyse.FitTable(fit, responses), data.Value("latent_sd", fit.Latent.SD), data.Value("iterations", float64(fit.Iterations)))
+	return []output{ready("bank", bankfile.Table(fit.Bank)), ready("parameters", parameterTable(fit)), ready("fit", statistics)}, nil
 }
 
 func parameterTable(fit *mml.Fit) data.Table {
@@ -132,14 +126,4 @@ func parameterTable(fit *mml.Fit) data.Table {
 		estimate.Values, se.Values = append(estimate.Values, p.Estimate), append(se.Values, p.SE)
 	}
 	return data.Table{data.Words("item", items), data.Words("parameter", names), estimate, se}
-}
-
-// fitTable has AIC = −2 log L + 2k and BIC = −2 log L + k log n, for the n people who gave any answer.
-func fitTable(fit *mml.Fit, people int) data.Table {
-	k, n := float64(fit.FreeParameters), float64(people)
-	return data.Table{
-		data.Value("people", n), data.Value("free_parameters", k), data.Value("loglik", fit.LogLik),
-		data.Value("aic", 2*k-2*fit.LogLik), data.Value("bic", k*math.Log(n)-2*fit.LogLik),
-		data.Value("latent_sd", fit.Latent.SD), data.Value("iterations", float64(fit.Iterations)),
-	}
 }

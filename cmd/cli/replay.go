@@ -66,9 +66,8 @@ func (a *app) replayCommand() *cobra.Command {
 
 func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	tables := append(outputs(analysis), ready("data", coded(analysis.Set, analysis.Schema)))
-	// The items' true values are in items.csv.
-	if truth := slices.DeleteFunc(slices.Clone(analysis.Truth), func(c data.Column) bool { return strings.HasPrefix(c.Name, "item.") }); len(truth) > 0 {
-		tables = append(tables, ready("truth", data.Stack(data.Table(truth))))
+	if truth := trueValues(analysis); len(truth) > 0 {
+		tables = append(tables, ready("truth", truth))
 	}
 	again := []string{"deltasim", "analyse", filepath.Join(dir, folder.DesignFile), filepath.Join(out, "data.csv")}
 	if bank, ok := analysis.Set.Known.(irt.Bank); ok {
@@ -89,6 +88,16 @@ func (a *app) writeReplay(analysis *runner.Analysis, dir, out string) error {
 	}
 	a.say("To analyse it again: %s", shellLine(again...))
 	return nil
+}
+
+// trueValues returns the truth as one table, with the ids of a test's people.
+// The items' true values are left to items.csv.
+func trueValues(analysis *runner.Analysis) data.Table {
+	t := data.Stack(slices.DeleteFunc(slices.Clone(data.Table(analysis.Truth)), func(c data.Column) bool { return strings.HasPrefix(c.Name, "item.") }))
+	if schema := analysis.Schema; len(t) > 0 && schema.Occasions > 0 && t.Rows() == schema.Rows && t.Column("id") == nil {
+		t = append(data.Rows{People: schema.Rows, Occasions: 1}.Keys(analysis.Set.IDs, nil), t...)
+	}
+	return t
 }
 
 // coded returns a data set as one table, with answers that add up to its sum scores.

@@ -39,8 +39,8 @@ func (a *app) scoreCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var l generate.Layout
-			scorer, scorerErr := flags.scorer()
 			scale, scaleErr := parseScale(flags.scale)
+			scorer, scorerErr := flags.scorer(scale)
 			if err := cmp.Or(scorerErr, scaleErr, layout.amend(&l)); err != nil {
 				return err
 			}
@@ -80,7 +80,7 @@ func parseDistribution(flag, text string) (d dist.Distribution, err error) {
 	return d, nil
 }
 
-func (f *scoreFlags) scorer() (s irt.Scorer, err error) {
+func (f *scoreFlags) scorer(scale *analyse.Scale) (s irt.Scorer, err error) {
 	s = irt.Scorer{Estimator: irt.Estimator(f.estimator), SE: irt.StandardError(f.standardError), Warm: f.warm}
 	switch {
 	case f.standardError != "" && (s.Estimator == irt.EAP || s.Estimator == irt.EAPSum):
@@ -91,14 +91,17 @@ func (f *scoreFlags) scorer() (s irt.Scorer, err error) {
 		return s, nil
 	case s.Estimator == irt.ML || s.Estimator == irt.WML:
 		return s, refusef("%s uses no prior; leave out --prior, or choose eap or map", f.estimator)
+	case strings.EqualFold(f.prior, "estimate") || strings.EqualFold(f.prior, "histogram"):
+		return s, refusef("--prior takes a distribution; to estimate one, run analyse with the method {kind: irt-score, prior: %s}", strings.ToLower(f.prior))
 	}
 	prior, err := parseDistribution("prior", f.prior)
 	if err != nil {
 		return s, err
 	}
-	if s.Prior, err = analyse.NewPrior("--prior", prior); err != nil {
-		return s, refusef("%v", err)
-	} else if err := s.Validate(); err != nil {
+	if s.Prior, err = analyse.NewPrior("--prior", prior); err == nil && scale != nil {
+		err = scale.CheckPrior("--prior", prior)
+	}
+	if err := cmp.Or(err, s.Validate()); err != nil {
 		return s, refusef("--prior: %v", err)
 	}
 	return s, nil
@@ -114,7 +117,7 @@ func parseScale(text string) (*analyse.Scale, error) {
 	}
 	if parts := splitList([]string{text}); len(parts) == 2 {
 		mean, err := strconv.ParseFloat(parts[0], 64)
-		if sd, _ := strconv.ParseFloat(parts[1], 64); err == nil && sd > 0 && !math.IsNaN(mean*0+sd*0) {
+		if sd, _ := strconv.ParseFloat(parts[1], 64); err == nil && sd > 0 && !math.IsNaN(mean) && !math.IsInf(math.Abs(mean)+sd, 0) {
 			return &analyse.Scale{Mean: mean, SD: sd}, nil
 		}
 	}
@@ -181,19 +184,21 @@ func lookUpTable(layout *generate.Layout, scorer irt.Scorer) (data.Table, error)
 	for _, item := range bank {
 		names = append(names, item.Name)
 	}
+	form := bank
+	if layout.Items.Use != nil {
+		form = nil
+	}
 	for _, name := range layout.Items.Use {
-		if !slices.Contains(names, name) {
+		j := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+		if exact := slices.Index(names, name); exact >= 0 {
+			j = exact
+		} else if j < 0 {
 			return nil, refusef("--use: %v", design.Unknown("item", name, names))
 		}
-	}
-	bank = slices.DeleteFunc(slices.Clone(bank), func(item irt.Item) bool {
-		return layout.Items.Use != nil && !slices.Contains(layout.Items.Use, item.Name)
-	})
-	t := data.Table{{Name: "sum", Type: data.Integer}, {Name: "theta"}, {Name: "se"}, {Name: "probability"}}
-	for sum, row := range bank.SumScoreTable(scorer.Prior) {
-		for i, v := range [...]float64{float64(sum) + lowest*float64(len(bank)), row.Theta, row.SE, row.Probability} {
-			t[i].Values = append(t[i].Values, v)
+		if slices.ContainsFunc(form, func(item irt.Item) bool { return item.Name == names[j] }) {
+			return nil, refusef("--use lists %q twice; keep one", name)
 		}
+		form = append(form, bank[j])
 	}
-	return t, nil
+	return analyse.LookUpTable(form, scorer.Prior, int(lowest)*len(form)), nil
 }

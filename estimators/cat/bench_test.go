@@ -35,7 +35,7 @@ func BenchmarkGive(b *testing.B) {
 			for _, selection := range selections {
 				run(irt.EAP, selection)
 			}
-			for _, estimator := range []irt.Estimator{irt.MAP, irt.WML, irt.ML} {
+			for _, estimator := range []irt.Estimator{irt.MAP, irt.WML, irt.ML, irt.EAPSum} {
 				run(estimator, Fisher)
 			}
 		}

@@ -17,6 +17,7 @@ type Examiner struct {
 
 	curves    curves
 	posterior posterior
+	sums      sumScorer
 
 	test    *Test
 	areaOf  []int
@@ -27,8 +28,6 @@ type Examiner struct {
 
 	opening, merit []float64 // of each item: before any answer, and now
 	eligible       []int8
-	form           irt.Bank
-	pattern        []uint8
 }
 
 // A seat is one person's test in progress.
@@ -83,6 +82,7 @@ func (e *Examiner) prepare(t *Test, bank irt.Bank) {
 		e.Batch = new(irt.Batch)
 	}
 	e.Batch.SetItems(bank)
+	clear(e.sums.tables)
 	if e.curves.setItems(bank, e.Batch.Exact) {
 		e.posterior.prior = nil
 	}
@@ -166,22 +166,11 @@ func (e *Examiner) take(s *seat, j int, answer uint8) {
 
 // score estimates θ at every seat.
 func (e *Examiner) score(bank irt.Bank) {
-	if e.test.Scorer.Estimator != irt.EAPSum {
-		e.Batch.Score(e.scores[:len(e.scorers)], e.given, e.scorers)
+	if e.test.Scorer.Estimator == irt.EAPSum {
+		e.sums.score(&e.scores[0], bank, e.given, e.test.Scorer.Prior)
 		return
 	}
-	// A sum score has a meaning only on a complete form, so each person has their own.
-	s := &e.scores[0]
-	s.Theta, s.SE = resize(s.Theta, len(e.seats)), resize(s.SE, len(e.seats))
-	for i := range e.seats {
-		e.form, e.pattern = e.form[:0], e.pattern[:0]
-		for j, column := range e.given {
-			if column[i] != irt.Missing {
-				e.form, e.pattern = append(e.form, bank[j]), append(e.pattern, column[i])
-			}
-		}
-		s.Theta[i], s.SE[i] = e.form.Score(e.pattern, e.test.Scorer)
-	}
+	e.Batch.Score(e.scores[:len(e.scorers)], e.given, e.scorers)
 }
 
 // dismiss records the tests that end at this step, and frees their seats.
