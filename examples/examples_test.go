@@ -2,7 +2,6 @@ package examples
 
 import (
 	"math"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -28,19 +27,8 @@ func TestExtend(t *testing.T) {
 		}
 		return string(out)
 	}
-	// The example lists no indirect requirements, which would go stale. Go adds
-	// them to a copy of its go.mod, with the checkout's sums.
-	for from, to := range map[string]string{"extend/go.mod": "go.mod", "../go.sum": "go.sum"} {
-		content, err := os.ReadFile(from)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, to), content, 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	program, out := filepath.Join(dir, "extend.exe"), filepath.Join(dir, "run")
-	run("go", "build", "-mod=mod", "-modfile", filepath.Join(dir, "go.mod"), "-buildvcs=false", "-ldflags=-s", "-o", program)
+	run("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program)
 	run(program, "run", "design.yaml", "--out", out, "--format", "csv")
 
 	// Taken for independent, an AR(1) series has too small a standard error by √((1 + ρ)/(1 − ρ)), if it is long.
