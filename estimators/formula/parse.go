@@ -127,6 +127,16 @@ func closing(tokens []token) int {
 	return -1
 }
 
+// unsupported says what to write instead of functions that are common in R's formulas.
+var unsupported = map[string]string{
+	"offset":     "in a linear model, subtract it from the response",
+	"poly":       "write each power, as in x + I(x^2)",
+	"scale":      "write I((x - mean(x, na.rm = true)) / sd(x, na.rm = true))",
+	"relevel":    "to choose the first level, write a term for each of the others, as in I(k == 1) + I(k == 3)",
+	"cbind":      "a model has one response, and a row for each observation",
+	"as.numeric": "write I(1 * x)",
+}
+
 // variable returns the index of the variable that the tokens spell.
 func (p *parser) variable(tokens []token) (int, error) {
 	v := Variable{Name: deparse(tokens)}
@@ -136,9 +146,13 @@ unwrap:
 		case "I":
 		case "factor", "as.factor":
 			v.Factor = true
-		case "offset":
-			return 0, errorAt(function.from, "offset() is not supported; in a linear model, subtract it from the response")
+			if len(tokens) > 4 && tokens[3].text == "," {
+				return 0, errorAt(function.from, "factor() takes only a variable; %s", unsupported["relevel"])
+			}
 		default:
+			if advice, ok := unsupported[function.text]; ok {
+				return 0, errorAt(function.from, "%s() is not supported; %s", function.text, advice)
+			}
 			break unwrap
 		}
 		if len(tokens) == 3 {
