@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // The measures here compare complete outcomes y with their predictions. The
@@ -51,7 +53,7 @@ type ranked struct{ predicted, asCase, asOther float64 }
 // pairs of a case (y = 1) and a non-case (y = 0), weighted by the product of their
 // weights, the share in which the case's prediction is higher. A tie counts half.
 func (r *Ranking) Concordance(y, predicted, w []float64) float64 {
-	r.rows = resize(r.rows, len(y))
+	r.rows = buffer.Resize(r.rows, len(y))
 	for i, v := range y {
 		r.rows[i] = ranked{predicted[i], weight(w, i) * v, weight(w, i) * (1 - v)}
 	}

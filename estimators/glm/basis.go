@@ -2,21 +2,10 @@ package glm
 
 import (
 	"math"
-	"slices"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// reshape makes m into p slices of length n, with unspecified contents.
-func reshape(m [][]float64, p, n int) [][]float64 {
-	m = resize(m, p)
-	for j := range m {
-		m[j] = resize(m[j], n)
-	}
-	return m
-}
 
 // A basis is Q = X T for an upper triangular T with a unit diagonal, such that
 // Q's columns are orthogonal under the weights.
@@ -37,8 +26,8 @@ type basis struct {
 // that it finds them all.
 func (b *basis) factorise(x [][]float64, w []float64) (full bool) {
 	p, n := len(x), len(w)
-	b.q, b.wq, b.t = reshape(b.q, p, n), reshape(b.wq, p, n), reshape(b.t, p, p)
-	b.squares, b.size, b.inverse, b.tangled = resize(b.squares, p), resize(b.size, p), resize(b.inverse, p), resize(b.tangled, p)
+	b.q, b.wq, b.t = buffer.Reshape(b.q, p, n), buffer.Reshape(b.wq, p, n), buffer.Reshape(b.t, p, p)
+	b.squares, b.size, b.inverse, b.tangled = buffer.Resize(b.squares, p), buffer.Resize(b.size, p), buffer.Resize(b.inverse, p), buffer.Resize(b.tangled, p)
 	clear(b.inverse)
 	clear(b.tangled)
 	full = true
@@ -118,35 +107,5 @@ func combine(dst, c []float64, columns [][]float64) {
 	clear(dst)
 	for j, x := range columns {
 		vec.AddScaled(dst, c[j], x)
-	}
-}
-
-// cholesky replaces the lower triangle of h by L, where h = L L'. It returns the
-// least L[j][j]² / scale[j], which is not positive if h is singular.
-func cholesky(h [][]float64, scale []float64) (least float64) {
-	least = math.Inf(1)
-	for j, row := range h {
-		forward(h[:j], row)
-		pivot := row[j] - vec.Dot(row[:j], row[:j])
-		if !(pivot > 0) {
-			return 0
-		}
-		row[j], least = math.Sqrt(pivot), min(least, pivot/scale[j])
-	}
-	return least
-}
-
-// forward replaces x by L⁻¹ x.
-func forward(l [][]float64, x []float64) {
-	for j, row := range l {
-		x[j] = (x[j] - vec.Dot(row[:j], x[:j])) / row[j]
-	}
-}
-
-// backward replaces x by L'⁻¹ x.
-func backward(l [][]float64, x []float64) {
-	for j, row := range slices.Backward(l) {
-		x[j] /= row[j]
-		vec.AddScaled(x[:j], -x[j], row[:j])
 	}
 }

@@ -1,6 +1,10 @@
 package glm
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/deltasim/deltasim/internal/buffer"
+)
 
 // ErrNoDF reports a survey that leaves a model no degrees of freedom.
 var ErrNoDF = errors.New("the survey has too few clusters for this model: clusters − strata must be at least the number of coefficients")
@@ -23,7 +27,7 @@ func (m *Model) useSurvey(s *Survey, rows []int) error {
 	if df < 1 {
 		return ErrNoDF
 	}
-	m.DF, m.design.estimates = df, reshape(m.design.estimates, len(m.theta), s.PSUs())
+	m.DF, m.design.estimates = df, buffer.Reshape(m.design.estimates, len(m.theta), s.PSUs())
 	return nil
 }
 
@@ -35,7 +39,7 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 		return err
 	}
 	w, p := &m.design, len(m.theta)
-	w.scores, m.row = reshape(w.scores, s.PSUs(), p), resize(m.row, p)
+	w.scores, m.row = buffer.Reshape(w.scores, s.PSUs(), p), buffer.Resize(m.row, p)
 	for _, score := range w.scores {
 		clear(score)
 	}
@@ -46,7 +50,7 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 		}
 	}
 	for psu, score := range w.scores {
-		forward(m.root, score)
+		m.root.Forward(score)
 		combine(m.row, score, m.factor)
 		for j, influence := range m.row {
 			w.estimates[j][psu], score[j] = influence, influence
@@ -68,7 +72,7 @@ func (m *Model) Jackknife(s *Survey, rows []int, centre Centre) error {
 	if w.refit == nil {
 		w.refit = new(Model)
 	}
-	w.replicates, w.weights = reshape(w.replicates, s.PSUs(), len(m.theta)), resize(w.weights, len(d.Y))
+	w.replicates, w.weights = buffer.Reshape(w.replicates, s.PSUs(), len(m.theta)), buffer.Resize(w.weights, len(d.Y))
 	d.Weights = w.weights
 	for r, replicate := range w.replicates {
 		s.reweight(w.weights, r, m.data.Weights, rows)

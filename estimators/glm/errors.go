@@ -3,7 +3,8 @@ package glm
 import (
 	"errors"
 	"fmt"
-	"strings"
+
+	"github.com/deltasim/deltasim/internal/suggest"
 )
 
 // ErrTooFew reports a model with no more rows than coefficients.
@@ -21,9 +22,9 @@ type CollinearityError struct {
 
 func (e *CollinearityError) Error() string {
 	if len(e.Columns) == len(e.Redundant) {
-		return fmt.Sprintf("no coefficient can be estimated for %s: 0 in every row used", list(e.Columns))
+		return fmt.Sprintf("no coefficient can be estimated for %s: 0 in every row used", suggest.List(e.Columns, "and"))
 	}
-	return fmt.Sprintf("%s are collinear; leave out %s", list(e.Columns), list(e.Redundant))
+	return fmt.Sprintf("%s are collinear; leave out %s", suggest.List(e.Columns, "and"), suggest.List(e.Redundant, "and"))
 }
 
 // A SeparationError reports that a logistic model predicts some outcomes
@@ -39,7 +40,7 @@ func (e *SeparationError) Error() string {
 	if e.Complete {
 		kind, rows = "complete", "all"
 	}
-	return fmt.Sprintf("%s separation: %s outcomes are predicted perfectly, so there is no finite estimate for %s", kind, rows, list(e.Columns))
+	return fmt.Sprintf("%s separation: %s outcomes are predicted perfectly, so there is no finite estimate for %s", kind, rows, suggest.List(e.Columns, "and"))
 }
 
 // A ConvergenceError reports a logistic fit that did not settle, although the
@@ -52,7 +53,7 @@ type ConvergenceError struct {
 func (e *ConvergenceError) Error() string {
 	message := fmt.Sprintf("the logistic regression did not converge in %d iterations", e.Iterations)
 	if e.Columns != nil {
-		message += ": the data are all but separated, and say next to nothing about " + list(e.Columns)
+		message += ": the data are all but separated, and say next to nothing about " + suggest.List(e.Columns, "and")
 	}
 	return message
 }
@@ -77,12 +78,4 @@ type LonelyPSUError struct {
 
 func (e *LonelyPSUError) Error() string {
 	return fmt.Sprintf("the stratum of row %d has only one cluster (PSU), so its variance is unknown; merge it with another stratum", e.Row+1)
-}
-
-func list(names []string) string {
-	last := len(names) - 1
-	if last < 1 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

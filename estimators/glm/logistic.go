@@ -3,6 +3,7 @@ package glm
 import (
 	"math"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -29,8 +30,8 @@ type newton struct {
 // deviance settles too, while some log odds grow by 1 or more in every step.
 func (m *Model) maximise(start []float64) error {
 	b, s, n := &m.basis, &m.newton, len(m.data.Y)
-	s.eta, s.change, s.variance, s.scaled = resize(s.eta, n), resize(s.change, n), resize(s.variance, n), resize(s.scaled, n)
-	s.step, s.sign = resize(s.step, len(m.theta)), resize(s.sign, n)
+	s.eta, s.change, s.variance, s.scaled = buffer.Resize(s.eta, n), buffer.Resize(s.change, n), buffer.Resize(s.variance, n), buffer.Resize(s.scaled, n)
+	s.step, s.sign = buffer.Resize(s.step, len(m.theta)), buffer.Resize(s.sign, n)
 	for i, y := range m.data.Y {
 		s.sign[i] = 2*y - 1
 	}
@@ -112,18 +113,23 @@ func (m *Model) rebase() bool {
 }
 
 // direction finds Newton's step. It returns the least pivot of the information,
-// relative to the basis's own sum of squares.
+// relative to the basis's own sum of squares, or 0 if it is singular.
 func (m *Model) direction() (pivot float64) {
 	b, s := &m.basis, &m.newton
 	vec.Dots(s.step, m.residuals, b.wq)
 	for j, wq := range b.wq {
 		vec.Multiply64(s.scaled, wq, s.variance)
-		vec.Dots(m.root[j], s.scaled, b.q[:j+1])
+		vec.Dots(m.root.Row(j), s.scaled, b.q[:j+1])
 	}
-	if pivot = cholesky(m.root, b.squares); pivot > 0 {
-		forward(m.root, s.step)
-		backward(m.root, s.step)
-		combine(s.change, s.step, b.q)
+	if !m.root.Factor(0) {
+		return 0
+	}
+	m.root.Solve(s.step)
+	combine(s.change, s.step, b.q)
+	pivot = math.Inf(1)
+	for j, squares := range b.squares {
+		root := *m.root.At(j, j)
+		pivot = min(pivot, root*root/squares)
 	}
 	return pivot
 }

@@ -9,13 +9,13 @@
 package glm
 
 import (
-	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deltasim/deltasim/estimators/internal/cholesky"
 	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -26,17 +26,6 @@ const (
 	Linear   Family = iota // least squares
 	Logistic               // maximum likelihood, for a response of 0 and 1
 )
-
-// Data are the complete rows that a model is fitted to.
-type Data struct {
-	X     [][]float64 // by column; the intercept, if any, should be the first
-	Names []string    // one for each column, for errors
-	Y     []float64
-
-	// Weights may be nil. The estimate solves Σ w x (y − fitted) = 0, and rows
-	// of weight 0 don't count.
-	Weights []float64
-}
 
 // A Model is a fitted regression. Each Fit overwrites its slices, and its other
 // methods describe the last Fit, which must have succeeded.
@@ -56,10 +45,10 @@ type Model struct {
 	family    Family
 	data      Data // the caller's slices, with ones for nil weights
 	basis     basis
-	theta     []float64   // the coefficients on the basis
-	residuals []float64   // y − fitted
-	root      [][]float64 // L, where L L' is the information about theta if Sigma is 1
-	factor    [][]float64 // the triangle L⁻¹ T', so that (X'WX)⁻¹ = factor' factor
+	theta     []float64         // the coefficients on the basis
+	residuals []float64         // y − fitted
+	root      cholesky.Envelope // L, where L L' is the information about theta if Sigma is 1
+	factor    [][]float64       // the triangle L⁻¹ T', so that (X'WX)⁻¹ = factor' factor
 	ones      []float64
 	row       []float64
 	newton    newton
@@ -73,7 +62,7 @@ func (m *Model) Fit(family Family, d Data) error {
 		return err
 	}
 	p := len(d.X)
-	m.SE, m.row = resize(m.SE, p), resize(m.row, p)
+	m.SE, m.row = buffer.Resize(m.SE, p), buffer.Resize(m.row, p)
 	var squares float64
 	for i, r := range m.residuals {
 		squares += m.data.Weights[i] * r * r
@@ -85,12 +74,12 @@ func (m *Model) Fit(family Family, d Data) error {
 		return ErrPerfectFit
 	}
 	m.Fitted = family.Predict(m.Fitted, m.basis.q, m.theta) // not y − residual, which would break ties
-	m.factor = reshape(m.factor, p, p)
+	m.factor = buffer.Reshape(m.factor, p, p)
 	for j := range p {
 		for k := range p {
 			m.row[k] = m.basis.t[k][j]
 		}
-		forward(m.root, m.row)
+		m.root.Forward(m.row)
 		m.SE[j] = m.Sigma * floats.Norm(m.row, 2)
 		for k := range p {
 			m.factor[k][j] = m.row[k]
@@ -118,7 +107,8 @@ func (m *Model) estimate(family Family, d Data, start []float64) error {
 			Redundant: m.names(func(j int) bool { return b.squares[j] == 0 }),
 		}
 	}
-	m.theta, m.residuals, m.root = resize(m.theta, p), resize(m.residuals, n), reshape(m.root, p, p)
+	m.theta, m.residuals = buffer.Resize(m.theta, p), buffer.Resize(m.residuals, n)
+	m.root.Reset(p, nil)
 	if family == Logistic {
 		if err := m.maximise(start); err != nil {
 			return err
@@ -126,69 +116,13 @@ func (m *Model) estimate(family Family, d Data, start []float64) error {
 	} else {
 		copy(m.residuals, d.Y)
 		b.solve(m.theta, m.residuals)
-		for j, row := range m.root {
-			clear(row)
-			row[j] = math.Sqrt(b.squares[j])
+		for j, squares := range b.squares {
+			*m.root.At(j, j) = math.Sqrt(squares)
 		}
 	}
-	m.Coefficients = resize(m.Coefficients, p)
+	m.Coefficients = buffer.Resize(m.Coefficients, p)
 	combine(m.Coefficients, m.theta, b.t)
 	return nil
-}
-
-// accept checks all of the data but X's values, whose faults show in the basis.
-func (m *Model) accept(family Family, d Data) error {
-	n := len(d.Y)
-	if d.Weights == nil {
-		for len(m.ones) < n {
-			m.ones = append(m.ones, 1)
-		}
-		d.Weights = m.ones[:n]
-	}
-	if len(d.X) == 0 {
-		return errors.New("the model has no coefficients")
-	}
-	for _, x := range d.X {
-		if len(x) != n || len(d.Weights) != n || len(d.Names) != len(d.X) {
-			return fmt.Errorf("each column needs a name, and it and the weights need the response's %d rows", n)
-		}
-	}
-	m.family, m.data, m.ResidualDF = family, d, -len(d.X)
-	for i, y := range d.Y {
-		switch w := d.Weights[i]; {
-		case family == Logistic && y != 0 && y != 1:
-			return &ValueError{"the response", i, y, "0 or 1"}
-		case !finite(y * y):
-			return &ValueError{"the response", i, y, wantFinite}
-		case !validWeight(w):
-			return weightError(i, w)
-		case w > 0:
-			m.ResidualDF++
-		}
-	}
-	if m.ResidualDF < 1 {
-		return ErrTooFew
-	}
-	return nil
-}
-
-const wantFinite = "a number small enough to square"
-
-func finite(v float64) bool      { return math.Abs(v) <= math.MaxFloat64 }
-func validWeight(w float64) bool { return w >= 0 && w <= math.MaxFloat64 }
-
-func weightError(row int, w float64) error {
-	return &ValueError{"the weight", row, w, "a number, 0 or more"}
-}
-
-func largestValue(name string, x []float64) error {
-	row := 0
-	for i, v := range x {
-		if math.IsNaN(v) || math.Abs(v) > math.Abs(x[row]) {
-			row = i
-		}
-	}
-	return &ValueError{name, row, x[row], wantFinite}
 }
 
 func (m *Model) names(chosen func(j int) bool) (names []string) {
@@ -213,7 +147,7 @@ func (m *Model) Predict(dst []float64, x [][]float64) []float64 {
 
 // Predict is [Model.Predict] for given coefficients, one for each column of x.
 func (f Family) Predict(dst []float64, x [][]float64, coefficients []float64) []float64 {
-	dst = resize(dst, len(x[0]))
+	dst = buffer.Resize(dst, len(x[0]))
 	combine(dst, coefficients, x)
 	if f == Logistic {
 		vec.Exp64(dst)
@@ -228,7 +162,7 @@ func (f Family) Predict(dst []float64, x [][]float64, coefficients []float64) []
 // is large enough. W holds the weights, times p (1 − p) in a logistic model. So
 // Sigma √h is the SE of a linear predictor, and W h is R's hatvalues.
 func (m *Model) Leverage(dst []float64, x [][]float64) []float64 {
-	dst, m.row = resize(dst, len(x[0])), resize(m.row, len(x[0]))
+	dst, m.row = buffer.Resize(dst, len(x[0])), buffer.Resize(m.row, len(x[0]))
 	clear(dst)
 	for k, factor := range m.factor {
 		combine(m.row, factor, x[:k+1])

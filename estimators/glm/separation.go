@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A separator decides whether a logistic model's data are separated.
@@ -60,8 +62,8 @@ func (s *separator) check(m *Model) error {
 
 func (s *separator) load(m *Model) {
 	n, p := len(m.data.Y), len(m.theta)
-	s.a, s.margin, s.weights = reshape(s.a, p, n), resize(s.margin, n), append(s.weights[:0], m.data.Weights...)
-	s.total, s.d, s.ones, s.theta = resize(s.total, p), resize(s.d, p), resize(s.ones, p), resize(s.theta, p)
+	s.a, s.margin, s.weights = buffer.Reshape(s.a, p, n), buffer.Resize(s.margin, n), append(s.weights[:0], m.data.Weights...)
+	s.total, s.d, s.ones, s.theta = buffer.Resize(s.total, p), buffer.Resize(s.d, p), buffer.Resize(s.ones, p), buffer.Resize(s.theta, p)
 	for j := range p {
 		s.ones[j] = 1
 		floats.ScaleTo(s.a[j], 1/math.Sqrt(m.basis.squares[j]), m.basis.q[j])
@@ -115,7 +117,7 @@ func (s *separator) activate(row int) bool {
 	s.active, s.lambda = append(s.active, row), append(s.lambda, 0)
 	for {
 		k := len(s.active)
-		s.rows, s.trial = reshape(s.rows, k, len(s.d)), resize(s.trial, k)
+		s.rows, s.trial = buffer.Reshape(s.rows, k, len(s.d)), buffer.Resize(s.trial, k)
 		for r, i := range s.active {
 			for j, a := range s.a {
 				s.rows[r][j] = -a[i]

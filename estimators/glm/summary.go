@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -78,7 +79,7 @@ func (s *Survey) Summarise(y []float64, of Summary) (means.T, error) {
 		return means.T{}, err
 	}
 	df := s.df(y, w, of.Rows)
-	s.shares = resize(s.shares, len(y))
+	s.shares = buffer.Resize(s.shares, len(y))
 	clear(s.shares)
 	clear(s.totals)
 	for i, v := range y {
@@ -110,7 +111,7 @@ func (m *Model) SummarisePredictions(s *Survey, x [][]float64, predicted []float
 			s.shares[i] *= p * (1 - p)
 		}
 	}
-	m.row = resize(m.row, len(x))
+	m.row = buffer.Resize(m.row, len(x))
 	vec.Dots(m.row, s.shares, x)
 	for psu, influence := range m.design.scores {
 		s.totals[psu] += vec.Dot(m.row, influence)
@@ -130,7 +131,7 @@ func (s *Survey) Jackknife(y []float64, of Summary, centre Centre, values func(r
 	if err != nil {
 		return t, err
 	}
-	s.weights, s.replicates = resize(s.weights, len(y)), resize(s.replicates, s.PSUs())
+	s.weights, s.replicates = buffer.Resize(s.weights, len(y)), buffer.Resize(s.replicates, s.PSUs())
 	for r := range s.replicates {
 		if values != nil {
 			y = values(r)

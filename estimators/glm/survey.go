@@ -3,6 +3,8 @@ package glm
 import (
 	"fmt"
 	"math"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A Survey is a sampling design: clusters (PSUs) drawn with replacement within
@@ -35,7 +37,7 @@ func (s *Survey) Set(n int, strata, clusters []float64) error {
 	}
 	clear(s.numbers)
 	clear(s.strata)
-	s.psu, s.stratum, s.size = resize(s.psu, n), s.stratum[:0], s.size[:0]
+	s.psu, s.stratum, s.size = buffer.Resize(s.psu, n), s.stratum[:0], s.size[:0]
 	labels := func(i int) (stratum, cluster float64) {
 		cluster = float64(i)
 		if strata != nil {
@@ -77,7 +79,7 @@ func (s *Survey) Set(n int, strata, clusters []float64) error {
 			return &LonelyPSUError{stratum, i}
 		}
 	}
-	s.totals, s.sum = resize(s.totals, s.PSUs()), resize(s.sum, s.Strata())
+	s.totals, s.sum = buffer.Resize(s.totals, s.PSUs()), buffer.Resize(s.sum, s.Strata())
 	return nil
 }
 
@@ -105,14 +107,6 @@ func (s *Survey) checkDomain(n int, rows []int) error {
 		}
 	}
 	return nil
-}
-
-// weight returns w[i], where nil stands for ones.
-func weight(w []float64, i int) float64 {
-	if w == nil {
-		return 1
-	}
-	return w[i]
 }
 
 // df returns PSUs − strata, counting those with a value of positive weight.

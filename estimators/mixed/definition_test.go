@@ -107,7 +107,7 @@ func nearby(rng *rand.Rand, c *mat.Dense) *mat.Dense {
 func TestFitsMaximiseTheTextbookLikelihood(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	var w Workspace
-	for seed := range uint64(48) {
+	for seed := range uint64(reference.Size(48, 16)) {
 		s := study{
 			people: 15 + rng.IntN(30), visits: 4 + rng.IntN(6), outcomes: 1 + rng.IntN(2), random: 1 + rng.IntN(3),
 			jitter: float64(rng.IntN(2)), missing: 0.15 * float64(rng.IntN(3)), covariates: rng.IntN(2) == 0, effectSD: float64(rng.IntN(3)),

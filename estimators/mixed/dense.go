@@ -1,26 +1,18 @@
 package mixed
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // This file calls LAPACK directly because mat's factorisations allocate, and
 // estimate condition numbers that cost more than these small problems do.
 var routines gonum.Implementation
-
-// zeros returns n zeros in the memory of s.
-func zeros[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
 
 // square makes a the n × n matrix of zeros and returns its entries, row by row.
 func square(a *mat.Dense, n int) []float64 {
@@ -43,12 +35,16 @@ func sandwich(dst, temp, t, a *mat.Dense) {
 	}
 }
 
-// cholesky replaces the lower triangle of a by L, where a = L Lᵀ, and reports
-// whether a is positive definite.
-func cholesky(a []float64, n int) bool { return routines.Dpotf2(blas.Lower, n, a, n) }
-
 // invertTriangle inverts one triangle of a in place.
 func invertTriangle(side blas.Uplo, a []float64, n int) { routines.Dtrti2(side, blas.NonUnit, n, a, n) }
+
+// identity makes a the n × n identity times x.
+func identity(a *mat.Dense, n int, x float64) {
+	entries := square(a, n)
+	for i := range n {
+		entries[i*n+i] = x
+	}
+}
 
 // An eigen is the decomposition of a symmetric matrix.
 type eigen struct {
@@ -61,6 +57,6 @@ func (e *eigen) factorise(a *mat.Dense) bool {
 	n, _ := a.Dims()
 	vectors := square(&e.vectors, n)
 	copy(vectors, a.RawMatrix().Data)
-	e.values, e.work = zeros(e.values, n), zeros(e.work, 3*n)
+	e.values, e.work = buffer.Zeros(e.values, n), buffer.Zeros(e.work, 3*n)
 	return routines.Dsyev(lapack.EVCompute, blas.Lower, n, vectors, n, e.values, e.work, len(e.work))
 }

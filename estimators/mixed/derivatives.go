@@ -3,6 +3,7 @@ package mixed
 import (
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -110,7 +111,7 @@ func (d *derivatives) weigh(xr vec.Matrix, used int, count *vec.Vector, kind cur
 func (d *derivatives) collect(l *likelihood, used int, kind curvature) {
 	n, p := len(l.parameters), l.fixed()
 	size, covariances := used*p, l.covariances()
-	d.gradient, d.d = zeros(d.gradient, n), zeros(d.d, n*size)
+	d.gradient, d.d = buffer.Zeros(d.gradient, n), buffer.Zeros(d.d, n*size)
 	hessian := square(&d.hessian, n)
 	for a, pa := range l.parameters {
 		dim, cross := covariances[pa.of].dim, &d.cross[pa.of]

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -41,7 +42,7 @@ type likelihood struct {
 func (l *likelihood) reset(s shape, visits int) {
 	l.shape, l.visits, l.k = s, visits, s.m*visits
 	l.batches, l.counts, l.added = l.batches[:0], l.counts[:0], 0
-	l.centre = zeros(l.centre, s.fixed())
+	l.centre = buffer.Zeros(l.centre, s.fixed())
 	l.g.dim, l.g.draws = s.random(), 1
 	l.r.dim, l.r.draws = s.m, visits
 	l.parameters = l.parameters[:0]
@@ -159,7 +160,7 @@ func (l *likelihood) evaluate(method Method) bool {
 			factor[i*n+j] = l.cross.At(i, j).Sum()
 		}
 	}
-	if !cholesky(factor, n) {
+	if !routines.Dpotf2(blas.Lower, n, factor, n) {
 		return false
 	}
 	root := factor[p*n+p]

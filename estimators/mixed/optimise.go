@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/estimators/internal/cholesky"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -23,7 +24,8 @@ type optimiser struct {
 	iterations int
 
 	scale, slope, step []float64 // by parameter; slope and step are in units of scale
-	curve, factor      mat.Dense
+	curve              mat.Dense
+	factor             cholesky.Envelope
 	spectrum           eigen
 	origin, best       [2]eigen // G and R where the step starts, and at the lowest minimum
 	local, delta, temp mat.Dense
@@ -113,7 +115,7 @@ func (o *optimiser) variance(of, i int) float64 { return o.origin[of].values[i] 
 func (o *optimiser) prepare(scale func(parameter) float64) {
 	o.note(&o.origin)
 	n := len(o.gradient)
-	o.scale, o.slope = zeros(o.scale, n), zeros(o.slope, n)
+	o.scale, o.slope = buffer.Zeros(o.scale, n), buffer.Zeros(o.slope, n)
 	for a, p := range o.l.parameters {
 		o.scale[a] = scale(p)
 	}
@@ -137,14 +139,16 @@ func (o *optimiser) note(point *[2]eigen) {
 // solve sets step = −curve⁻¹ slope, and reports whether curve is positive definite.
 func (o *optimiser) solve() bool {
 	n := len(o.slope)
-	o.step = zeros(o.step, n)
-	factor := square(&o.factor, n)
-	copy(factor, o.curve.RawMatrix().Data)
-	if !cholesky(factor, n) {
+	o.step = buffer.Zeros(o.step, n)
+	o.factor.Reset(n, nil)
+	for a := range n {
+		copy(o.factor.Row(a), o.curve.RawRowView(a))
+	}
+	if !o.factor.Factor(0) {
 		return false
 	}
 	floats.ScaleTo(o.step, -1, o.slope)
-	routines.Dpotrs(blas.Lower, n, 1, factor, n, o.step, 1)
+	o.factor.Solve(o.step)
 	return true
 }
 

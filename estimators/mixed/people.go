@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // People finds each person's rows in long data. The zero value is ready to
@@ -37,7 +39,7 @@ func (p *People) Group(person []float64) {
 			return cmp.Compare(a.id, b.id)
 		})
 	}
-	p.ID, p.starts, p.rows = p.ID[:0], p.starts[:0], zeros(p.rows, len(p.keys))
+	p.ID, p.starts, p.rows = p.ID[:0], p.starts[:0], buffer.Zeros(p.rows, len(p.keys))
 	for i, key := range p.keys {
 		if i == 0 || key.id != p.keys[i-1].id {
 			p.ID, p.starts = append(p.ID, key.id), append(p.starts, i)

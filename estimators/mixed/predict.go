@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -44,7 +45,7 @@ func (w *Workspace) Predict() *Effects {
 	}
 	l, p, e := &w.likelihood, &w.predictor, &w.predictor.effects
 	n, people := l.random(), len(w.people.ID)
-	*e = Effects{w.people.ID, n, zeros(e.u, people*n), zeros(e.cov, people*n*n)}
+	*e = Effects{w.people.ID, n, buffer.Zeros(e.u, people*n), buffer.Zeros(e.cov, people*n*n)}
 
 	// G Zᵀ in the data's units is randomUnits U diag(λ) times the loading UᵀZᵀ.
 	p.toEffects.Reset()

@@ -3,6 +3,8 @@ package mixed
 import (
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // Rotating rows that have independent errors of equal variance leaves the
@@ -50,7 +52,7 @@ func (r *reduced) reduce(t *table) {
 	r.shape, r.mostVisits = t.shape, 0
 	r.all = record{r.all.seen[:0], r.all.z[:0], r.all.xy[:0]}
 	r.starts = append(r.starts[:0], 0)
-	r.row = zeros(r.row, r.q+r.p+r.m)
+	r.row = buffer.Zeros(r.row, r.q+r.p+r.m)
 	for k := range kinds {
 		r.pools[k].reset(r.p+r.m, r.p+r.m)
 	}
@@ -109,7 +111,7 @@ func (r *reduced) findPatterns() {
 		r.latest = map[uint64]int{}
 	}
 	clear(r.latest)
-	r.first, r.next = r.first[:0], zeros(r.next, len(r.starts)-1)
+	r.first, r.next = r.first[:0], buffer.Zeros(r.next, len(r.starts)-1)
 	for i := range r.next {
 		person := r.person(i)
 		if len(person.seen) == 0 {
@@ -162,63 +164,4 @@ func (r *reduced) residualVariances() []float64 {
 		r.residual[o] = squares / float64(df)
 	}
 	return r.residual[:r.m]
-}
-
-// A triangle is the upper triangular factor of the rows absorbed so far. Only
-// its leading columns have pivots, and a row is filled when its pivot is needed.
-type triangle struct {
-	width, count int
-	filled       []bool
-	entries      []float64
-}
-
-// negligible is the size of rounding error, with room to spare, in standard units.
-const negligible = 1e-12
-
-func (t *triangle) reset(pivots, width int) {
-	t.width, t.count = width, 0
-	t.filled = zeros(t.filled, pivots)
-	t.entries = slices.Grow(t.entries[:0], pivots*width)[:pivots*width]
-}
-
-func (t *triangle) row(j int) []float64 { return t.entries[j*t.width:][:t.width] }
-
-// absorb takes x in by Givens rotations, and reports whether it filled a new
-// row. If not, x is left holding its remainder beyond the pivots.
-func (t *triangle) absorb(x []float64) bool {
-	t.count++
-	for j, filled := range t.filled {
-		if math.Abs(x[j]) <= negligible {
-			continue
-		}
-		row := t.row(j)
-		if !filled {
-			clear(row[:j])
-			copy(row[j:], x[j:])
-			t.filled[j] = true
-			return true
-		}
-		scale := 1 / math.Sqrt(row[j]*row[j]+x[j]*x[j])
-		cos, sin := row[j]*scale, x[j]*scale
-		row, rest := row[j:], x[j:len(row)]
-		for i, v := range rest {
-			row[i], rest[i] = cos*row[i]+sin*v, cos*v-sin*row[i]
-		}
-	}
-	return false
-}
-
-// addTo adds the filled rows to l as people with the given visits. The first
-// carries the count of all those absorbed.
-func (t *triangle) addTo(l *likelihood, seen []uint8, z []float64) {
-	count := t.count
-	for j, filled := range t.filled {
-		if filled {
-			l.add(record{seen, z, t.row(j)}, count)
-			count = 0
-		}
-	}
-	if count > 0 {
-		l.add(record{seen, z, nil}, count)
-	}
 }

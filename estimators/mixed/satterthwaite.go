@@ -3,6 +3,7 @@ package mixed
 import (
 	"math"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -25,8 +26,8 @@ func (w *Workspace) Satterthwaite() []float64 {
 	// With A = L Lᵀ, a coefficient cᵀβ* has v = |L⁻¹c|², and its derivative
 	// along a parameter is (L⁻¹c)ᵀ Da (L⁻¹c). Only REML's derivatives hold Da.
 	o.compute(l, REML, observed)
-	s.df, s.slopes = zeros(s.df, p), zeros(s.slopes, p*n)
-	s.white = zeros(s.white, p)
+	s.df, s.slopes = buffer.Zeros(s.df, p), buffer.Zeros(s.slopes, p*n)
+	s.white = buffer.Zeros(s.white, p)
 	for j := range p {
 		for i := range p {
 			s.white[i] = vec.Dot(l.solution.RawRowView(i)[:i+1], w.table.fixedUnits.RawRowView(j))

@@ -3,7 +3,8 @@ package mixed
 import (
 	"fmt"
 	"math"
-	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // Spline returns the columns of a linear spline in time, reusing those of dst:
@@ -16,10 +17,7 @@ func Spline(dst [][]float64, time, knots []float64) ([][]float64, error) {
 			return dst, fmt.Errorf("%w: knot %d is %g; knots must be finite and increasing", ErrInput, j+1, knot)
 		}
 	}
-	dst = slices.Grow(dst[:0], len(knots)+2)[:len(knots)+2]
-	for j := range dst {
-		dst[j] = zeros(dst[j], len(time))
-	}
+	dst = buffer.Reshape(dst, len(knots)+2, len(time))
 	for i := range time {
 		dst[0][i] = 1
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -48,7 +49,7 @@ func (t *table) standardise(d Data, people *People) error {
 		return fmt.Errorf("%w: it needs at least 2 people with a score, and has %d", ErrUnidentified, t.people)
 	}
 	n := len(t.rows)
-	t.columns = zeros(t.columns, (t.q+t.p+t.m)*n)
+	t.columns = buffer.Zeros(t.columns, (t.q+t.p+t.m)*n)
 	z, x, y := t.columns[:t.q*n], t.columns[t.q*n:][:t.p*n], t.columns[(t.q+t.p)*n:]
 	t.gather(z, d.Z)
 	t.gather(x, d.X)
@@ -95,7 +96,7 @@ func (t *table) selectRows(d Data, people *People) {
 			t.people++
 		}
 	}
-	t.seen, t.scores = zeros(t.seen, len(t.rows)), [2]int{}
+	t.seen, t.scores = buffer.Zeros(t.seen, len(t.rows)), [2]int{}
 	for i, row := range t.rows {
 		t.seen[i] = present(d.Y, row)
 		t.scores[0] += int(t.seen[i] & 1)
@@ -182,7 +183,7 @@ func (t *table) changeBasis(units *mat.Dense, columns []float64, k int) int {
 // Gram–Schmidt, unlike Householder's method, keeps equal rows equal to the bit.
 func (t *table) orthogonalise(columns []float64, k, count int, lastTolerance float64) int {
 	n, root := len(t.rows), math.Sqrt(float64(count))
-	t.factor = zeros(t.factor, k*k)
+	t.factor = buffer.Zeros(t.factor, k*k)
 	for j := range k {
 		column := columns[j*n:][:n]
 		whole := length(column)

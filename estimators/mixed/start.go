@@ -43,10 +43,7 @@ func (o *optimiser) restart() {
 	keep()
 	for _, variances := range [...][2]float64{{0.01, 1}, {0.1, o.unit}, {3, o.unit / 30}} {
 		for c, cov := range l.covariances() {
-			diagonal := square(&cov.matrix, cov.dim)
-			for i := range cov.dim {
-				diagonal[i*cov.dim+i] = variances[c]
-			}
+			identity(&cov.matrix, cov.dim, variances[c])
 		}
 		if l.g.update(0) && l.r.update(0) && l.evaluate(o.method) && o.descend() == nil {
 			keep()
@@ -62,7 +59,7 @@ func (o *optimiser) restart() {
 // the variances are identified, since its rank is the same everywhere.
 func (o *optimiser) start(residual []float64, people int) error {
 	l := o.l
-	square(&l.g.matrix, l.g.dim)
+	identity(&l.g.matrix, l.g.dim, 1/float64(l.q))
 	square(&l.r.matrix, l.r.dim)
 	o.unit = 1
 	for i, variance := range residual {
@@ -74,9 +71,6 @@ func (o *optimiser) start(residual []float64, people int) error {
 		o.unit = min(o.unit, variance)
 		l.r.matrix.Set(i, i, variance)
 	}
-	for i := range l.g.dim {
-		l.g.matrix.Set(i, i, 1/float64(l.q))
-	}
 	if !l.g.update(0) || !l.r.update(0) || !l.evaluate(REML) {
 		return errExactFit
 	}
@@ -87,7 +81,7 @@ func (o *optimiser) start(residual []float64, people int) error {
 		return errVariances
 	}
 	for a := range l.parameters {
-		if pivot := o.factor.At(a, a); pivot*pivot < 1e-12*float64(people) {
+		if pivot := *o.factor.At(a, a); pivot*pivot < 1e-12*float64(people) {
 			return errVariances
 		}
 	}

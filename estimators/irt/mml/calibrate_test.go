@@ -105,7 +105,7 @@ func TestLongAndSteepTestsStayAccurate(t *testing.T) {
 		wide[j].Thresholds = w.normal(20, standard)
 		slices.Sort(wide[j].Thresholds)
 	}
-	long := w.bank(1400, irt.TwoPL)
+	long := w.bank(reference.Size(1400, 200), irt.TwoPL)
 	for j := range long {
 		long[j].Thresholds[0] /= 2
 	}
@@ -198,7 +198,7 @@ func TestReversedItemsGetNegativeSlopes(t *testing.T) {
 
 func TestResultsIgnoreEarlierFits(t *testing.T) {
 	var used Fitter
-	for seed := range 12 {
+	for seed := range reference.Size(12, 3) {
 		w := newWorld(seed)
 		bank := w.bank(5+w.IntN(15), allModels[seed%7:]...)
 		theta := w.normal(100+w.IntN(300), standard)

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // An objective is a function to maximise.
@@ -37,7 +39,7 @@ type secant struct {
 // reset prepares for n variables. The caller sets x, then calls refresh.
 func (c *climber) reset(n int) {
 	for _, v := range []*[]float64{&c.x, &c.gradient, &c.direction, &c.trial, &c.trialGradient} {
-		*v = zeros(*v, n)
+		*v = buffer.Zeros(*v, n)
 	}
 	c.forget()
 }
@@ -102,8 +104,8 @@ func (c *climber) remember(length float64) {
 	}
 	c.length = 1
 	h := &c.history[c.steps%memory]
-	h.step = floats.SubTo(zeros(h.step, len(c.x)), c.trial, c.x)
-	h.fall = floats.SubTo(zeros(h.fall, len(c.x)), c.gradient, c.trialGradient)
+	h.step = floats.SubTo(buffer.Zeros(h.step, len(c.x)), c.trial, c.x)
+	h.fall = floats.SubTo(buffer.Zeros(h.fall, len(c.x)), c.gradient, c.trialGradient)
 	h.curvature = curvature
 	c.steps++
 }

@@ -3,6 +3,7 @@ package mml
 import (
 	"math"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -25,15 +26,18 @@ const maxNodes = 2048
 
 // set lays nodes over ±reach, at most step apart if maxNodes allows.
 func (g *grid) set(step, reach float64) {
-	n := vec.Width * int(math.Ceil(min(2*reach/step, maxNodes)/vec.Width))
+	n := wholeBlocks(int(math.Ceil(min(2*reach/step, maxNodes))))
 	g.step, g.reach = 2*reach/float64(n), reach
-	g.z, g.weights, g.ones = zeros(g.z, n), zeros(g.weights, n), zeros(g.ones, n)
+	g.z, g.weights, g.ones = buffer.Zeros(g.z, n), buffer.Zeros(g.weights, n), buffer.Zeros(g.ones, n)
 	for q := range n {
 		g.z[q] = (float64(q)+0.5)*g.step - reach
 		g.weights[q] = g.step * math.Exp(-g.z[q]*g.z[q]/2) / math.Sqrt(2*math.Pi)
 		g.ones[q] = 1
 	}
 }
+
+// wholeBlocks rounds a number of nodes up to what the kernels take.
+func wholeBlocks(n int) int { return (n + vec.Width - 1) / vec.Width * vec.Width }
 
 // cover returns the whole blocks of nodes that cover lo ≤ z ≤ hi.
 func (g *grid) cover(lo, hi float64) span {
@@ -50,7 +54,7 @@ func (g *grid) correlate(rho float64) {
 	n, unit := len(g.z), 2/square(g.step)
 	g.sum.set(n, (1+rho)*unit)
 	g.difference.set(n, (1-rho)*unit)
-	g.pair, g.pairSlope = zeros(g.pair, n*n), zeros(g.pairSlope, n*n)
+	g.pair, g.pairSlope = buffer.Zeros(g.pair, n*n), buffer.Zeros(g.pairSlope, n*n)
 	for p := range n {
 		for q := range p + 1 {
 			s, d := max(p+q-(n-1), n-1-p-q), p-q
@@ -89,7 +93,7 @@ func (l *lattice) set(n int, variance float64) {
 			lambda += math.Log(second/variance) * second / spread
 		}
 	}
-	l.mass, l.score = zeros(l.mass, n), zeros(l.score, n)
+	l.mass, l.score = buffer.Zeros(l.mass, n), buffer.Zeros(l.score, n)
 	for k := range n {
 		k2 := float64(k * k)
 		if lambda*k2 > 300 {

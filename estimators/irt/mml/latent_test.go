@@ -120,6 +120,9 @@ func TestHistogramConverges(t *testing.T) {
 
 func TestJointAtAnyCorrelation(t *testing.T) {
 	for i, rho := range []float64{-1, -0.5, 0, 0.9, 0.98, 0.995, 1, 1} {
+		if testing.Short() && i%3 != 0 {
+			continue
+		}
 		w := newWorld(i)
 		bank := w.bank(8, irt.Graded, irt.TwoPL)
 		theta := w.normal(250, standard)
@@ -162,7 +165,7 @@ func TestFreeItemsAreTwoCalibrations(t *testing.T) {
 
 // Over many samples, errors divided by their standard errors should be N(0, 1).
 func TestPracticeEffectInEveryModel(t *testing.T) {
-	const samples = 8
+	samples := reference.Size(8, 2)
 	var all []float64
 	for i, model := range allModels {
 		var shifts, means []float64
@@ -188,8 +191,8 @@ func TestPracticeEffectInEveryModel(t *testing.T) {
 			shifts, means = append(shifts, (shift.Estimate+0.6)/shift.SE), append(means, (mean.Estimate+0.3)/mean.SE)
 			reference.Near(t, "the banks' difference", fit.PostBank[2].Thresholds[0]-fit.Bank[2].Thresholds[0], shift.Estimate, 1e-9)
 		}
-		reference.Near(t, string(model)+" shift", stat.Mean(shifts, nil), 0, 3.5/math.Sqrt(samples))
-		reference.Near(t, string(model)+" mean", stat.Mean(means, nil), 0, 3.5/math.Sqrt(samples))
+		reference.Near(t, string(model)+" shift", stat.Mean(shifts, nil), 0, 3.5/math.Sqrt(float64(samples)))
+		reference.Near(t, string(model)+" mean", stat.Mean(means, nil), 0, 3.5/math.Sqrt(float64(samples)))
 		all = slices.Concat(all, shifts, means)
 	}
 	reference.Near(t, "SD of the standardised errors", stat.StdDev(all, nil), 1, 3/math.Sqrt(2*float64(len(all))))

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A likelihood is the marginal likelihood of a model for a sample, as a function
@@ -45,10 +46,10 @@ func (l *likelihood) regrid(step, reach float64) {
 	}
 	n := len(l.grid.z)
 	for _, table := range []*[]float64{&l.probability, &l.expected, &l.helper} {
-		*table = zeros(*table, n*l.sample.height())
+		*table = buffer.Zeros(*table, n*l.sample.height())
 	}
 	for _, v := range []*[]float64{&l.posterior[pre], &l.posterior[post], &l.partner[pre], &l.partner[post], &l.people, &l.scratch} {
-		*v = zeros(*v, n)
+		*v = buffer.Zeros(*v, n)
 	}
 }
 
@@ -77,7 +78,7 @@ func (l *likelihood) evaluate(x, gradient []float64) float64 {
 		c := l.curves(j)
 		c.people(l.people)
 		l.edgeMass = max(l.edgeMass, l.people[0]+l.people[len(l.people)-1])
-		l.local = zeros(l.local, c.Categories+1)
+		l.local = buffer.Zeros(l.local, c.Categories+1)
 		c.score(l.local, l.people, l.scratch)
 		l.terms = c.terms(l.terms[:0], m.traits[c.occasion])
 		for _, t := range l.terms {

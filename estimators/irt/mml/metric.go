@@ -4,6 +4,9 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/estimators/internal/cholesky"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A metric approximates the inverse of the observed information, as a step of
@@ -12,7 +15,8 @@ import (
 // which is what makes plain EM crawl on a long test. So the metric is the
 // inverse of that information, plus the sampling variance of those two.
 type metric struct {
-	complete envelope
+	complete cholesky.Envelope
+	first    []int // by slot: the first that shares a column with it
 
 	// By occasion, the change in the parameters that does what one standard
 	// error in the mean of z does, and one in its SD.
@@ -23,29 +27,32 @@ type metric struct {
 	wantStep  float64 // the widest step of a grid that is accurate here
 }
 
+// leastPivot keeps a preconditioner finite where the information is singular.
+const leastPivot = 1e-9
+
 // measure sets the metric from the last evaluation, whose gradient is given.
 func (l *likelihood) measure(gradient []float64) {
 	m, e := &l.model, &l.metric.complete
 	l.shapeInformation()
-	l.metric.test, l.metric.one = zeros(l.metric.test, len(l.grid.z)), zeros(l.metric.one, len(l.grid.z))
+	l.metric.test, l.metric.one = buffer.Zeros(l.metric.test, len(l.grid.z)), buffer.Zeros(l.metric.one, len(l.grid.z))
 	var peak [2]float64 // of each occasion's test information
 	steepest := 0.0
 	for j := range m.columns {
 		c, size := l.curves(j), m.columns[j].Categories+1
 		c.people(l.people)
-		l.metric.matrix = zeros(l.metric.matrix, size*size)
+		l.metric.matrix = buffer.Zeros(l.metric.matrix, size*size)
 		c.information(l.metric.matrix, l.metric.one, l.people, l.scratch)
 		l.terms = c.terms(l.terms[:0], m.traits[c.occasion])
 		for _, s := range l.terms {
 			for _, t := range l.terms {
 				if t.slot <= s.slot {
-					*e.at(s.slot, t.slot) += s.derivative * t.derivative * l.metric.matrix[s.coordinate*size+t.coordinate]
+					*e.At(s.slot, t.slot) += s.derivative * t.derivative * l.metric.matrix[s.coordinate*size+t.coordinate]
 				}
 			}
 		}
 		if g := c.guessing; g.slot != fixed && g.value != 0 {
 			// The curvature of sin² is all the information left at c = 0.
-			*e.at(g.slot, g.slot) += math.Abs(2 * gradient[g.slot] / math.Tan(2*g.value))
+			*e.At(g.slot, g.slot) += math.Abs(2 * gradient[g.slot] / math.Tan(2*g.value))
 		}
 
 		alpha := c.slope.value * m.traits[c.occasion].sd.value
@@ -58,13 +65,13 @@ func (l *likelihood) measure(gradient []float64) {
 	}
 	for _, p := range m.priors {
 		_, derivative := p.deviate()
-		*e.at(p.of.slot, p.of.slot) += derivative * derivative
+		*e.At(p.of.slot, p.of.slot) += derivative * derivative
 	}
 	if m.angle != nil {
 		sin, cos := math.Sincos(m.angle.value)
-		*e.at(m.angle.slot, m.angle.slot) = cos*cos*l.byRho.squares + math.Abs(sin*l.byRho.sum)
+		*e.At(m.angle.slot, m.angle.slot) = cos*cos*l.byRho.squares + math.Abs(sin*l.byRho.sum)
 	}
-	e.factor()
+	e.Factor(leastPivot)
 	l.setMoves()
 	l.metric.wantStep = m.step(peak, steepest)
 }
@@ -88,22 +95,23 @@ func (m *model) step(peak [2]float64, steepest float64) float64 {
 
 // shapeInformation makes room for each pair of parameters that share a column.
 func (l *likelihood) shapeInformation() {
-	m, e := &l.model, &l.metric.complete
-	e.first = zeros(e.first, len(m.free))
-	for slot := range e.first {
-		e.first[slot] = slot
+	m := &l.model
+	first := buffer.Resize(l.metric.first, len(m.free))
+	for slot := range first {
+		first[slot] = slot
 	}
 	for j := range m.columns {
 		l.terms = m.columns[j].terms(l.terms[:0], m.traits[m.columns[j].occasion])
-		first := len(m.free)
+		lowest := len(m.free)
 		for _, t := range l.terms {
-			first = min(first, t.slot)
+			lowest = min(lowest, t.slot)
 		}
 		for _, t := range l.terms {
-			e.first[t.slot] = min(e.first[t.slot], first)
+			first[t.slot] = min(first[t.slot], lowest)
 		}
 	}
-	e.allocate()
+	l.metric.first = first
+	l.metric.complete.Reset(len(first), first)
 }
 
 // setMoves finds how the parameters would absorb a change in z's mean or SD.
@@ -113,7 +121,7 @@ func (l *likelihood) setMoves() {
 	m := &l.model
 	for o, t := range m.traits {
 		for k := range l.metric.moves[o] {
-			l.metric.moves[o][k] = zeros(l.metric.moves[o][k], len(m.free))
+			l.metric.moves[o][k] = buffer.Zeros(l.metric.moves[o][k], len(m.free))
 		}
 		if o == post && t == m.traits[pre] {
 			return
@@ -163,7 +171,7 @@ func (l *likelihood) precondition(v []float64) {
 		rho := math.Sin(l.model.angle.value)
 		correlation = [2]float64{rho, rho * rho}
 	}
-	l.metric.complete.solve(v)
+	l.metric.complete.Solve(v)
 	for o := range l.model.traits {
 		for k, move := range l.metric.moves[o] {
 			floats.AddScaled(v, along[o][k]+correlation[k]*along[1-o][k], move)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A parameter is one number of a model. To hold two things equal, the model
@@ -87,7 +88,7 @@ type scale []*parameter
 
 // build lays out the parameters of a model for a sample, and starts them.
 func (m *model) build(spec TwoOccasions, opt Options, s *sample) error {
-	*m = model{known: spec.Known, options: opt, zero: constant(0), columns: zeros(m.columns, s.occasions*len(s.items))}
+	*m = model{known: spec.Known, options: opt, zero: constant(0), columns: buffer.Zeros(m.columns, s.occasions*len(s.items))}
 	m.addTraits(spec, s)
 	m.addScales(s)
 	for j := range s.items {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // The occasions, as indices. A single sample is pre.
@@ -139,7 +140,7 @@ func (s *sample) add(responses [2]irt.Responses, people int) {
 }
 
 func (s *sample) count() {
-	s.chosen = zeros(s.chosen, s.height())
+	s.chosen = buffer.Zeros(s.chosen, s.height())
 	s.people, s.pairs = [2]float64{}, 0
 	for i := range s.patterns {
 		p := &s.patterns[i]
@@ -218,11 +219,4 @@ func (s *sample) checkVaries(item int, occasions span) error {
 		what = fmt.Sprintf("everyone answered %d", k)
 	}
 	return &Failure{ConstantItem, s.items[item].Name, what + s.during(occasions) + ", so it can't be estimated: leave it out, or use more people"}
-}
-
-// zeros returns n zeros, in the memory of v if that is large enough.
-func zeros[T any](v []T, n int) []T {
-	v = slices.Grow(v[:0], n)[:n]
-	clear(v)
-	return v
 }

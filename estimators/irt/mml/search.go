@@ -66,17 +66,12 @@ func residuals(batch *irt.Batch, bank irt.Bank, latent Normal, r irt.Responses) 
 	batch.SetItems(bank)
 	batch.Score(scores[:], r, []irt.Scorer{{Estimator: irt.EAP, Prior: distuv.Normal{Mu: latent.Mean, Sigma: max(latent.SD, 0.01)}}})
 	out := make([][]float64, len(bank))
-	var p []float64
 	for j := range bank {
 		out[j] = make([]float64, len(r[j]))
 		for i, answer := range r[j] {
-			if out[j][i] = float64(answer); answer == irt.Missing {
-				out[j][i] = math.NaN()
-				continue
-			}
-			p = bank[j].Probabilities(p, scores[0].Theta[i])
-			for k := range p {
-				out[j][i] -= float64(k) * p[k]
+			out[j][i] = math.NaN()
+			if answer != irt.Missing {
+				out[j][i] = float64(answer) - bank[j:j+1].ExpectedScore(scores[0].Theta[i])
 			}
 		}
 	}

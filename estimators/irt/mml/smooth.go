@@ -14,17 +14,12 @@ func Smooth(fitted irt.Histogram, people int) irt.Histogram {
 	h := 1.06 * math.Pow(float64(max(people, 2)), -0.2)
 	mean, width, shrink := fitted.Mean(), h*fitted.StdDev(), math.Sqrt(1-h*h)
 	smooth := irt.Histogram{Nodes: fitted.Nodes, Weights: make([]float64, len(fitted.Nodes))}
-	total := 0.0
 	for p, weight := range fitted.Weights {
 		centre := mean + shrink*(fitted.Nodes[p]-mean)
 		for q, node := range smooth.Nodes {
-			share := weight * math.Exp(-square((node-centre)/width)/2)
-			smooth.Weights[q] += share
-			total += share
+			smooth.Weights[q] += weight * math.Exp(-square((node-centre)/width)/2)
 		}
 	}
-	for q := range smooth.Weights {
-		smooth.Weights[q] /= total
-	}
+	normalise(smooth.Weights)
 	return smooth
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/reference"
 )
 
 var samples = flag.Int("samples", 10, "small samples for each row of TestSmallSamples")
@@ -35,7 +36,7 @@ func TestSmallSamples(t *testing.T) {
 		var f Fitter
 		outcomes, worst := map[string]int{}, 0.0
 		var iterations []int
-		for seed := range *samples {
+		for seed := range reference.Size(*samples, 2) {
 			w := newWorld(seed)
 			people, bank := int(100*math.Pow(10, w.Float64())), w.bank(int(5*math.Pow(10.2, w.Float64())), c.truth)
 			theta := w.skewed(people)

@@ -1,0 +1,81 @@
+package glm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Data are the complete rows that a model is fitted to.
+type Data struct {
+	X     [][]float64 // by column; the intercept, if any, should be the first
+	Names []string    // one for each column, for errors
+	Y     []float64
+
+	// Weights may be nil. The estimate solves Σ w x (y − fitted) = 0, and rows
+	// of weight 0 don't count.
+	Weights []float64
+}
+
+// accept checks all of the data but X's values, whose faults show in the basis.
+func (m *Model) accept(family Family, d Data) error {
+	n := len(d.Y)
+	if d.Weights == nil {
+		for len(m.ones) < n {
+			m.ones = append(m.ones, 1)
+		}
+		d.Weights = m.ones[:n]
+	}
+	if len(d.X) == 0 {
+		return errors.New("the model has no coefficients")
+	}
+	for _, x := range d.X {
+		if len(x) != n || len(d.Weights) != n || len(d.Names) != len(d.X) {
+			return fmt.Errorf("each column needs a name, and it and the weights need the response's %d rows", n)
+		}
+	}
+	m.family, m.data, m.ResidualDF = family, d, -len(d.X)
+	for i, y := range d.Y {
+		switch w := d.Weights[i]; {
+		case family == Logistic && y != 0 && y != 1:
+			return &ValueError{"the response", i, y, "0 or 1"}
+		case !finite(y * y):
+			return &ValueError{"the response", i, y, wantFinite}
+		case !validWeight(w):
+			return weightError(i, w)
+		case w > 0:
+			m.ResidualDF++
+		}
+	}
+	if m.ResidualDF < 1 {
+		return ErrTooFew
+	}
+	return nil
+}
+
+const wantFinite = "a number small enough to square"
+
+func finite(v float64) bool      { return math.Abs(v) <= math.MaxFloat64 }
+func validWeight(w float64) bool { return w >= 0 && w <= math.MaxFloat64 }
+
+func weightError(row int, w float64) error {
+	return &ValueError{"the weight", row, w, "a number, 0 or more"}
+}
+
+func largestValue(name string, x []float64) error {
+	row := 0
+	for i, v := range x {
+		if math.IsNaN(v) || math.Abs(v) > math.Abs(x[row]) {
+			row = i
+		}
+	}
+	return &ValueError{name, row, x[row], wantFinite}
+}
+
+// weight returns w[i], where nil stands for ones.
+func weight(w []float64, i int) float64 {
+	if w == nil {
+		return 1
+	}
+	return w[i]
+}

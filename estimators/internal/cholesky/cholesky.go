@@ -1,0 +1,81 @@
+// Package cholesky solves small or sparse symmetric systems in place, with none
+// of the allocations and condition estimates of a general library.
+package cholesky
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// An Envelope is a symmetric matrix that stores each row from its first nonzero
+// to the diagonal. Its Cholesky factor fits in the same place, so small blocks
+// and a few full rows cost time in proportion to the blocks.
+type Envelope struct {
+	rows  [][]float64
+	cells []float64
+}
+
+// Reset makes e the n × n matrix of zeros, reusing its memory. Row i is stored
+// from column first[i], or whole if first is nil.
+func (e *Envelope) Reset(n int, first []int) {
+	size := n * (n + 1) / 2
+	for _, skipped := range first {
+		size -= skipped
+	}
+	e.rows, e.cells = buffer.Resize(e.rows, n), buffer.Zeros(e.cells, size)
+	rest := e.cells
+	for i := range e.rows {
+		length := i + 1
+		if first != nil {
+			length -= first[i]
+		}
+		e.rows[i], rest = rest[:length], rest[length:]
+	}
+}
+
+// Row returns the stored part of row i, which ends at the diagonal.
+func (e *Envelope) Row(i int) []float64 { return e.rows[i] }
+
+// At returns the cell in row i and column j ≤ i.
+func (e *Envelope) At(i, j int) *float64 { return &e.rows[i][len(e.rows[i])-1-(i-j)] }
+
+// Factor replaces the matrix A by L, where A = L Lᵀ with each squared pivot raised
+// to at least floor × (1 + Aᵢᵢ). It stops and reports false at a pivot that is
+// still not positive.
+func (e *Envelope) Factor(floor float64) bool {
+	for i, row := range e.rows {
+		last := len(row) - 1
+		forward(e.rows[i-last:i], row)
+		pivot := max(row[last]-vec.Dot(row[:last], row), floor*(1+row[last]))
+		if row[last] = math.Sqrt(pivot); !(pivot > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// Forward replaces x by L⁻¹ x.
+func (e *Envelope) Forward(x []float64) { forward(e.rows, x) }
+
+// forward solves with consecutive rows of L, for an x that starts at the first
+// of them and is zero before it.
+func forward(rows [][]float64, x []float64) {
+	for j, row := range rows {
+		last := len(row) - 1
+		shared := min(j, last)
+		x[j] = (x[j] - vec.Dot(row[last-shared:last], x[j-shared:])) / row[last]
+	}
+}
+
+// Solve replaces x by (L Lᵀ)⁻¹ x.
+func (e *Envelope) Solve(x []float64) {
+	e.Forward(x)
+	for j, row := range slices.Backward(e.rows) {
+		last := len(row) - 1
+		x[j] /= row[last]
+		vec.AddScaled(x[j-last:j], -x[j], row)
+	}
+}
