@@ -72,6 +72,9 @@ type Binding struct {
 	// Detailed asks for the columns that are only for readers; see data.Estimates.
 	Detailed bool
 
+	// PValues asks for Estimates.P.
+	PValues bool
+
 	needs     map[any]any
 	scratches int
 }

@@ -109,6 +109,11 @@ type Estimates struct {
 	// error must give it, for size-adjusted power.
 	Statistic []float64
 
+	// P holds p-values, once SetP has been called. A test whose reference
+	// distribution differs between data sets, as Welch's does, must give them
+	// if its binding asks, for size-adjusted power.
+	P []float64
+
 	// The rest is for readers of a single data set, not for measures.
 	IDs     []string // names of the units, where they are not the data set's rows
 	Details Table    // further columns, such as the two scores behind a change
@@ -118,6 +123,9 @@ type Estimates struct {
 func (e *Estimates) SetIntervals() {
 	e.Lower, e.Upper = Resize(e.Lower, e.Units), Resize(e.Upper, e.Units)
 }
+
+// SetP makes room for p-values.
+func (e *Estimates) SetP() { e.P = Resize(e.P, e.Units) }
 
 // Interval returns unit i's confidence limits, or NaN where it has none.
 func (e *Estimates) Interval(i int) (lower, upper float64) {
@@ -182,6 +190,7 @@ func (r *Result) Add(estimand *Estimand, units int) *Estimates {
 	e.SE = Resize(e.SE, length(HasSE))
 	e.Decision = Resize(e.Decision, length(HasDecision))
 	e.Lower, e.Upper, e.Statistic, e.IDs, e.Details = e.Lower[:0], e.Upper[:0], e.Statistic[:0], nil, nil
+	e.P = e.P[:0]
 	return e
 }
 

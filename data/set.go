@@ -22,6 +22,10 @@ type Set struct {
 	// happen, with its probability.
 	Weights []float64
 
+	// Schema describes this data set, where the generator has none for them
+	// all. Alike data sets share it. If it is nil, the table describes itself.
+	Schema *Schema
+
 	// IDs names the rows of a real file. It is nil in a simulation.
 	IDs []string
 
@@ -43,7 +47,14 @@ type Schema struct {
 	Exact      bool   // whether Set.Weights makes the rows a distribution of sum scores
 	Samples    bool   // whether Set.Sample gives further people
 	Truths     []string
-	Stated     bool // the user named the Truths, under the setting truth, so each must be used
+
+	// Stated holds the Truths that the user named, under the setting truth.
+	// Something must use each.
+	Stated []string
+
+	// PerPerson gives, for a column of a long table, the true value that holds
+	// it once for each person.
+	PerPerson map[string]string
 
 	// Warnings is what check and run should say once, before any data set.
 	Warnings []string

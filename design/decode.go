@@ -150,7 +150,11 @@ func (dec *decoder) value(v reflect.Value, n *node, f *Field) Identity {
 		before := len(dec.mistakes)
 		identity := dec.value(v.Field(1), n, f)
 		if len(dec.mistakes) > before && validName.MatchString(strings.ReplaceAll(n.text, "-", "_")) {
-			dec.mistakes[before].Message = Unknown(f.Key, n.text, f.OneOf).Error()
+			choices := f.OneOf
+			if other := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Interface: "a distribution"}[v.Field(1).Kind()]; other != "" {
+				choices = append(slices.Clip(choices), other)
+			}
+			dec.mistakes[before].Message = Unknown(f.Key, n.text, choices).Error()
 		}
 		return identity
 	case interface{ named() }:

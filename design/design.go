@@ -29,9 +29,7 @@ type Design struct {
 	Summarise []Mention // the measures wanted; empty for all that apply
 	Report
 
-	// Replications is the number in each condition or, with a Precision, the most.
-	Replications int
-	Precision    *Precision
+	Size
 
 	By        *Block   // nil if the units are not split
 	Subgroups []string // the names of its entries

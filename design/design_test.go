@@ -218,13 +218,13 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(typical)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	snapshot, err := d.Snapshot(2)
+	snapshot, err := d.Snapshot(design.Size{Replications: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if again, err := parse(string(snapshot["design.yaml"])); err != nil {
 		t.Error(err)
-	} else if twice, _ := again.Snapshot(2); !reflect.DeepEqual(twice, snapshot) {
+	} else if twice, _ := again.Snapshot(design.Size{Replications: 2}); !reflect.DeepEqual(twice, snapshot) {
 		t.Errorf("saved once:\n%s\nand twice:\n%s", snapshot["design.yaml"], twice["design.yaml"])
 	}
 	for name, text := range map[string]string{
@@ -306,7 +306,7 @@ func TestSnapshotCarriesItsFiles(t *testing.T) {
 	write("a/d.yaml", withFactor("[bank.csv, ../bank.csv]", "file: $f"))
 	d, err := open("a/d.yaml")
 	want := identities(t, d, err)
-	snapshot, _ := d.Snapshot(1)
+	snapshot, _ := d.Snapshot(design.Size{Replications: 1})
 	for name, content := range snapshot {
 		write("far/away/"+name, string(content))
 	}
@@ -327,7 +327,7 @@ func FuzzParse(f *testing.F) {
 		if _, err := resolveAll(d, err); err != nil {
 			return
 		}
-		snapshot, err := d.Snapshot(1)
+		snapshot, err := d.Snapshot(design.Size{Replications: 1})
 		if err != nil {
 			t.Fatal(err)
 		}

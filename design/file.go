@@ -103,16 +103,14 @@ func ReadFile(name string, limit int64) ([]byte, error) {
 }
 
 // Snapshot returns what it takes to run the design again elsewhere, by path:
-// design.yaml, with overrides applied and the given number of replications,
+// design.yaml, with overrides applied and the given replications,
 // and a copy of each file that its settings have named so far.
-func (d *Design) Snapshot(replications int) (map[string][]byte, error) {
+func (d *Design) Snapshot(size Size) (map[string][]byte, error) {
 	d.files.mu.Lock()
 	defer d.files.mu.Unlock()
 	text := func(s string) *node { return &node{shape: scalar, text: s} }
 	root := d.root.with([]string{"name"}, text(d.Name))
-	if d.Precision == nil {
-		root = root.with([]string{"replications"}, text(fmt.Sprint(replications)))
-	}
+	root = root.with([]string{"replications"}, (&reader{mistakes: new(Mistakes)}).read([]byte(size.String())))
 	snapshot, taken := map[string][]byte{}, map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(d.files.read)) {
 		base := path.Base(strings.ReplaceAll(name, `\`, "/"))

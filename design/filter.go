@@ -58,6 +58,8 @@ func (f *Filter) checkNames() error {
 		name, _, _ := strings.Cut(r.Name, ".")
 		if i := d.factor(name); i >= 0 {
 			f.factors = append(f.factors, i)
+		} else if slices.Contains(d.Subgroups, name) {
+			return &expr.Error{Offset: r.Offset, Message: fmt.Sprintf("a filter chooses conditions and methods, not subgroups; show %s in the rows or columns", name)}
 		} else if r.Dollar || r.Name != "method" && !slices.Contains(words, r.Name) {
 			return &expr.Error{Offset: r.Offset, Message: fmt.Sprintf("there is no factor or level %q; %s", r.Name, suggest.Instead(r.Name, append(d.FactorNames(), words...)))}
 		}
@@ -91,7 +93,7 @@ func (d *Design) words() []string {
 	for _, m := range d.Methods {
 		words = append(words, m.Name)
 	}
-	return words
+	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
 // Keeps reports whether the filter holds for a method in a condition. A factor

@@ -2,19 +2,34 @@ package design
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/deltasim/deltasim/design/expr"
 )
 
+// A Size says how many replications a study has.
+type Size struct {
+	// Replications is the number in each condition or, with a Precision, the most.
+	Replications int        `json:"replications"`
+	Precision    *Precision `json:"precision,omitempty"`
+}
+
+func (s Size) String() string {
+	if r := s.Precision; r != nil {
+		return fmt.Sprintf("{mcse: %s, measure: %s, min: %d, max: %d}", FormatNumber(r.MCSE), r.Measure, r.Min, r.Max)
+	}
+	return fmt.Sprint(s.Replications)
+}
+
 // Precision is the form of replications that stops each method, in each
 // condition, once a measure is precise enough.
 type Precision struct {
-	MCSE    float64 `key:"mcse" required:"true" range:"(0, inf)" doc:"The Monte Carlo error to reach."`
-	Measure string  `default:"power" doc:"The measure that must reach it. Where there is no power, type1 must."`
-	Min     int     `default:"50" range:"[2, 1000000000]" doc:"The fewest replications."`
-	Max     int     `required:"true" range:"[2, 1000000000]" doc:"The most replications."`
+	MCSE    float64 `json:"mcse" key:"mcse" required:"true" range:"(0, inf)" doc:"The Monte Carlo error to reach."`
+	Measure string  `json:"measure" default:"power" doc:"The measure that must reach it. Where there is no power, type1 must."`
+	Min     int     `json:"min" default:"50" range:"[2, 1000000000]" doc:"The fewest replications."`
+	Max     int     `json:"max" required:"true" range:"[2, 1000000000]" doc:"The most replications."`
 }
 
 func (p *parser) replications() {
@@ -94,6 +109,11 @@ func (p *parser) nullCondition() {
 			p.Addf(n.items[i].Position, "%v", Unknown("level", level, p.Factors[f].Names()))
 		default:
 			p.Null[f] = p.Factors[f].Index(level)
+			for _, m := range p.Methods {
+				if m.Uses(p.Factors[f]) {
+					p.Addf(key.Position, "%s uses $%s, so in the null condition it is another test, and gives no critical value for this one; give the method a factor of its own", m.Name, key.text)
+				}
+			}
 		}
 	}
 }

@@ -117,8 +117,8 @@ func (s *File) Bind(*data.Worker) (Generator, error) {
 	}
 	g.schema.Rows = int(math.Round(float64(g.persons) * float64(p.Schema.Rows) / float64(p.people))) // on average
 	g.schema.Samples = p.Schema.Samples || s.Replace || g.persons < p.people
-	g.schema.Stated, g.schema.Warnings = true, p.Warnings
 	g.schema.Truths = data.Table(g.truth).Names()
+	g.schema.Stated, g.schema.Warnings = g.schema.Truths, p.Warnings
 	g.schema.Columns = slices.Clone(g.schema.Columns)
 	for i := range g.schema.Columns {
 		if c := &g.schema.Columns[i]; g.renumbers(c) {

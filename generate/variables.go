@@ -60,7 +60,7 @@ type variables struct {
 
 // Bind implements Settings.
 func (s *Variables) Bind(w *data.Worker) (Generator, error) {
-	g := &variables{worker: w, schema: data.Schema{Rows: s.Rows, Stated: true, Survey: data.Survey(s.Survey)}}
+	g := &variables{worker: w, schema: data.Schema{Rows: s.Rows, Survey: data.Survey(s.Survey)}}
 	var err error
 	if g.parameters, err = g.define("parameters", s.Parameters, 1); err != nil {
 		return nil, err
@@ -202,6 +202,7 @@ func (g *variables) bindTruth(truths design.Named[*expr.Expr], rows int) error {
 			err = design.Invalid(path, "a true value drawn here would have no bearing on the data; draw it under parameters or variables, and name it here")
 		}
 		errs, g.truths, g.schema.Truths = append(errs, err), append(g.truths, d), append(g.schema.Truths, truth.Name)
+		g.schema.Stated = g.schema.Truths
 	}
 	return errors.Join(errs...)
 }

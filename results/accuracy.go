@@ -69,7 +69,8 @@ func empiricalSE(c *Cell) Statistic {
 
 // relativePrecision is 100 (Q − 1), with Q = (the reference's empirical SE /
 // this method's)². Its error is 200 Q √((1 − ρ²) / (R − 1)), where ρ is the
-// correlation between the two methods' estimates.
+// correlation between the two methods' estimates. That takes both to have the
+// same replications, so where they are far from it, the delta method serves.
 func relativePrecision(c *Cell) Statistic {
 	if !c.Single || !c.Reference.Single {
 		return Statistic{}
@@ -91,7 +92,11 @@ func relativePrecision(c *Cell) Statistic {
 			xx, xy, yy = xx+dx*(a.Estimate-x), xy+dx*(b.Estimate-y), yy+dy*(b.Estimate-y)
 		}
 	}
-	s.setMCSE(200 * q * math.Sqrt(max(0, 1-xy*xy/(xx*yy))/(own.Units-1)))
+	if c.stored == c.Reference.stored && n >= 0.8*max(own.Units, theirs.Units) {
+		s.setMCSE(200 * q * math.Sqrt(max(0, 1-xy*xy/(xx*yy))/(own.Units-1)))
+	} else {
+		s.setMCSE(between(sumOfSquares(c.influences(s)), s.Replications))
+	}
 	return s
 }
 

@@ -46,7 +46,7 @@ func (l *loader) load(p *Plan, source Source, condition int, keys []Key, last in
 		l.read(o, source, key, last, drop)
 		o.cells = o.cells[:0]
 		for _, series := range o.rows.Series {
-			c := &Cell{Draws: draws, Rows: func(yield func([]Row) bool) {
+			c := &Cell{Draws: draws, stored: o.stored, Rows: func(yield func([]Row) bool) {
 				if o.cached {
 					l.kept(series.Rows, last, yield)
 					return

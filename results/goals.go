@@ -3,6 +3,10 @@ package results
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+
+	"github.com/deltasim/deltasim/design"
 )
 
 // Goals says how many replications each of a plan's keys needs, as far as the
@@ -12,10 +16,11 @@ import (
 // then after an eighth more each time. It stops at the first look that shows it
 // precise enough. That depends on nothing but its own first replications.
 type Goals struct {
-	plan  *Plan
-	fixed int
-	goals []goal // parallel to the keys, if there is a Precision
-	cells loader
+	plan *Plan
+	design.Size
+	measure Measure
+	goals   []goal // parallel to the keys, if there is a Precision
+	cells   loader
 }
 
 type goal struct {
@@ -25,10 +30,13 @@ type goal struct {
 }
 
 // Goals returns the goals before anything is stored. Without a Precision, they
-// are all the given number.
-func (p *Plan) Goals(replications int) *Goals {
-	g := &Goals{plan: p, fixed: replications}
-	if rule := p.Design.Precision; rule != nil {
+// are all the same number.
+func (p *Plan) Goals(size design.Size) *Goals {
+	g := &Goals{plan: p, Size: size}
+	if rule := size.Precision; rule != nil {
+		if i := slices.IndexFunc(p.Known, func(m Measure) bool { return strings.EqualFold(m.Name, rule.Measure) }); i >= 0 {
+			g.measure = p.Known[i]
+		}
 		g.goals = make([]goal, len(p.Keys))
 		for i := range g.goals {
 			g.goals[i] = goal{next: int32(rule.Min), likely: int32(rule.Min)}
@@ -40,7 +48,7 @@ func (p *Plan) Goals(replications int) *Goals {
 // Of returns the goal of the key at a place in the plan.
 func (g *Goals) Of(place int) int {
 	if g.goals == nil {
-		return g.fixed
+		return g.Replications
 	}
 	return int(g.goals[place].next)
 }
@@ -58,10 +66,10 @@ func (g *Goals) Likely(place int) int {
 func (g *Goals) Update(source Source) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			err = fmt.Errorf("computing %s: %v", g.plan.Stopping.Name, p)
+			err = fmt.Errorf("computing %s: %v", g.Precision.Measure, p)
 		}
 	}()
-	rule := g.plan.Design.Precision
+	rule := g.Precision
 	for place := range g.goals {
 		goal := &g.goals[place]
 		stored := source.Stored(g.plan.Keys[place])
@@ -93,8 +101,8 @@ func (g *Goals) worstError(source Source, place, replications int) (worst float6
 		if c.Reference = c; c.subgroup != nil {
 			continue
 		}
-		s := p.Stopping.Compute(c)
-		if !s.Defined() && p.Stopping.Name == "power" {
+		s := g.measure.Compute(c)
+		if !s.Defined() && g.measure.Name == "power" {
 			s = type1(c)
 		}
 		switch {
@@ -133,4 +141,21 @@ func (g *Goals) Owed(source Source, units bool) (owed, total int64, err error) {
 		}
 	}
 	return owed, total, err
+}
+
+// Exceeded reports whether a source has replications beyond the goals.
+func (g *Goals) Exceeded(source Source) (bool, error) {
+	err := g.Update(source)
+	for place, key := range g.plan.Keys {
+		last := g.Replications
+		if g.goals != nil && g.goals[place].settled {
+			last = g.Of(place)
+		}
+		for _, key := range append(g.plan.Superseded(place), key) {
+			if stored := source.Stored(key); stored != nil && stored[len(stored)-1].Last > last {
+				return true, err
+			}
+		}
+	}
+	return false, err
 }

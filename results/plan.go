@@ -2,6 +2,7 @@ package results
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -25,11 +26,12 @@ type Plan struct {
 	// Subgroups holds the levels that each entry of the design's by declares.
 	Subgroups [][]string
 
-	// By holds, for each condition, what its subgroups add to its keys.
-	By []Key
+	// By holds, for each condition, what its subgroups add to its keys: for
+	// each subset of the design's by, taken as a bit mask.
+	By [][]Key
 
-	// Stopping is the measure of the design's Precision.
-	Stopping Measure
+	// Known is every measure that a Precision may name.
+	Known []Measure
 
 	// Versions holds the version of each kind that the design uses.
 	Versions map[string]int
@@ -55,30 +57,34 @@ func (p *Plan) KeysOf(condition int) []Key {
 // withStatistics is what keeping the test statistics adds to a key.
 const withStatistics Key = 0x9e3779b97f4a7c15
 
-// Additions returns what subgroups and test statistics add, by exclusive or,
-// to the keys of a condition. Either may be 0.
-func (p *Plan) Additions(condition int) (by, statistics Key) {
-	if p.By != nil {
-		by = p.By[condition]
+// Additions returns what subgroups and test statistics add, by exclusive or, to
+// the keys of a condition: last for all that the design asks, and before that
+// for each way of asking less.
+func (p *Plan) Additions(condition int) []Key {
+	additions := []Key{0}
+	if p.By != nil && p.By[condition] != nil {
+		additions = slices.Clone(p.By[condition])
 	}
 	if p.Design.Null != nil {
-		statistics = withStatistics
+		for _, by := range additions {
+			additions = append(additions, by^withStatistics)
+		}
 	}
-	return by, statistics
+	return additions
 }
 
 // Superseded returns the keys of the results at a place in the plan, as they
-// were stored without subgroups or test statistics. The plan's hold all of theirs.
-func (p *Plan) Superseded(place int) []Key {
-	key := p.Keys[place]
-	switch by, statistics := p.Additions(place / len(p.Variants)); {
-	case key == 0 || by^statistics == 0:
+// were stored with fewer subgroups or without test statistics. The plan's hold
+// all that theirs do.
+func (p *Plan) Superseded(place int) (keys []Key) {
+	if p.Keys[place] == 0 || p.By == nil && p.Design.Null == nil {
 		return nil
-	case by == 0 || statistics == 0:
-		return []Key{key ^ by ^ statistics}
-	default:
-		return []Key{key ^ by ^ statistics, key ^ by, key ^ statistics}
 	}
+	additions := p.Additions(place / len(p.Variants))
+	for _, less := range additions[:len(additions)-1] {
+		keys = append(keys, p.Keys[place]^additions[len(additions)-1]^less)
+	}
+	return keys
 }
 
 // NullOf returns the null condition that matches a condition.

@@ -1,5 +1,7 @@
 package results
 
+import "slices"
+
 // A Record is one method's outcomes in one condition, for a range of
 // replications.
 type Record struct {
@@ -85,4 +87,12 @@ func Without(wanted, stored []Range) []Range {
 		}
 	}
 	return missing
+}
+
+// Union returns the replications that lie in either list.
+func Union(a, b []Range) []Range {
+	if len(b) == 0 {
+		return a
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(a, Without(b, a))), func(x, y Range) int { return x.First - y.First })
 }

@@ -27,6 +27,8 @@ type Cell struct {
 	estimand         string
 	subgroup         []string
 	units, undefined float64
+	stored           int // replications, the failed ones included
+	exceedances      map[exceedance][2]float64
 }
 
 // A Statistic is a value computed from a cell, with its Monte Carlo error.

@@ -28,7 +28,10 @@ const (
 )
 
 func encode(x float64) code {
-	shifted := float32(max(x+4, 2))
+	if x < -2 {
+		return lowestCode
+	}
+	shifted := float32(x + 4)
 	c := math.Float32bits(shifted)
 	if float64(shifted) < x+4 {
 		c++
@@ -39,13 +42,19 @@ func encode(x float64) code {
 func decode(c code) float64 { return float64(math.Float32frombits(c)) - 4 }
 
 // evidence returns unit i's statistic, signed so that more of it is more
-// evidence against the null: by how many standard errors the estimate lies
-// beyond it or, without a standard error, the method's own statistic.
+// evidence against the null: the |z| that has its p-value, or by how many standard
+// errors the estimate lies beyond the null, or else the method's own statistic.
 func evidence(e *data.Estimates, i int) float64 {
+	if len(e.P) > 0 {
+		return math.Sqrt2 * math.Erfcinv(e.P[i])
+	}
 	if len(e.SE) == 0 || len(e.Estimate) == 0 {
 		return math.Abs(e.Statistic[i])
 	}
-	beyond := max(e.Null.Low-e.Estimate[i], e.Estimate[i]-e.Null.High)
+	beyond := math.Abs(e.Estimate[i])
+	if e.Null != (data.Null{}) {
+		beyond = max(e.Null.Low-e.Estimate[i], e.Estimate[i]-e.Null.High)
+	}
 	if e.Null.Outside {
 		beyond = -beyond
 	}
@@ -64,7 +73,7 @@ type bin struct {
 // Statistics returns the Statistics of a row, which are empty if the method
 // has no test. Weights are as for Row.
 func (t *Tally) Statistics(e *data.Estimates, truth, weights []float64) string {
-	if len(e.Decision) == 0 || len(truth) == 0 || len(e.Statistic) == 0 && (len(e.SE) == 0 || len(e.Estimate) == 0) {
+	if len(e.Decision) == 0 || len(truth) == 0 || len(e.P)+len(e.Statistic) == 0 && (len(e.SE) == 0 || len(e.Estimate) == 0) {
 		return ""
 	}
 	shift := coarseBits
@@ -75,6 +84,9 @@ func (t *Tally) Statistics(e *data.Estimates, truth, weights []float64) string {
 	for _, null := range []bool{true, false} {
 		t.bins = t.bins[:0]
 		for i, d := range e.Decision {
+			if len(truth) == 1 && i == 0 && e.Null.Holds(truth[0]) != null {
+				break
+			}
 			value := truth[min(i, len(truth)-1)]
 			if e.Null.Holds(value) != null || d == data.NoVerdict || !finite(value) {
 				continue

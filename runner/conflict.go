@@ -26,13 +26,17 @@ func LoadFolder(dir string, registry Registry) (*Study, error) {
 
 // explain turns a conflict into a refusal that names the differences and the
 // ways on. It leaves other errors alone.
-func (s *Study) explain(err error) error {
+func (s *Study) explain(err error, o Options) error {
 	c, ok := errors.AsType[*folder.Conflict](err)
 	if !ok {
 		return err
 	}
-	return folder.Refusal(fmt.Sprintf("%s holds results that this design would change or drop:\n  %s\nKeep them and write elsewhere with --out DIR, or start afresh with --replace.",
-		c.Dir, strings.Join(s.differences(c), "\n  ")))
+	advice := "Keep them and write elsewhere with --out DIR, or start afresh with --replace."
+	if o.Shard.Count > 0 {
+		advice = "Keep them and write elsewhere with --out DIR, or delete that folder. (--replace is for a whole run.)"
+	}
+	return folder.Refusal(fmt.Sprintf("%s holds results that this design would change or drop:\n  %s\n%s The folder's own design is %s.",
+		c.Dir, strings.Join(s.differences(c), "\n  "), advice, filepath.Join(c.Dir, folder.DesignFile)))
 }
 
 // versionChanges names the study's kinds that have changed since a run.
@@ -124,7 +128,7 @@ func compare(was, is *lab, condition design.Condition, variant int) (differences
 	}
 	_, byBefore, _ := old.ResolveBy(condition)
 	if _, byAfter, _ := d.ResolveBy(match); byBefore != nil && !slices.Equal(byBefore, byAfter) {
-		differences = append(differences, "by was changed or dropped")
+		differences = append(differences, "an entry of by was changed, moved or dropped")
 	}
 	if old.Null != nil && d.Null == nil {
 		differences = append(differences, "null_condition was dropped, and with it the test statistics")

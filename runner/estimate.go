@@ -12,7 +12,7 @@ import (
 // timed all over the design for about the given time. If not even one ends in
 // a few times that, the estimate is a lower bound.
 func (s *Study) Estimate(ctx context.Context, budget time.Duration) (seconds float64, lowerBound bool) {
-	w := s.newWork(s.Design.Replications)
+	w := s.newWork(1)
 	sets := float64(s.Generated()) * float64(s.Design.Replications)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

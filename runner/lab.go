@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -36,7 +37,6 @@ type lab struct {
 	result data.Result
 
 	by       design.Named[*expr.Expr]
-	byID     design.Identity
 	splitter *splitter // nil without subgroups
 	subset   results.Subset
 	tallier  results.Tally
@@ -140,7 +140,7 @@ func (l *lab) bind(c int, variants []int) (mistakes design.Mistakes) {
 		}
 	}
 	var byMistakes design.Mistakes
-	if l.by, l.byID, byMistakes = d.ResolveBy(l.condition); byMistakes != nil {
+	if l.by, _, byMistakes = d.ResolveBy(l.condition); byMistakes != nil {
 		l.by, mistakes = nil, append(mistakes, byMistakes...)
 	}
 	l.methods = l.methods[:0]
@@ -162,7 +162,7 @@ func (l *lab) bindMethods(schema *data.Schema) (mistakes design.Mistakes) {
 			l.splitter, mistakes = &splitter{broken: err}, l.Design.By.Place(err, l.condition)
 		}
 	}
-	binding := &analyse.Binding{Schema: schema, Worker: l.worker, Exact: l.exact, Detailed: l.detailed}
+	binding := &analyse.Binding{Schema: schema, Worker: l.worker, Exact: l.exact, Detailed: l.detailed, PValues: l.Design.Null != nil}
 	for i := range l.methods {
 		m := &l.methods[i]
 		if m.mistakes != nil {
@@ -239,9 +239,11 @@ func (l *lab) alike(slots []*slot) int {
 	if l.generator.Schema() != nil {
 		return len(slots)
 	}
-	fits := func(s *slot) bool { return s.err != nil || l.schema != nil && l.schema.Fits(s.set.Table) }
-	if !fits(slots[0]) {
-		l.bindMethods(data.Describe(slots[0].set.Table, slots[0].truth)) // a mistake is now that method's failure
+	fits := func(s *slot) bool {
+		return s.err != nil || l.schema != nil && (s.set.Schema == l.schema || s.set.Schema == nil && l.schema.Fits(s.set.Table))
+	}
+	if first := slots[0]; !fits(first) { // a mistake is now that method's failure
+		l.bindMethods(cmp.Or(first.set.Schema, data.Describe(first.set.Table, first.truth)))
 	}
 	n := 1
 	for n < len(slots) && fits(slots[n]) {

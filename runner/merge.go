@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results/folder"
@@ -32,7 +34,7 @@ func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial boo
 	}
 	f, err := folder.Open(ctx, o.Out, &s.Plan, folder.Options{Replace: o.Replace, Formats: o.Formats, KeepUnits: o.KeepUnits})
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.explain(err, o)
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
 	if f.UpToDate() { // then the folders have nothing to add, but must still belong
@@ -55,14 +57,14 @@ func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial boo
 		return nil, err
 	}
 	o.notifyDamage(f.Store)
-	w := s.newWork(s.Design.Replications)
+	w := s.allWork()
 	w.store, w.units = f.Store, f.KeepUnits
 	if err := w.goals.Update(w.store); err != nil {
 		return nil, err
 	}
 	if owed := w.size(); owed > 0 && !partial {
-		return nil, folder.Refusal(fmt.Sprintf("the folders lack %d data sets%s. Run what is missing and merge again, or add --partial to merge what there is.",
-			owed, nameShards(w.owedShards(shards), shards)))
+		return nil, folder.Refusal(fmt.Sprintf("the folders lack %d data sets%s%s. Run what is missing and merge again, or add --partial to merge what there is. If a job failed, its log says why.",
+			owed, map[bool]string{true: " (with their units, which some keep)"}[w.units], nameShards(w.owedShards(shards), shards)))
 	}
 	if err := f.Finish(ctx, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))); err != nil {
 		return nil, err
@@ -73,7 +75,7 @@ func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial boo
 // stray turns a conflict into the refusal of a folder that is another study's.
 func (s *Study) stray(err error) error {
 	if c, ok := errors.AsType[*folder.Conflict](err); ok {
-		return folder.Refusal(fmt.Sprintf("%s doesn't belong with the other folders. From its design to theirs:\n  %s", c.Dir, strings.Join(s.differences(c), "\n  ")))
+		return folder.Refusal(fmt.Sprintf("%s doesn't belong with the other folders. From its design to theirs:\n  %s\nLeave it out or, if one design includes them all, name that with --design.", c.Dir, strings.Join(s.differences(c), "\n  ")))
 	}
 	return err
 }
@@ -109,28 +111,40 @@ func findRuns(dirs []string) (runs []string, manifests []*folder.Manifest, err e
 }
 
 // Widest returns the largest of the folders' studies, which must include the
-// others. Between equals it takes the commonest design, so that a stray folder
-// is the one named.
+// others. Between equals it takes the results that most folders have, so that
+// a stray folder is the one named, and of their designs the latest.
 func Widest(dirs []string, registry Registry) (*Study, error) {
 	dirs, manifests, err := findRuns(dirs)
 	if err != nil {
 		return nil, err
 	}
-	var studies []*Study
-	votes, first := map[*Study]int{}, map[string]*Study{}
+	type candidate struct {
+		*Study
+		results string
+		written time.Time
+	}
+	var candidates []candidate
+	votes, loaded := map[string]int{}, map[string]candidate{}
 	for i, dir := range dirs {
-		inputs := manifests[i].Inputs()
-		if first[inputs] == nil {
-			if first[inputs], err = LoadFolder(dir, registry); err != nil {
+		c, ok := loaded[manifests[i].Inputs()]
+		if !ok {
+			if c.Study, err = LoadFolder(dir, registry); err != nil {
 				return nil, err
 			}
-			studies = append(studies, first[inputs])
+			c.results = fmt.Sprint(hash(fmt.Sprint(slices.Sorted(slices.Values(c.Keys)))))
+			loaded[manifests[i].Inputs()] = c
 		}
-		votes[first[inputs]]++
+		if info, err := os.Stat(filepath.Join(dir, folder.DesignFile)); err == nil {
+			c.written = info.ModTime()
+		}
+		votes[c.results]++
+		candidates = append(candidates, c)
 	}
-	return slices.MaxFunc(studies, func(a, b *Study) int {
-		return cmp.Or(cmp.Compare(a.Pairs(), b.Pairs()), cmp.Compare(a.Design.Replications, b.Design.Replications), cmp.Compare(votes[a], votes[b]))
-	}), nil
+	return slices.MaxFunc(candidates, func(a, b candidate) int {
+		extras := func(c candidate) int { return len(c.Additions(0)) }
+		return cmp.Or(cmp.Compare(a.Pairs(), b.Pairs()), cmp.Compare(extras(a), extras(b)), cmp.Compare(votes[a.results], votes[b.results]),
+			cmp.Compare(a.Design.Replications, b.Design.Replications), a.written.Compare(b.written))
+	}).Study, nil
 }
 
 // owedShards returns the shards, out of count, whose work is not all stored.
@@ -162,7 +176,7 @@ func nameShards(owed []int, count int) string {
 // the run folder and its shards hold, and whether the folder itself is finished.
 func (s *Study) OwedShards(ctx context.Context, o Options, count int) (owed []int, finished bool, err error) {
 	dir, keepUnits := s.Dir(o), o.KeepUnits
-	if err := folder.Usable(dir); err != nil {
+	if err := cmp.Or(folder.CheckFormats(o.Formats), folder.Usable(dir)); err != nil {
 		return nil, false, err
 	}
 	dirs := folder.Shards(dir)
@@ -175,10 +189,10 @@ func (s *Study) OwedShards(ctx context.Context, o Options, count int) (owed []in
 	}
 	v, err := folder.Read(ctx, &s.Plan, dirs...)
 	if err != nil {
-		return nil, false, s.explain(err)
+		return nil, false, s.explain(err, Options{Shard: Shard{1, count}})
 	}
 	defer v.Close()
-	w := s.newWork(s.Design.Replications)
+	w := s.allWork()
 	w.store, w.units = v.Store, keepUnits || v.KeepUnits
 	err = w.goals.Update(w.store)
 	return w.owedShards(count), false, err

@@ -64,9 +64,6 @@ func (l *lab) tally(s *slot, replication int) error {
 			}
 		}
 	}
-	if l.splitter != nil && len(l.rows) == len(l.result.Estimates) {
-		l.result.Warn(fmt.Sprintf("by divides %d people or rows, and no estimand of this method has a value for each of them, so it has no subgroups", l.splitter.units))
-	}
 	return nil
 }
 

@@ -61,9 +61,9 @@ func overSeeds(l *laboratory, text string, set []string, skip func(row) bool, ta
 
 func TestErrorsMatchTheirSpreadWithManyUnits(t *testing.T) {
 	l := newLaboratory(t)
-	// The size achieved is held just under alpha, so its spread is only the grid's.
+	// The size achieved is held just under alpha, so its error is not its spread.
 	skip := func(r row) bool {
-		return r["share"] == "0.4" || r["measure"] == "adjusted_size" && r["high"] == "" || r["measure"] == "wrong_direction"
+		return r["share"] == "0.4" || r["measure"] == "adjusted_size" || r["measure"] == "wrong_direction"
 	}
 	overSeeds(l, people, nil, skip,
 		&design.Table{Measure: "rmsd"}, &design.Table{Measure: "adjusted_power"},
@@ -85,7 +85,7 @@ func TestErrorsMatchTheirSpreadWithOneUnit(t *testing.T) {
 
 func TestErrorsMatchTheirSpreadWhenStoppedByPrecision(t *testing.T) {
 	l := newLaboratory(t)
-	set := []string{"replications={mcse: 0.02, min: 20, max: 5000}", "factors.n=[6]", "summarise=[bias, type1, power]", "analyse.shaky={kind: z, use: 2}"}
+	set := []string{"replications={mcse: 0.02, min: 20, max: 5000}", "factors.n=[6]", "summarise=[bias, type1, power, relative_precision]", "analyse.shaky={kind: z, use: 2}"}
 	overSeeds(l, toy, set, func(row) bool { return false }, &design.Table{Measure: "power", Versus: "shaky"}).check(t, 18)
 }
 

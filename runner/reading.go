@@ -31,7 +31,9 @@ type Reading struct {
 // Read opens a run folder. It neither locks nor changes it.
 func Read(dir string, registry Registry) (*Reading, error) {
 	m, err := folder.ReadManifest(dir)
-	if err != nil {
+	if err != nil && folder.Shards(dir) != nil {
+		return nil, folder.Refusal(fmt.Sprintf("%s holds shards that are not merged yet; to see what they have so far: deltasim merge %[1]s --out %[1]s --partial", dir))
+	} else if err != nil {
 		return nil, err
 	}
 	source, err := design.Open(filepath.Join(dir, folder.DesignFile))
@@ -206,10 +208,10 @@ func (r *Reading) compute(ctx context.Context, specs []design.Table, each func(*
 	}
 	view, err := folder.Read(ctx, &s.Plan, r.Dir)
 	if err != nil {
-		return s.explain(err)
+		return s.explain(err, Options{})
 	}
 	defer view.Close()
-	owed, total, err := s.Goals(r.Replications).Owed(view, false)
+	owed, total, err := s.Goals(r.Size).Owed(view, false)
 	if owed > 0 {
 		r.Incomplete = fmt.Sprintf("INCOMPLETE: the folder holds %d of the study's %d results (%.1f%%).", total-owed, total, math.Floor(1000*float64(total-owed)/float64(total))/10)
 	}
@@ -229,7 +231,9 @@ func (r *Reading) compute(ctx context.Context, specs []design.Table, each func(*
 	summariser := results.Summariser{Plan: &s.Plan, Source: view}
 	var entries []results.Entry
 	for c := 0; c < s.Conditions.Len() && err == nil; c++ {
-		entries = entries[:0]
+		if entries = entries[:0]; !s.wanted(specs, c) {
+			continue
+		}
 		err = cmp.Or(ctx.Err(), summariser.Summarise(c, func(e *results.Entry) {
 			entries = append(entries, *e)
 			pass(e, "")
@@ -241,4 +245,14 @@ func (r *Reading) compute(ctx context.Context, specs []design.Table, each func(*
 		}
 	}
 	return cmp.Or(err, view.Err())
+}
+
+// wanted reports whether any of the tables may include a condition.
+func (s *Study) wanted(specs []design.Table, condition int) bool {
+	return slices.ContainsFunc(specs, func(t design.Table) bool {
+		return slices.ContainsFunc(s.Design.Methods, func(m *design.Block) bool {
+			keeps, err := t.Filter().Keeps(s.Conditions.At(condition), m.Name)
+			return keeps || err != nil
+		})
+	})
 }

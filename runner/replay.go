@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ func LoadToReplay(dir string, registry Registry) (*Study, error) {
 	changes := s.versionChanges(m.KindVersions)
 	if !m.InputsIntact(dir) {
 		changes = append(changes, "its design.yaml, or a file that it names, has been edited since")
+	}
+	if m.Surplus { // it holds replications beyond the design's
+		s.Design.Replications = math.MaxInt32
 	}
 	if changes != nil {
 		return nil, folder.Refusal(fmt.Sprintf("the results in %s can't be made again:\n  %s", dir, strings.Join(changes, "\n  ")))

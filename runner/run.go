@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -81,7 +82,7 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 	if err := s.Permit(o.AllowCommands); err != nil {
 		return nil, err
 	}
-	w := s.newWork(s.Design.Replications)
+	w := s.allWork()
 	w.shard = o.Shard
 	if w.selected, err = s.Select(o.Where); err != nil {
 		return nil, err
@@ -94,7 +95,7 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 	if parent := filepath.Dir(dir); filepath.Clean(dir) == folder.ShardDir(parent, o.Shard.String()) {
 		if _, err := folder.ReadManifest(parent); err == nil {
 			if merged, err = folder.Read(ctx, &s.Plan, parent); err != nil {
-				return nil, s.explain(err)
+				return nil, s.explain(err, o)
 			}
 			defer merged.Close()
 			o.KeepUnits = o.KeepUnits || merged.KeepUnits
@@ -103,11 +104,14 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 
 	f, err := folder.Open(ctx, dir, &s.Plan, folder.Options{Replace: o.Replace, Formats: o.Formats, KeepUnits: o.KeepUnits, Shard: o.Shard.String()})
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.explain(err, o)
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
 	if f.UpToDate() {
 		return s.outcome(f, 0), nil
+	}
+	if err := s.takeIn(ctx, f, o); err != nil {
+		return nil, err
 	}
 	o.notifyDamage(f.Store)
 	if w.store, w.units = f.Store, f.KeepUnits; merged != nil {
@@ -143,7 +147,44 @@ func (s *Study) Run(ctx context.Context, o Options) (_ *Outcome, err error) {
 	if err := f.Finish(ctx, workers); err != nil {
 		return nil, err
 	}
-	return s.outcome(f, total), nil
+	for _, shard := range folder.Shards(dir) {
+		if o.Replace { // they are the old study's too
+			err = errors.Join(err, folder.Remove(shard))
+		}
+	}
+	switch {
+	case f.Surplus:
+		o.notify("%s holds replications beyond those that this design asks for, from an earlier run, and its tables use them all.", dir)
+	case f.Size.String() != s.Design.Size.String():
+		o.notify("Stored results are never dropped, so the study in %s keeps its replications: %s. For just %s, use --out or --replace.", dir, f.Size, s.Design.Size)
+	}
+	return s.outcome(f, total), err
+}
+
+// takeIn adds the shards within a folder to its store, and makes sure that a
+// summary whose replications are lost is computed again whole, and not replaced.
+func (s *Study) takeIn(ctx context.Context, f *folder.Folder, o Options) error {
+	if o.Replace {
+		return nil
+	}
+	if f.LostRecord() {
+		old, err := LoadFolder(f.Dir, s.Registry)
+		if err != nil {
+			return err
+		}
+		if err := folder.Compatible(f.Dir, &f.Manifest, old.Keys, &s.Plan); err != nil {
+			return s.explain(err, o)
+		}
+		if o.Where != nil || o.Shard.String() != f.Shard || s.Design.Replications < old.Design.Replications {
+			return folder.Refusal(fmt.Sprintf("the replications behind the summary in %s are damaged or missing; compute them again first, with: deltasim run %[1]s", f.Dir))
+		}
+	}
+	for _, shard := range folder.Shards(f.Dir) {
+		if err := f.Add(ctx, shard); err != nil {
+			return s.explain(err, o)
+		}
+	}
+	return f.Index()
 }
 
 func (o *Options) notify(format string, args ...any) {

@@ -130,20 +130,16 @@ func TestAdditionsChangeNoNumber(t *testing.T) {
 	l := newLaboratory(t)
 	l.run(l.load(toy), runner.Options{Out: "run"})
 	before := l.read("run", "summary")
-	more := l.load(toy, "factors.mean=[2, 1, 0.5, 0]", "analyse.last={kind: z, use: 1}", "by={large: mean > 0.7}", "null_condition={mean: 0}")
+	set := []string{"factors.mean=[2, 1, 0.5, 0]", "analyse.last={kind: z, use: 1}", "by={large: mean > 0.7}", "null_condition={mean: 0}"}
+	more := l.load(toy, set...)
 
-	// Subgroups take all the replications again, and until then the tables stay.
+	// Subgroups take all that is stored again, whatever is selected.
 	where, _ := more.Design.Filter("--where", "n == 4")
-	_, err := l.try(t.Context(), more, runner.Options{Out: "run", Where: where})
-	l.wantError(err, "from before the design had by")
-	if !slices.EqualFunc(before, l.read("run", "summary"), maps.Equal) {
-		t.Error("results were dropped")
-	}
-
-	l.run(more, runner.Options{Out: "run"})
-	after := l.read("run", "summary", "large", "")
+	l.run(more, runner.Options{Out: "run", Where: where})
+	l.run(l.load(toy, append(set, "by={size: mean, large: mean > 0.7}", "replications=10")...), runner.Options{Out: "run"})
+	after := l.read("run", "summary", "large", "", "size", "")
 	for _, want := range before {
-		want["large"] = ""
+		want["large"], want["size"] = "", ""
 		if !slices.ContainsFunc(after, func(got row) bool { return maps.Equal(got, want) }) {
 			t.Fatalf("%v has changed", want)
 		}
@@ -172,7 +168,7 @@ func TestChangesAreRefusedByName(t *testing.T) {
 		"analyse.shaky.sd=2":        "analyse.shaky.sd was its default, and is now 2",
 		"exclude=[n == 4]":          "exclude now leaves out: n=4",
 		"common_random_numbers=[n]": "common_random_numbers was changed for n",
-		"by.large=mean > 0.2":       "by was changed",
+		"by.large=mean > 0.2":       "an entry of by was changed",
 		"analyse={plain: {kind: z, alpha: $level, notes: notes.txt}}": "the method shaky was dropped",
 	} {
 		refused(l.load(toy, append(base, set)...), reason)

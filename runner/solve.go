@@ -60,6 +60,8 @@ func (s *Study) target(text string) (t target, err error) {
 	switch lack := s.lacks(t.Measure); {
 	case lack != "":
 		return t, fmt.Errorf("no method can give %s, which needs %s", t.Name, lack)
+	case (t.value < 0 || t.value > 1) && t.Name != "critical_value" && (t.Needs.Has(data.HasDecision) || t.Best == results.Confidence):
+		return t, fmt.Errorf("%s is a share from 0 to 1, so write it as 0.8, not %s", t.Name, m[3])
 	case t.Name == "relative_precision":
 		return t, errors.New("relative_precision compares methods, and each is solved for by itself; use empirical_se")
 	case m[2][0] == '>' || m[2][0] == '=' && (t.Best == results.Highest || t.Best == results.Confidence):
@@ -92,7 +94,7 @@ func (s *Study) Solve(ctx context.Context, q Question, o Options) (answers []Ans
 	if v.target, err = s.target(q.Target); err != nil {
 		return nil, folder.Refusal("--target: " + err.Error())
 	}
-	search, err := v.searchRange()
+	search, err := v.searchRange(o.Where)
 	if err != nil {
 		return nil, err
 	}
@@ -116,23 +118,26 @@ func (s *Study) Solve(ctx context.Context, q Question, o Options) (answers []Ans
 	return answers, nil
 }
 
-func (v *solver) searchRange() (root.Search, error) {
+func (v *solver) searchRange(where *design.Filter) (root.Search, error) {
 	f := v.Design.Factors[v.factor]
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, level := range f.Levels {
-		low, high = min(low, level.Number), max(high, level.Number)
+	for i, level := range f.Levels {
+		c := slices.Repeat(design.Condition{design.Unused}, len(v.Design.Factors))
+		c[v.factor] = i
+		if slices.ContainsFunc(v.Design.Methods, func(m *design.Block) bool { keeps, _ := where.Keeps(c, m.Name); return keeps }) {
+			low, high = min(low, level.Number), max(high, level.Number)
+		}
 	}
 	switch {
 	case !f.Numeric || !(low < high) || math.IsInf(high-low, 0):
-		return root.Search{}, folder.Refusal(fmt.Sprintf("%s must have at least two levels, all finite numbers, to give the range to search", f.Name))
+		return root.Search{}, folder.Refusal(fmt.Sprintf("%s must have at least two levels selected, all finite numbers, to give the range to search", f.Name))
 	case low < 0 && high > 0:
 		return root.Search{}, folder.Refusal(fmt.Sprintf("the levels of %s lie on both sides of 0, where a measure seldom moves one way; choose a side, as in --set 'factors.%s=[0, %v]'", f.Name, f.Name, high))
-	case v.Design.Replications < 10:
-		return root.Search{}, folder.Refusal("solve needs at least 10 replications to tell a value from noise")
 	case high <= 0:
 		low, high = high, low
 	}
-	return root.Search{From: low, To: high, Replications: v.Design.Replications}, nil
+	// Fewer than 10 replications couldn't tell a value from noise.
+	return root.Search{From: low, To: high, Replications: max(v.Design.Replications, 10)}, nil
 }
 
 // questions returns an empty answer for each search.
@@ -184,7 +189,16 @@ func (v *solver) at(a *Answer, x float64) (*Study, error) {
 func (v *solver) solve(a *Answer, search root.Search) error {
 	// The factor takes whole numbers if the design refuses a fraction.
 	_, err := v.at(a, search.From+math.Copysign(min(1, math.Abs(search.To-search.From))/math.Pi, search.To-search.From))
-	search.Whole = err != nil
+	step, start := 1.0, 0.0
+	if search.Whole = err != nil; search.Whole {
+		// It may take only every second or third of them, as for rows: 1.5 * $n.
+		for start = search.From; step < min(math.Abs(search.To-start), 1000); step++ {
+			if _, err := v.at(a, start+math.Copysign(step, search.To-start)); err == nil {
+				break
+			}
+		}
+		search.From, search.To = 0, math.Trunc((search.To-start)/step)
+	}
 	view, err := folder.Read(v.pool.ctx, nil)
 	if err != nil {
 		return err
@@ -192,7 +206,7 @@ func (v *solver) solve(a *Answer, search root.Search) error {
 	defer view.Close()
 	values := map[float64]float64{}
 	search.Function = func(x float64, n int) (float64, float64, error) {
-		s, err := v.at(a, x)
+		s, err := v.at(a, start+step*x)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -204,6 +218,9 @@ func (v *solver) solve(a *Answer, search root.Search) error {
 	}
 	a.Solution, err = search.Solve()
 	a.Last.Value = values[a.Last.X]
+	for _, x := range []*float64{&a.X, &a.Near, &a.Far, &a.Last.X} {
+		*x = start + step**x
+	}
 	return err
 }
 

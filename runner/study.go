@@ -11,6 +11,7 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/folder"
 )
@@ -73,7 +74,7 @@ func check(d *design.Design, registry Registry, mistakes design.Mistakes) (*Stud
 
 // newStudy lays out the conditions and the methods' variants.
 func newStudy(d *design.Design, registry Registry, mistakes *design.Mistakes) *Study {
-	s := &Study{Registry: registry, Plan: results.Plan{Design: d, Versions: map[string]int{}}}
+	s := &Study{Registry: registry, Plan: results.Plan{Design: d, Known: registry.Measures, Versions: map[string]int{}}}
 	if d.Generate == nil { // these are questions about a simulation
 		d.By, d.Subgroups, d.Null, d.Precision = nil, nil, nil, nil
 	}
@@ -127,7 +128,7 @@ func (s *Study) survey(mistakes *design.Mistakes) {
 	n := s.Conditions.Len()
 	s.Keys, s.Alphas = make([]results.Key, n*len(s.Variants)), make([]float64, n*len(s.Variants))
 	if s.Design.By != nil {
-		s.By, s.Subgroups = make([]results.Key, n), make([][]string, len(s.Design.Subgroups))
+		s.By, s.Subgroups = make([][]results.Key, n), make([][]string, len(s.Design.Subgroups))
 	}
 	parts := make([]findings, min(runtime.GOMAXPROCS(0), (n+surveyShare-1)/surveyShare))
 	var group sync.WaitGroup
@@ -141,11 +142,11 @@ func (s *Study) survey(mistakes *design.Mistakes) {
 		})
 	}
 	group.Wait()
-	var all truths
+	var all usage
 	for i := range parts {
 		parts[i].report(s, &all, mistakes)
 	}
-	all.check(s.Design, mistakes)
+	all.check(s, mistakes)
 	if s.Pairs() == 0 && len(s.Variants) > 0 {
 		mistakes.Addf(s.Design.At("exclude"), "exclude leaves out every condition")
 	}
@@ -173,8 +174,16 @@ func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
 	}
 	if rule := s.Design.Precision; rule != nil {
 		at := s.Design.At("replications", "measure")
-		if s.Stopping = find(design.Mention{Name: rule.Measure, Position: at}); s.Stopping.Needs.Has(data.HasNull) || s.Stopping.Name == "relative_precision" {
+		if m := find(design.Mention{Name: rule.Measure, Position: at}); m.Needs.Has(data.HasNull) || m.Name == "relative_precision" {
 			mistakes.Addf(at, "%s depends on other results than the method's own in one condition, so it can't stop a run; use another measure", rule.Measure)
+		}
+	}
+	for _, v := range s.Variants {
+		gives := func(e data.Estimand) bool {
+			return slices.ContainsFunc(s.Measures, func(m results.Measure) bool { return e.Parts.Has(m.Needs) })
+		}
+		if v.Estimands != nil && !slices.ContainsFunc(v.Estimands, gives) {
+			s.Warnings = addNew(s.Warnings, s.Design.Methods[v.Method].Name+" gives none of the measures in summarise, so it will have no rows. Do its estimands have true values?")
 		}
 	}
 	tables := slices.Clone(s.Design.Tables)
@@ -223,7 +232,7 @@ func (s *Study) lacks(m results.Measure) string {
 			}
 		}
 	}
-	return strings.Join(fewest, " and ")
+	return suggest.List(fewest, "and")
 }
 
 // runs reports whether any condition has a variant.
@@ -239,5 +248,5 @@ func (s *Study) runs(variant int) bool {
 // partNames follows the order of data.Parts.
 var partNames = []string{
 	"an estimate", "a standard error", "an interval", "a decision", "a decision with a direction",
-	"an estimate on the scale of the truth", "a true value of %s from the generator", "a null_condition, such as {delta: 0}",
+	"the scale of the truth", "a true value of %s from the generator", "a null_condition, such as {delta: 0}",
 }

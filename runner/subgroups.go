@@ -10,6 +10,7 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/results"
 )
 
 // maxLevels is the most subgroups that one expression may make of a data set.
@@ -60,6 +61,9 @@ func newSplitter(by design.Named[*expr.Expr], schema *data.Schema) (*splitter, e
 		}
 		var err error
 		if g.program, err = entry.Value.Compile(variables); err != nil {
+			if schema.Exact {
+				err = fmt.Errorf("`persons: exact` draws no people to divide (%v); make θ a factor instead", err)
+			}
 			errs = append(errs, design.Invalid(entry.Name, "%w", err))
 			continue
 		}
@@ -69,6 +73,8 @@ func newSplitter(by design.Named[*expr.Expr], schema *data.Schema) (*splitter, e
 		for i, name := range g.uses { // the others may have other lengths
 			if !slices.ContainsFunc(entry.Value.Refs(), func(r expr.Ref) bool { return r.Name == name }) {
 				g.uses[i] = ""
+			} else if schema.PerPerson[name] != "" {
+				g.uses[i] = schema.PerPerson[name]
 			}
 		}
 		g.levels = g.program.Levels()
@@ -165,4 +171,19 @@ func (s *splitter) cross(mask int) {
 		group := &s.groups[places[combination]-1]
 		group.units = append(group.units, unit)
 	}
+}
+
+// byKeys returns the identity of each subset of the subgroupings, by bit mask.
+func byKeys(by design.Named[*expr.Expr]) []results.Key {
+	keys := make([]results.Key, 1<<min(len(by), 8))
+	for mask := 1; mask < len(keys); mask++ {
+		var parts []string
+		for i, entry := range by {
+			if mask>>i&1 != 0 {
+				parts = append(parts, entry.Value.String())
+			}
+		}
+		keys[mask] = results.Key(hash(parts...))
+	}
+	return keys
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -20,24 +19,10 @@ type findings struct {
 	commands       []string
 	warnings       []string
 	exact          bool
-	truths         truths
+	usage          usage
 	subgroups      [][]string
 	units, vectors float64
 	largest        footprint
-}
-
-// truths tells whether every true value that the user states is used.
-type truths struct {
-	stated, used []string
-	open         bool // some method may use any
-}
-
-func (t *truths) check(d *design.Design, mistakes *design.Mistakes) {
-	for _, name := range t.stated {
-		if !t.open && !slices.Contains(t.used, name) {
-			mistakes.Addf(d.At("generate", "truth", name), "no method estimates %q; %s", name, suggest.Instead(name, t.used))
-		}
-	}
 }
 
 // examine binds one condition, and fills in its keys.
@@ -58,23 +43,23 @@ func (f *findings) examine(l *lab, c int) {
 		return
 	}
 	f.mistakes.Merge(l.bind(c, variants))
+	f.usage.note(l)
 	f.note("generate", l.resolved.Versions, l.resolved.Commands)
 
 	dataSet := hash(d.Draws(condition), l.resolved.Identity.String())
 	if d.By != nil {
-		s.By[c] = results.Key(hash(l.byID.String()))
+		s.By[c] = byKeys(l.by)
 	}
-	by, statistics := s.Additions(c)
+	additions := s.Additions(c)
 	for _, m := range l.methods {
 		place := c*len(s.Variants) + m.variant
-		s.Keys[place], s.Alphas[place] = max(1, results.Key(combine(dataSet, m.identity))^by^statistics), m.alpha
+		s.Keys[place], s.Alphas[place] = max(1, results.Key(combine(dataSet, m.identity))^additions[len(additions)-1]), m.alpha
 		f.note("analyse", m.Versions, m.Commands)
-		if f.truths.open = f.truths.open || m.Method == nil || m.Estimands() == nil; m.Method == nil {
+		if m.Method == nil {
 			continue
 		}
 		for _, e := range m.Estimands() {
 			name := cmp.Or(e.TruthName, e.Name)
-			f.truths.used, f.truths.open = addNew(f.truths.used, name), f.truths.open || e.Truth != nil
 			declared := data.Estimand{Name: e.Name, Parts: e.Parts}
 			if e.Truth != nil || slices.Contains(l.schema.Truths, name) {
 				declared.Parts |= data.HasTruth
@@ -88,13 +73,11 @@ func (f *findings) examine(l *lab, c int) {
 	if l.splitter != nil {
 		f.subgroups = slices.Grow(f.subgroups, len(l.splitter.by))[:len(l.splitter.by)]
 		for i, g := range l.splitter.by {
-			f.subgroups[i], f.truths.used = addNew(f.subgroups[i], g.levels...), addNew(f.truths.used, g.uses...)
+			f.subgroups[i] = addNew(f.subgroups[i], g.levels...)
 		}
 	}
 	if schema := l.schema; schema != nil {
-		if f.warnings = addNew(f.warnings, schema.Warnings...); schema.Stated {
-			f.truths.stated = addNew(f.truths.stated, schema.Truths...)
-		}
+		f.warnings = addNew(f.warnings, schema.Warnings...)
 		f.exact = f.exact || schema.Exact
 		f.units, f.vectors = f.units+float64(schema.Rows), f.vectors+float64(schema.Rows)*float64(schema.Occasions)
 		if size := measureFootprint(c, schema, len(variants)); size.bytes > f.largest.bytes {
@@ -135,11 +118,11 @@ func declare(estimands []data.Estimand, e data.Estimand) []data.Estimand {
 }
 
 // report adds the findings to the study's.
-func (f *findings) report(s *Study, all *truths, mistakes *design.Mistakes) {
+func (f *findings) report(s *Study, all *usage, mistakes *design.Mistakes) {
 	mistakes.Merge(f.mistakes)
 	maps.Copy(s.Versions, f.versions)
 	s.Commands, s.Warnings = addNew(s.Commands, f.commands...), addNew(s.Warnings, f.warnings...)
-	all.stated, all.used, all.open = addNew(all.stated, f.truths.stated...), addNew(all.used, f.truths.used...), all.open || f.truths.open
+	all.merge(&f.usage)
 	for i, levels := range f.subgroups {
 		s.Subgroups[i] = addNew(s.Subgroups[i], levels...)
 	}

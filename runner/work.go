@@ -26,9 +26,14 @@ type work struct {
 	store    *folder.Store
 }
 
-// newWork returns all of a study's work, with nothing stored.
+// newWork returns the work of a study's first replications, with nothing stored.
 func (s *Study) newWork(replications int) *work {
-	return &work{Study: s, goals: s.Goals(replications), store: new(folder.Store)}
+	return &work{Study: s, goals: s.Goals(design.Size{Replications: replications}), store: new(folder.Store)}
+}
+
+// allWork returns the work that a study's design asks for, with nothing stored.
+func (s *Study) allWork() *work {
+	return &work{Study: s, goals: s.Goals(s.Design.Size), store: new(folder.Store)}
 }
 
 // Select returns which of the study's keys a filter keeps: nil if there is no
@@ -61,7 +66,7 @@ func (w *work) wanted(place int) []results.Range {
 	switch {
 	case w.Keys[place] == 0 || w.selected != nil && !w.selected[place]:
 		return nil
-	case w.Design.Precision == nil:
+	case w.goals.Precision == nil:
 		return w.shard.ranges(c, w.goals.Of(place))
 	case w.shard.ranges(c, 1) == nil: // the rule looks at every replication, so a shard takes whole conditions
 		return nil
@@ -74,7 +79,9 @@ func (w *work) tasks(c int) []task {
 	missing := make([][]results.Range, len(w.Variants))
 	var edges []int // where the set of variants may change
 	for v, key := range w.KeysOf(c) {
-		missing[v] = results.Missing(w.store, key, w.units, w.wanted(c*len(w.Variants)+v))
+		// What was stored with fewer subgroups is owed whatever is selected, or it would be dropped.
+		place := c*len(w.Variants) + v
+		missing[v] = results.Missing(w.store, key, w.units, results.Union(w.wanted(place), w.store.Superseded(&w.Plan, place)))
 		for _, r := range missing[v] {
 			edges = append(edges, r.First, r.Last+1)
 		}
@@ -110,7 +117,7 @@ func (w *work) size() (n int64) {
 
 // likely returns a guess at how many more data sets a Precision will ask for.
 func (w *work) likely() (n int64) {
-	for c := 0; w.Design.Precision != nil && c < w.Conditions.Len(); c++ {
+	for c := 0; w.goals.Precision != nil && c < w.Conditions.Len(); c++ {
 		most := 0
 		for place := c * len(w.Variants); place < (c+1)*len(w.Variants); place++ {
 			if w.wanted(place) != nil {

@@ -38,8 +38,10 @@ func (a *app) checkCommand() *cobra.Command {
 					fmt.Fprintf(a.stdout, "True change: %.0f%% decrease, %.0f%% stay the same, %.0f%% increase, over all conditions\n", 100*shares.Decrease, 100*shares.Stay, 100*shares.Increase)
 				}
 				seconds, lowerBound := s.Estimate(c.Context(), 500*time.Millisecond)
-				estimate = fmt.Sprintf("%s %s on %s here", map[bool]string{false: "about", true: "over"}[lowerBound],
-					duration(seconds/float64(workers)), count(workers, "worker"))
+				if estimate = fmt.Sprintf("%s %s on %s here", map[bool]string{false: "about", true: "over"}[lowerBound],
+					duration(seconds/float64(workers)), count(workers, "worker")); seconds < float64(workers) {
+					estimate = "under a second"
+				}
 			}
 			fmt.Fprintln(a.stdout, "Time:", estimate)
 			return c.Context().Err()
@@ -72,7 +74,7 @@ func describe(s *runner.Study) string {
 
 	conditions, replications := s.Generated(), float64(d.Replications)
 	if rule := d.Precision; rule != nil {
-		fmt.Fprintf(&b, "Each method stops once %s has an error of %v, after %d replications or more. The work and time are at most:\n", s.Stopping.Name, rule.MCSE, rule.Min)
+		fmt.Fprintf(&b, "Each method stops once %s has an error of %v, after %d replications or more. The work and time are at most:\n", rule.Measure, rule.MCSE, rule.Min)
 	}
 	fmt.Fprintf(&b, "\nWork: %s", count(conditions, "condition"))
 	if excluded := s.Conditions.Len() - conditions; excluded > 0 {

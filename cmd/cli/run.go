@@ -79,7 +79,11 @@ func (a *app) runCommand() *cobra.Command {
 				}
 			}
 			if flags.Out == "" && isRunFolder(args[0]) {
-				if flags.Out = args[0]; shard != "" {
+				// A shard's folder carries on as that shard.
+				m, _ := folder.ReadManifest(args[0])
+				if flags.Out = args[0]; m.Shard != "" && shard == "" {
+					flags.Shard, _ = runner.ParseShard(m.Shard)
+				} else if m.Shard != flags.Shard.String() {
 					flags.Out = folder.ShardDir(args[0], flags.Shard.String())
 				}
 			}
@@ -117,9 +121,12 @@ func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error 
 		return err
 	}
 	if outcome.Computed == 0 {
-		a.say("Nothing to compute: %s has it all.", outcome.Dir)
+		a.say("Nothing to compute: %s has all that was asked for.", outcome.Dir)
 	} else {
 		a.say("Computed %s in %s.", count(outcome.Computed, "data set"), duration(time.Since(start).Seconds()))
+	}
+	for _, note := range outcome.Notes {
+		a.say("Warning: %s", note)
 	}
 	return a.conclude(ctx, outcome)
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,8 +47,9 @@ func (a *app) submitCommand() *cobra.Command {
 			if sub.shards < 1 || sub.shards > runner.MaxShards {
 				return refusef("--shards must be from 1 to %d, not %d", runner.MaxShards, sub.shards)
 			}
-			if sub.design = args[0]; sub.Out == "" && isRunFolder(args[0]) {
-				sub.Out = args[0]
+			sub.design = args[0]
+			if submitted, ok := lastSubmitted(args[0]); ok || isRunFolder(args[0]) {
+				sub.design, sub.Out = cmp.Or(submitted, args[0]), cmp.Or(sub.Out, args[0])
 			}
 			return a.submit(c.Context(), &sub)
 		},
@@ -57,6 +60,23 @@ func (a *app) submitCommand() *cobra.Command {
 	_ = c.MarkFlagRequired("shards") // the flag exists
 	return c
 }
+
+// lastSubmitted returns the design that was last submitted for a run folder,
+// unless the folder's own is newer.
+func lastSubmitted(dir string) (string, bool) {
+	path := filepath.Join(dir, "slurm", folder.DesignFile)
+	submitted, err := os.Stat(path)
+	if err != nil {
+		return "", false
+	}
+	if own, err := os.Stat(filepath.Join(dir, folder.DesignFile)); err == nil && own.ModTime().After(submitted.ModTime()) {
+		return "", false
+	}
+	return path, true
+}
+
+// scriptHead marks the scripts, and so their folder, as submit's own.
+const scriptHead = "#!/bin/sh\n# Written by deltasim submit.\n"
 
 func (a *app) submit(ctx context.Context, sub *submission) error {
 	s, err := sub.study(a, sub.design)
@@ -71,6 +91,11 @@ func (a *app) submit(ctx context.Context, sub *submission) error {
 	}
 	if sub.dir, err = filepath.Abs(s.Dir(sub.Options)); err != nil {
 		return err
+	}
+	if entries, _ := os.ReadDir(sub.file("")); len(entries) > 0 {
+		if script, _ := os.ReadFile(sub.file("merge.sh")); !strings.HasPrefix(string(script), scriptHead) {
+			return refusef("%s holds other files than submit's; move it, or choose another folder with --out", sub.file(""))
+		}
 	}
 	if jobs := sub.queued(ctx); jobs != "" {
 		return refusef("Slurm still has jobs for %s (%s); wait for them, or scancel them", sub.dir, jobs)
@@ -138,7 +163,7 @@ func (sub *submission) queued(ctx context.Context) string {
 // writeScripts also copies the program and the design, so that a rebuild or an
 // edit while the jobs wait changes nothing.
 func (sub *submission) writeScripts(s *runner.Study) error {
-	files, err := s.Design.Snapshot(s.Design.Replications)
+	files, err := s.Design.Snapshot(s.Design.Size)
 	if err != nil {
 		return err
 	}
@@ -168,11 +193,11 @@ func (sub *submission) writeScripts(s *runner.Study) error {
 		merge = append(merge, "--format", format)
 	}
 	const task = `"$SLURM_ARRAY_TASK_ID"`
-	files["shard.sh"] = fmt.Appendf(nil, "#!/bin/sh\ncd %s || exit\nexec %s --shard %s/%d --out %s%s-of-%d --workers \"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"\n",
+	files["shard.sh"] = fmt.Appendf(nil, scriptHead+"cd %s || exit\nexec %s --shard %s/%d --out %s%s-of-%d --workers \"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"\n",
 		shellLine(here), shellLine(run...), task, sub.shards, shellLine(filepath.Join(sub.dir, "shard-")), task, sub.shards)
-	files["merge.sh"] = fmt.Appendf(nil, "#!/bin/sh\nexec %s\n", shellLine(merge...))
-	for name, content := range files {
-		path := sub.file(name)
+	files["merge.sh"] = fmt.Appendf(nil, scriptHead+"exec %s\n", shellLine(merge...))
+	for _, name := range append([]string{"merge.sh"}, slices.Collect(maps.Keys(files))...) { // the mark first
+		path, content := sub.file(name), files[name]
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}

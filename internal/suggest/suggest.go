@@ -18,7 +18,7 @@ func Instead(wrong string, choices []string) string {
 		}
 	}
 	switch {
-	case nearest != "" && distance < len([]rune(wrong)):
+	case nearest != "" && 2*distance <= len([]rune(wrong)):
 		return fmt.Sprintf("did you mean %q?", nearest)
 	case len(choices) == 0:
 		return "there are none"

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/internal/vec"
 	"github.com/deltasim/deltasim/results"
@@ -27,19 +28,17 @@ import (
 
 // The names within a run folder.
 const (
-	DesignFile     = "design.yaml"
-	SummaryFile    = summaryTable + ".parquet"
-	manifestFile   = "manifest.json"
-	workDir        = ".work"
-	logFile        = "replications.log"
-	replacementLog = "replacement.log" // of a run that will replace the folder's results
+	DesignFile   = "design.yaml"
+	SummaryFile  = summaryTable + ".parquet"
+	manifestFile = "manifest.json"
+	workDir      = ".work"
+	logFile      = "replications.log"
 )
 
 var (
 	ourName = regexp.MustCompile(`^(design\.yaml|files/[^/\\]+|(summary|replications|problems|units)\.(parquet|arrow|csv))$`)
 
 	// A new run folder may hold the shards and the Slurm files of its study.
-	shardName     = regexp.MustCompile(`^shard-\d+-of-\d+$`)
 	allowedBeside = regexp.MustCompile(`^(\.work|slurm|lost\+found|\.DS_Store)$`)
 )
 
@@ -61,6 +60,7 @@ type Folder struct {
 	plan    *results.Plan
 	options Options
 	lock    lock
+	sizes   []design.Size // of the studies that stored its results
 	opened  time.Time
 	created bool // the folder didn't exist
 	begun   bool // the log belongs in it
@@ -79,10 +79,8 @@ func (c *Conflict) Error() string { return c.Dir + " holds results of another de
 // Refusal or a *Conflict if the folder holds other files or other results.
 func Open(ctx context.Context, dir string, plan *results.Plan, o Options) (*Folder, error) {
 	f := &Folder{Dir: dir, plan: plan, options: o, opened: time.Now()}
-	for _, format := range o.Formats {
-		if formats := []string{"parquet", "arrow", "csv"}; !slices.Contains(formats, format) {
-			return nil, refusef("unknown format %q; %s", format, suggest.Instead(format, formats))
-		}
+	if err := CheckFormats(o.Formats); err != nil {
+		return nil, err
 	}
 	// Look before locking too, so that a stranger's folder is never touched.
 	if err := f.readManifest(); err != nil {
@@ -129,21 +127,24 @@ func (f *Folder) readManifest() error {
 }
 
 func (f *Folder) load(ctx context.Context) error {
-	stored := f.Manifest
+	stored, name := f.Manifest, logFile
 	if f.options.Replace {
 		f.Manifest = Manifest{Files: f.Files, Started: f.opened.UTC().Truncate(time.Second)}
 	}
 	f.Formats = union(f.Formats, append([]string{"parquet"}, f.options.Formats...))
 	f.KeepUnits = f.KeepUnits || f.options.KeepUnits
+	if f.options.Replace {
+		// A replacement's log is its own, and no other design's.
+		fingerprint := f.fingerprint(f.plan, f.plan.Design.Size)
+		if name = "replacement-" + fingerprint + ".log"; len(f.Files) == 0 || stored.Replacing == fingerprint {
+			name, f.options.Replace, f.Replacing = logFile, false, fingerprint
+		}
+	}
 	if err := f.checkNames(); err != nil {
 		return err
 	}
 	if f.Current(f.Dir, f.plan) {
 		return nil
-	}
-	name := logFile
-	if f.options.Replace {
-		name = replacementLog
 	}
 	log, err := os.OpenFile(filepath.Join(f.Dir, workDir, name), os.O_CREATE|os.O_RDWR, 0o666)
 	if err != nil {
@@ -153,15 +154,24 @@ func (f *Folder) load(ctx context.Context) error {
 	if f.begun = err != nil || f.end > 0; err != nil || f.options.Replace {
 		return err
 	}
+	if stored.Replications > 0 {
+		f.sizes = append(f.sizes, stored.Size)
+	}
 	if err := cmp.Or(f.readTables(ctx, f.Dir, &stored), f.Index()); err != nil {
 		return err
 	}
 	return conflict(f.index, f.Dir, &stored, f.plan)
 }
 
+// LostRecord reports whether the folder's summary has outlived the table of
+// replications behind it, so that the store doesn't show what it holds.
+func (f *Folder) LostRecord() bool {
+	return slices.Contains(f.Damaged, filepath.Join(f.Dir, ledgers[0].name+".parquet"))
+}
+
 // checkNames refuses to overwrite a file that no run wrote.
 func (f *Folder) checkNames() error {
-	snapshot, err := f.plan.Design.Snapshot(f.plan.Design.Replications)
+	snapshot, err := f.plan.Design.Snapshot(f.plan.Design.Size)
 	if err != nil {
 		return err
 	}
@@ -192,23 +202,20 @@ func (f *Folder) Add(ctx context.Context, dir string) error {
 	}
 	f.addCPUs(m.CPUPaths...)
 	f.Seconds += m.Seconds
-	f.Replications = max(f.Replications, m.Replications)
+	f.sizes = append(f.sizes, m.Size)
 	if m.Started.Before(f.Started) {
 		f.Started = m.Started
 	}
 	return nil
 }
 
-// describe brings the manifest up to date with the plan. Asking for fewer
-// replications than are stored only selects work: the study keeps its size.
-func (f *Folder) describe() {
+// describe brings the manifest up to date with the plan.
+func (f *Folder) describe() error {
 	d := f.plan.Design
 	f.Program, f.ProgramVersion, f.FormatVersion = "deltasim", ProgramVersion(), FormatVersion
 	f.Name, f.Seed, f.KindVersions, f.Shard = d.Name, d.Seed, f.plan.Versions, f.options.Shard
-	if f.Replications = max(f.Replications, f.highest()); f.highest() <= d.Replications {
-		f.Replications = d.Replications
-	}
 	f.Complete, f.Fingerprint, f.Finished = false, "", time.Time{}
+	return f.settleSize()
 }
 
 // Begin records that results are about to be computed. From here on the folder
@@ -216,34 +223,18 @@ func (f *Folder) describe() {
 func (f *Folder) Begin() error {
 	f.begun = true
 	f.addCPUs(runtime.GOARCH + "/" + vec.Path())
-	if f.options.Replace && len(f.Files) > 0 {
+	if f.options.Replace {
 		return nil
 	}
-	f.describe()
 	s := f.newStage()
-	if err := f.stageDesign(s); err != nil {
+	if err := cmp.Or(f.describe(), f.stageDesign(s)); err != nil {
 		return err
 	}
 	return f.commit(s, nil)
 }
 
-// checkSuperseded refuses to write tables that would drop results, stored
-// before the design had subgroups or a null condition, that are not all
-// computed again yet.
-func (f *Folder) checkSuperseded() error {
-	for place, key := range f.plan.Keys {
-		for _, old := range f.plan.Superseded(place) {
-			if stored := f.Stored(old); len(results.Missing(f.Store, key, f.KeepUnits, stored)) > 0 {
-				return refusef("%s holds results from before the design had by or null_condition. Its tables can be written once all those are computed again, so run it without --where or --shard, and with at least %d replications",
-					f.Dir, f.highest())
-			}
-		}
-	}
-	return nil
-}
-
 func (f *Folder) stageDesign(s *stage) error {
-	snapshot, err := f.plan.Design.Snapshot(f.Replications)
+	snapshot, err := f.plan.Design.Snapshot(f.Size)
 	if err != nil {
 		return err
 	}
@@ -256,20 +247,21 @@ func (f *Folder) Finish(ctx context.Context, workers int) error {
 		return err
 	}
 	f.Return()
-	if err := f.checkSuperseded(); err != nil {
+	if err := cmp.Or(f.checkSuperseded(), f.describe()); err != nil {
 		return err
 	}
-	f.describe()
 	s := f.newStage()
 	if err := errors.Join(f.stageDesign(s), f.writeTables(ctx, s, workers), f.Store.Err()); err != nil {
 		return err
 	}
-	missing, _, err := f.plan.Goals(f.Replications).Owed(f.Store, f.KeepUnits)
+	missing, _, err := f.plan.Goals(f.Size).Owed(f.Store, f.KeepUnits)
 	if err != nil {
 		return err
 	}
-	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.plan, f.Replications)
-	f.Finished = time.Now().UTC().Truncate(time.Second)
+	f.Complete, f.Fingerprint = missing == 0, f.fingerprint(f.plan, f.Size)
+	if f.Finished, f.Replacing = time.Now().UTC().Truncate(time.Second), ""; !f.Complete {
+		f.Notes = nil
+	}
 	f.Seconds += time.Since(f.opened).Round(time.Millisecond).Seconds()
 
 	work := filepath.Join(f.Dir, workDir)
@@ -282,8 +274,11 @@ func (f *Folder) Finish(ctx context.Context, workers int) error {
 		return err
 	}
 	f.begun, f.created = false, false
-	if !f.options.Replace {
-		_ = os.Remove(filepath.Join(work, replacementLog)) // if a replacement was given up
+	entries, _ := os.ReadDir(work)
+	for _, entry := range entries { // replacements that were given up
+		if path := filepath.Join(work, entry.Name()); strings.HasPrefix(entry.Name(), "replacement-") && path != f.logs[0].Name() {
+			_ = os.Remove(path)
+		}
 	}
 	return nil
 }
@@ -314,22 +309,15 @@ func HasLog(dir string) bool {
 	return err == nil
 }
 
-// ShardDir returns the default folder of a shard, given as "2/7".
-func ShardDir(dir, shard string) string {
-	return filepath.Join(dir, "shard-"+strings.Replace(shard, "/", "-of-", 1))
-}
-
-// Shards returns the run folders of the shards within dir.
-func Shards(dir string) (shards []string) {
-	entries, _ := os.ReadDir(dir) // a folder that can't be read has none
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if _, err := os.Stat(filepath.Join(path, manifestFile)); err == nil && shardName.MatchString(entry.Name()) {
-			shards = append(shards, path)
-		}
-	}
-	return shards
-}
-
 // Usable returns a Refusal if dir holds other files and is not a run folder.
 func Usable(dir string) error { return (&Folder{Dir: dir}).readManifest() }
+
+// CheckFormats returns a Refusal unless tables can be written in the formats.
+func CheckFormats(formats []string) error {
+	for _, format := range formats {
+		if known := []string{"parquet", "arrow", "csv"}; !slices.Contains(known, format) {
+			return refusef("unknown format %q; %s", format, suggest.Instead(format, known))
+		}
+	}
+	return nil
+}

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -32,9 +33,16 @@ type Manifest struct {
 	// Complete says that the tables hold every replication of design.yaml.
 	Complete bool `json:"complete"`
 
-	Name         string         `json:"name"`
-	Seed         uint64         `json:"seed,string"`
-	Replications int            `json:"replications"`
+	// Surplus says that they hold more too, from a run that asked otherwise.
+	Surplus bool `json:"surplus,omitempty"`
+
+	// Replacing is the fingerprint of a run with --replace that found nothing
+	// to replace, so that the same command carries on.
+	Replacing string `json:"replacing,omitempty"`
+
+	Name string `json:"name"`
+	Seed uint64 `json:"seed,string"`
+	design.Size
 	KindVersions map[string]int `json:"kind_versions"`
 	Shard        string         `json:"shard,omitempty"`
 	Formats      []string       `json:"formats"`
@@ -50,6 +58,9 @@ type Manifest struct {
 	Seconds  float64   `json:"seconds"` // of all the runs that ended in order
 
 	Problems []Cause `json:"problems,omitempty"`
+
+	// Notes says which measures that the design asks for have no rows, and which methods.
+	Notes []string `json:"notes,omitempty"`
 
 	// Files holds the CRC-32C of each file that a run wrote, but for this one.
 	// It is empty for a file that is about to be written.
@@ -118,13 +129,13 @@ func union(a, b []string) []string {
 
 // Current reports whether a folder holds a plan's finished tables, undamaged.
 func (m *Manifest) Current(dir string, plan *results.Plan) bool {
-	return m.Complete && m.Fingerprint == m.fingerprint(plan, plan.Design.Replications) && !HasLog(dir) &&
+	return m.Complete && m.Fingerprint == m.fingerprint(plan, plan.Design.Size) && !HasLog(dir) &&
 		maps.Equal(m.KindVersions, plan.Versions) && m.allIntact(dir, m.Files)
 }
 
-func (m *Manifest) fingerprint(plan *results.Plan, replications int) string {
+func (m *Manifest) fingerprint(plan *results.Plan, size design.Size) string {
 	sum := sha256.New()
-	snapshot, _ := plan.Design.Snapshot(replications) // if it fails, so does writing it
+	snapshot, _ := plan.Design.Snapshot(size) // if it fails, so does writing it
 	fmt.Fprintln(sum, string(snapshot[DesignFile]), m.Formats, m.KeepUnits)
 	for _, measure := range plan.Measures {
 		fmt.Fprintln(sum, measure.Name)

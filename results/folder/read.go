@@ -76,6 +76,17 @@ func (s *Store) add(ctx context.Context, dir string, plan *results.Plan) (*Manif
 	return m, conflict(s.appended[before:], dir, m, plan)
 }
 
+// Compatible returns a *Conflict unless a plan has all of a folder's keys.
+func Compatible(dir string, m *Manifest, keys []results.Key, plan *results.Plan) error {
+	var stored []extent
+	for _, key := range keys {
+		if key != 0 {
+			stored = append(stored, extent{key: key})
+		}
+	}
+	return conflict(stored, dir, m, plan)
+}
+
 // conflict returns a *Conflict if a folder has results that the plan lacks.
 func conflict(stored []extent, dir string, m *Manifest, plan *results.Plan) error {
 	if len(stored) == 0 {

@@ -89,7 +89,9 @@ func (f *Folder) commit(s *stage, stale []string) error {
 	before := f.Manifest
 	before.Complete, before.Fingerprint = false, ""
 	for _, name := range names {
-		f.Files[name] = f.Files[name] // claims a new name, and keeps an old checksum
+		if _, claimed := f.Files[name]; !claimed {
+			f.Files[name] = ""
+		}
 	}
 	if err := f.writeManifest(&before); err != nil {
 		return err

@@ -175,9 +175,13 @@ func (s *Store) extents(key results.Key) []extent {
 }
 
 // Stored returns the replications that the store has for a key.
-func (s *Store) Stored(key results.Key) []results.Range {
-	var ranges []results.Range
+func (s *Store) Stored(key results.Key) []results.Range { return s.stored(key, true) }
+
+func (s *Store) stored(key results.Key, borrowedToo bool) (ranges []results.Range) {
 	for _, e := range s.extents(key) {
+		if !borrowedToo && s.borrowed > 0 && int(e.log) >= s.borrowed {
+			continue
+		}
 		if n := len(ranges) - 1; n >= 0 && int(e.first) <= ranges[n].Last+1 {
 			ranges[n].Last = max(ranges[n].Last, int(e.last))
 		} else {
@@ -243,14 +247,6 @@ func (s *Store) Return() {
 		s.index = slices.DeleteFunc(s.index, func(e extent) bool { return int(e.log) >= s.borrowed })
 		s.logs, s.borrowed = s.logs[:s.borrowed], 0
 	}
-}
-
-// highest returns the highest replication stored.
-func (s *Store) highest() (last int) {
-	for _, e := range s.index {
-		last = max(last, int(e.last))
-	}
-	return last
 }
 
 func (s *Store) close() error {

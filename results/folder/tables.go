@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -83,6 +84,7 @@ func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error 
 	share := max(1, min(conditions/workers, 512/len(f.plan.Variants)))
 	summarisers, entries := make([]results.Summariser, workers), make([][]results.Entry, workers)
 	var err error
+	measured, summarised := make([]bool, len(f.plan.Measures)), make([]bool, len(f.plan.Design.Methods))
 	for first := 0; first < conditions && err == nil && out.err == nil; first += share * workers {
 		var group errgroup.Group
 		for w := range summarisers {
@@ -97,6 +99,7 @@ func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error 
 		err = group.Wait()
 		for _, list := range entries {
 			for i, e := range list {
+				measured[e.Measure], summarised[f.plan.Variants[e.Variant].Method] = true, true
 				if i == 0 || e.Condition != list[i-1].Condition || e.Variant != list[i-1].Variant {
 					out.about(f.plan.Conditions.At(e.Condition), e.Variant)
 				}
@@ -105,5 +108,33 @@ func (f *Folder) writeSummary(ctx context.Context, s *stage, workers int) error 
 			}
 		}
 	}
+	f.Notes = f.absences(measured, summarised, series[0].Levels)
 	return errors.Join(out.close(), err)
+}
+
+// absences words what the summary lacks that a user would look for.
+func (f *Folder) absences(measured, summarised []bool, estimands []string) (notes []string) {
+	for i, m := range f.plan.Measures {
+		switch {
+		case measured[i] || f.plan.Design.Summarise == nil:
+		case m.Needs.Has(data.HasNull):
+			notes = append(notes, m.Name+" has no value. The null_condition must not be excluded, and must have units with no effect.")
+		default:
+			notes = append(notes, m.Name+" has no value, since it is defined in no condition: "+m.Doc)
+		}
+	}
+	divided := false
+	for series := range f.series {
+		_, levels := results.SplitSeries(series)
+		divided = divided || levels != nil
+	}
+	if f.plan.Design.By != nil && !divided {
+		notes = append(notes, "by divides nothing: no estimand has a value for each of the people or rows that it describes.")
+	}
+	for i, m := range f.plan.Design.Methods {
+		if !summarised[i] {
+			notes = append(notes, m.Name+" has no rows in the summary. A measure such as bias or power needs a true value under the name of the estimand: "+suggest.List(estimands, "or")+".")
+		}
+	}
+	return notes
 }

@@ -310,6 +310,15 @@ func (b *Builder) annotate(t *Table) {
 	}
 	if averaged != nil {
 		t.Notes = append(t.Notes, "Means over "+suggest.List(averaged, "and")+".")
+		fewest, most := math.MaxInt, 0
+		for _, c := range slices.Concat(t.Cells...) {
+			if c.Conditions > 0 {
+				fewest, most = min(fewest, c.Conditions), max(most, c.Conditions)
+			}
+		}
+		if fewest < most {
+			t.Counts, t.Notes = true, append(t.Notes, fmt.Sprintf("NOT ALL ARE MEANS OF THE SAME CONDITIONS: some have %d, and others %d. Before comparing them, show those factors or narrow them with a filter.", fewest, most))
+		}
 	}
 	if b.spec.Where != "" {
 		t.Notes = append(t.Notes, "Where "+b.spec.Where+".")
