@@ -8,7 +8,7 @@ peer("calibration", "mirt", fit(FALSE))
 peer("calibration, with errors", "mirt", fit(TRUE))
 
 # One fit of two correlated traits with equal items. deltasim also fits the model without change.
-peer("invariance", "mirt", function(input) {
+peer("invariance", "mirt", rows = 2000, function(input) {
   wide <- cbind(answers(input, 1), answers(input, 2))
   k <- ncol(wide) / 2
   colnames(wide) <- paste0("i", seq_len(2 * k))
