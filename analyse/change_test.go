@@ -261,7 +261,7 @@ func TestAgreement(t *testing.T) {
 	reference.Near(t, "second only", a.of("both", "second_only").Estimate[0], differ, 1e-12)
 }
 
-// BenchmarkChange has the cases of bench/peers/reliable-change.R, from the file to the results.
+// BenchmarkChange times a reference case, from the file to the results.
 func BenchmarkChange(b *testing.B) {
 	const folder = "../estimators/irt/mml/testdata/longitudinal/graded"
 	for _, c := range [][2]string{

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -55,7 +56,7 @@ const maxPlans = 32
 
 // grow lengthens a list of workspaces by one, reusing an old one if it can.
 func grow[T any](list *[]*T) *T {
-	*list = resize(*list, len(*list)+1)
+	*list = buffer.Resize(*list, len(*list)+1)
 	last := &(*list)[len(*list)-1]
 	if *last == nil {
 		*last = new(T)
@@ -103,7 +104,7 @@ func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
 		s.choosePlans(scorers)
 	}
 	for i := range scorers {
-		out[i] = Scores{resize(out[i].Theta, n), resize(out[i].SE, n)}
+		out[i] = Scores{buffer.Resize(out[i].Theta, n), buffer.Resize(out[i].SE, n)}
 	}
 	for from := 0; from < n; from += chunk {
 		to := min(from+chunk, n)
@@ -172,7 +173,7 @@ func (s *Batch) table(l grid, extra []float64) *table {
 // scorePatterns fills each plan's results for the chunk in hand.
 func (s *Batch) scorePatterns() {
 	for _, p := range s.distinct {
-		p.results = resize(p.results, len(s.patterns.index)+1)
+		p.results = buffer.Resize(p.results, len(s.patterns.index)+1)
 		if s.Exact || p.table == nil {
 			for _, person := range s.patterns.who {
 				p.results[person][0], p.results[person][1] = p.score(s.patterns.get(person))

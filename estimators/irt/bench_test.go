@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // studyBank draws graded items as Chalmers and Campbell (2025) do, reusing b.
 func studyBank(b Bank, rng *rand.Rand, n int, homogeneous bool) Bank {
-	b = resize(b, n)
+	b = buffer.Resize(b, n)
 	for j := range b {
 		slope, location, offsets := between(rng, 1, 2.5), between(rng, -1.5, 2.5), []float64{-0.5, -0.2, 0.2, 0.5}
 		if homogeneous {

@@ -111,12 +111,3 @@ func (r Responses) people() int {
 	}
 	return len(r[0])
 }
-
-// resize returns s with length n, in its own memory if that is large enough.
-// The elements have no particular values.
-func resize[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		return s[:n]
-	}
-	return append(s[:cap(s)], make([]T, n-cap(s))...)
-}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -60,7 +61,7 @@ func (s *Batch) prepareMean(p *plan) {
 
 // setLogPrior tabulates the log density, less its largest value.
 func (m *meanPlan) setLogPrior(d *density, l lattice) []float32 {
-	m.logPrior = resize(m.logPrior, vec.Padded(l.n))
+	m.logPrior = buffer.Resize(m.logPrior, vec.Padded(l.n))
 	fill(m.logPrior, -1e9)
 	for q := range l.n {
 		if y := d.LogProb(l.node(q)) - d.top; y > -1e9 {
@@ -194,7 +195,7 @@ func (s *Batch) scoreMeans(p *plan) {
 		}
 	}
 	if !m.shared || !b.sharing {
-		b.scratch, b.sharing = resize(b.scratch, to-from), m.shared
+		b.scratch, b.sharing = buffer.Resize(b.scratch, to-from), m.shared
 		logMass := b.scratch
 		if len(m.stencils) > 0 {
 			vec.Combine(logMass, b.byNode, m.first[from:to], m.stencils[from:to])

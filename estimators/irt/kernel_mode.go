@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -47,7 +48,7 @@ func (s *Batch) prepareMode(p *plan) {
 		return
 	}
 	size := t.stride + vec.Lanes
-	m.penalty, m.precision, m.logRoot = zeros(m.penalty, size), zeros(m.precision, size), zeros(m.logRoot, size)
+	m.penalty, m.precision, m.logRoot = buffer.Zeros(m.penalty, size), buffer.Zeros(m.precision, size), buffer.Zeros(m.logRoot, size)
 	m.kinks = m.kinks[:0]
 	curvature := s.shape.sharpness * s.shape.sharpness // allows for that of ½ log I
 	for q, convex := 0, false; d != nil && q < l.n; q++ {
@@ -106,9 +107,9 @@ func (s *Batch) scoreModes(p *plan) {
 	values := b.byNode[b.from:b.to]
 	b.penalty = append(b.penalty[:0], m.penalty[b.from:b.to]...)
 	if missing && p.Estimator == WML {
-		penalty, b.objective = logRoot, resize(b.objective, vec.Block*t.stride)
+		penalty, b.objective = logRoot, buffer.Resize(b.objective, vec.Block*t.stride)
 		vec.Add(b.objective, b.rows, penalty.rows)
-		b.scratch, b.sharing = resize(b.scratch, t.stride), false
+		b.scratch, b.sharing = buffer.Resize(b.scratch, t.stride), false
 		values = b.transpose(b.scratch, b.objective)
 		clear(b.penalty)
 	}
@@ -128,7 +129,7 @@ func (s *Batch) scoreModes(p *plan) {
 		}
 	}
 
-	b.windows = resize(b.windows, 5*windowSize)
+	b.windows = buffer.Resize(b.windows, 5*windowSize)
 	own, added, f := b.window(0, logL), b.window(1, penalty), b.buffer(2)
 	vec.Fit(f, own, added)
 	spread := f
@@ -144,7 +145,7 @@ func (s *Batch) scoreModes(p *plan) {
 	}
 	vec.Climb(theta, se, theta, f, spread, float32(t.step), m.noise, p.SE != Expected)
 	b.keep(p, t.node(b.from+margin), func(lane int) (float64, float64) {
-		b.nodes, b.values = resize(b.nodes, t.n), resize(b.values, t.n)
+		b.nodes, b.values = buffer.Resize(b.nodes, t.n), buffer.Resize(b.values, t.n)
 		for q := range t.n {
 			b.nodes[q] = t.node(q)
 			b.values[q] = float64(logL.rows[lane*logL.stride+q] + penalty.rows[lane*penalty.stride+q])

@@ -1,6 +1,10 @@
 package irt
 
-import "math"
+import (
+	"math"
+
+	"github.com/deltasim/deltasim/internal/buffer"
+)
 
 // A category holds an answer's probability at some θ, and the first three
 // derivatives of its logarithm.
@@ -21,7 +25,7 @@ func logistic(z float64) (f, g float64) {
 
 // categories evaluates the item at θ, reusing dst.
 func (it *Item) categories(dst []category, theta float64) []category {
-	dst = resize(dst, it.Categories())
+	dst = buffer.Resize(dst, it.Categories())
 	a := it.Slope
 	switch {
 	case it.partialCredit():
@@ -155,9 +159,9 @@ func (n *information) add(at []category) {
 // Probabilities returns the probability of each category at θ. It overwrites
 // dst, and allocates only if that is too small.
 func (it *Item) Probabilities(dst []float64, theta float64) []float64 {
-	var buffer [usualCategories]category
+	var room [usualCategories]category
 	dst = dst[:0]
-	for _, c := range it.categories(buffer[:0], theta) {
+	for _, c := range it.categories(room[:0], theta) {
 		dst = append(dst, c.p)
 	}
 	return dst
@@ -165,9 +169,9 @@ func (it *Item) Probabilities(dst []float64, theta float64) []float64 {
 
 // Information returns the item's Fisher information at θ, Σ P′²/P.
 func (it *Item) Information(theta float64) float64 {
-	var buffer [usualCategories]category
+	var room [usualCategories]category
 	sum := 0.0
-	for _, c := range it.categories(buffer[:0], theta) {
+	for _, c := range it.categories(room[:0], theta) {
 		sum += c.p * c.d1 * c.d1
 	}
 	return sum
@@ -185,10 +189,10 @@ func (b Bank) Information(theta float64) float64 {
 // ExpectedScore returns the test characteristic curve at θ: the expected sum
 // score, with categories counted from 0.
 func (b Bank) ExpectedScore(theta float64) float64 {
-	var buffer [usualCategories]category
+	var room [usualCategories]category
 	sum := 0.0
 	for j := range b {
-		for k, c := range b[j].categories(buffer[:0], theta) {
+		for k, c := range b[j].categories(room[:0], theta) {
 			sum += float64(k) * c.p
 		}
 	}

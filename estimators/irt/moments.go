@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // SumScoreMoments returns the mean, the standard deviation and Cronbach's alpha
@@ -27,7 +29,7 @@ type momentSpace struct {
 func (w *momentSpace) moments(b Bank, s shape, population *density) (mean, sd, alpha float64) {
 	w.setRule(b, s, population)
 	n := len(w.nodes)
-	w.odds, w.first, w.second, w.expected = resize(w.odds, n), resize(w.first, n), resize(w.second, n), resize(w.expected, n)
+	w.odds, w.first, w.second, w.expected = buffer.Resize(w.odds, n), buffer.Resize(w.first, n), buffer.Resize(w.second, n), buffer.Resize(w.expected, n)
 	clear(w.expected)
 	var variance, itemVariances float64
 	for j := range b {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -65,7 +66,7 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 	n := to - from
 	p.columns, p.missing = p.columns[:0], false
 	p.stride = (n+vec.Block-1)&^(vec.Block-1) | vec.Block // an odd number of cache lines
-	p.codes = resize(p.codes, len(c.groups)*p.stride)
+	p.codes = buffer.Resize(p.codes, len(c.groups)*p.stride)
 	clear(p.codes)
 	for i, g := range c.groups {
 		for j := g.from; j < g.to; j++ {
@@ -75,9 +76,9 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 			vec.AppendDigit(p.codes[i*p.stride:][:n], column, b[j].Categories()+1)
 		}
 	}
-	p.who, p.index = resize(p.who, chunk)[:n], resize(p.index, chunk)[:n]
+	p.who, p.index = buffer.Resize(p.who, chunk)[:n], buffer.Resize(p.index, chunk)[:n]
 	if p.list(n, b, c); c.keyBits <= 64 || len(p.entries) > 0 {
-		p.keys, p.slots = resize(p.keys, chunk+vec.Block), resize(p.slots, 1<<hashBits)
+		p.keys, p.slots = buffer.Resize(p.keys, chunk+vec.Block), buffer.Resize(p.slots, 1<<hashBits)
 		if c.keyBits <= 64 {
 			vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
 		} else {
@@ -117,7 +118,7 @@ func deduplicate(n int, keys *[chunk]uint64, slots *[1 << hashBits]uint16, index
 
 // get returns a person's pattern, valid until the next call.
 func (p *patterns) get(person uint16) []uint8 {
-	p.pattern = resize(p.pattern, len(p.columns))
+	p.pattern = buffer.Resize(p.pattern, len(p.columns))
 	for j, column := range p.columns {
 		p.pattern[j] = column[person]
 	}

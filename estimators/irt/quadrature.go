@@ -161,8 +161,8 @@ type bounds struct {
 }
 
 func (b Bank) bounds(theta float64, sharpness []float64) bounds {
-	var buffer [usualCategories]category
-	at := buffer[:0]
+	var room [usualCategories]category
+	at := room[:0]
 	out := bounds{width: math.Inf(1)}
 	curvature := 0.0
 	for j := range b {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -36,7 +37,7 @@ func (s *Sampler) Draw(r Responses, b Bank, theta []float64, src rand.Source) {
 	}
 	// Centring keeps float32 precise on a shifted scale.
 	centre := b[0].Thresholds[0]
-	s.offsets = resize(s.offsets, len(theta))
+	s.offsets = buffer.Resize(s.offsets, len(theta))
 	for i, t := range theta {
 		s.offsets[i] = float32(t - centre)
 	}

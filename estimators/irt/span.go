@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -88,7 +89,7 @@ func (s *Batch) scoreTable(t *table) {
 	if len(w.local) == 0 {
 		return
 	}
-	w.sums, w.people = resize(w.sums, len(s.patterns.index)), resize(w.people, len(t.spans))
+	w.sums, w.people = buffer.Resize(w.sums, len(s.patterns.index)), buffer.Resize(w.people, len(t.spans))
 	SumScores(w.sums, s.patterns.columns)
 	sortBySpan(w.people, s.patterns.who, w.sums, t.spanOf)
 	for i, sp := range t.spans {
@@ -133,7 +134,7 @@ type block struct {
 func (s *Batch) scoreSpan(t *table, sp span, plans []*plan, people []uint16, again bool) {
 	b := &s.block
 	b.span, b.whole, b.again, b.width = sp, sp == t.spans[0], again, vec.Padded(sp.to)-sp.from&^(vec.Lanes-1)
-	b.byNode, b.estimate = resize(b.byNode, t.stride+vec.Lanes), resize(b.estimate, 2)
+	b.byNode, b.estimate = buffer.Resize(b.byNode, t.stride+vec.Lanes), buffer.Resize(b.estimate, 2)
 	for ; len(people) > 0 && len(plans) > 0; people = people[b.n:] {
 		b.n, b.unsettled, b.sharing = copy(b.who[:], people), 0, false
 		for lane := b.n; lane < vec.Block; lane++ {
@@ -157,7 +158,7 @@ func (s *Batch) scoreSpan(t *table, sp span, plans []*plan, people []uint16, aga
 // sumRows returns a row for each pattern of the block, from t.logP or t.info.
 func (s *Batch) sumRows(dst []float32, t *table, groups []float32) []float32 {
 	b := &s.block
-	dst = resize(dst, vec.Block*b.width+2*vec.Lanes) // a window may overhang the last row
+	dst = buffer.Resize(dst, vec.Block*b.width+2*vec.Lanes) // a window may overhang the last row
 	if groups = groups[b.from&^(vec.Lanes-1):]; len(s.patterns.entries) > 0 {
 		s.sumEntries(dst, t, groups)
 	} else {

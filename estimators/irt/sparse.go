@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -31,7 +32,7 @@ func (p *patterns) list(n int, b Bank, c *coding) {
 	if answered*sparseShare > n*len(c.groups) {
 		return
 	}
-	p.entries = resize(p.entries, n)
+	p.entries = buffer.Resize(p.entries, n)
 	for person := range p.entries {
 		p.entries[person] = p.entries[person][:0]
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -63,7 +64,7 @@ func (b Bank) sumScoreChances(buffers *[3][]float64, theta float64) []float64 {
 	like, next, p := append(buffers[0][:0], 1), buffers[1], buffers[2]
 	for j := range b {
 		p = b[j].Probabilities(p, theta)
-		next = resize(next, len(like)+len(p)-1)
+		next = buffer.Resize(next, len(like)+len(p)-1)
 		clear(next)
 		from, to := 0, len(like)
 		for from < to && like[from] < leastChance {

@@ -3,6 +3,7 @@ package irt
 import (
 	"math"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -37,13 +38,6 @@ const maxTable = 1 << 25
 func (t *table) rows(m []float32, from, to int) []float32 { return m[from*t.stride : to*t.stride] }
 func (t *table) row(m []float32, i int) []float32         { return t.rows(m, i, i+1) }
 
-// zeros returns n zeros in the memory of s.
-func zeros(s []float32, n int) []float32 {
-	s = resize(s, n)
-	clear(s)
-	return s
-}
-
 // pitch is the distance between the rows of a group. It is an odd number of
 // cache lines, so that a span of every row doesn't crowd the same cache sets.
 func (t *table) pitch() int { return t.stride | vec.Lanes }
@@ -69,17 +63,17 @@ func (t *table) build(b Bank, c *coding, l grid, extra []float64) {
 	t.grid, t.extra, t.centre = l, append(t.extra[:0], extra...), l.node(l.n/2)
 	t.stride = vec.Padded(l.n + len(extra))
 	t.groupSize = c.maxCodes * t.pitch()
-	t.theta = zeros(t.theta, t.stride)
+	t.theta = buffer.Zeros(t.theta, t.stride)
 	for q := range l.n {
 		t.theta[q] = float32(l.node(q) - t.centre)
 	}
 	for q, theta := range extra {
 		t.theta[l.n+q] = float32(theta - t.centre)
 	}
-	t.logP, t.info = resize(t.logP, len(c.groups)*t.groupSize), t.info[:0]
-	t.itemInfo, t.testInfo = resize(t.itemInfo, len(b)*t.stride), zeros(t.testInfo, t.stride)
-	t.expected = zeros(t.expected, t.stride)
-	t.extremes = [2][]float32{zeros(t.extremes[0], t.stride), zeros(t.extremes[1], t.stride)}
+	t.logP, t.info = buffer.Resize(t.logP, len(c.groups)*t.groupSize), t.info[:0]
+	t.itemInfo, t.testInfo = buffer.Resize(t.itemInfo, len(b)*t.stride), buffer.Zeros(t.testInfo, t.stride)
+	t.expected = buffer.Zeros(t.expected, t.stride)
+	t.extremes = [2][]float32{buffer.Zeros(t.extremes[0], t.stride), buffer.Zeros(t.extremes[1], t.stride)}
 	t.fillGroups(t.logP, c, func(j int) []float32 {
 		logP := t.tabulate(&b[j], t.row(t.itemInfo, j))
 		low, high := t.row(logP, 0), t.row(logP, len(b[j].Thresholds))
@@ -92,7 +86,7 @@ func (t *table) build(b Bank, c *coding, l grid, extra []float64) {
 	})
 	// Sum by groups, to get the very bits that a complete pattern gets from info.
 	for _, g := range c.groups {
-		sum := zeros(t.work[0], t.stride)
+		sum := buffer.Zeros(t.work[0], t.stride)
 		for j := g.from; j < g.to; j++ {
 			vec.Add(sum, sum, t.row(t.itemInfo, j))
 		}
@@ -106,7 +100,7 @@ func (t *table) buildInfo(b Bank, c *coding) {
 	if len(t.info) > 0 {
 		return
 	}
-	t.info = resize(t.info, len(t.logP))
+	t.info = buffer.Resize(t.info, len(t.logP))
 	t.fillGroups(t.info, c, func(j int) []float32 {
 		t.work[0] = t.work[0][:0]
 		for range b[j].Categories() {
@@ -144,7 +138,7 @@ func (t *table) fillGroups(dst []float32, c *coding, item func(j int) []float32)
 func (t *table) tabulate(it *Item, info []float32) []float32 {
 	n := len(it.Thresholds)
 	for i := range t.work {
-		t.work[i] = resize(t.work[i], (n+2)*t.stride)
+		t.work[i] = buffer.Resize(t.work[i], (n+2)*t.stride)
 	}
 	z := t.rows(t.work[0], 0, n)
 	for k, b := range it.Thresholds {
