@@ -1,10 +1,9 @@
 # Jabrayilov, Emons & Sijtsma (2016), "Comparison of classical test theory and item response
 # theory in individual change assessment", as Chalmers & Campbell (2025) describe its design.
-# They ran 100 replications; --set replications=100 does so too.
 name: jabrayilov-2016
 description: Reliable change by the sum score against WML, over the range of θ, for tests of 5 to 20 items.
 seed: 2016
-replications: 20
+replications: 100
 
 factors:
   item_set:
