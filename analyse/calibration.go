@@ -68,8 +68,9 @@ func (m *calibration) declareItems() {
 	declare("a", Scale.slopes)
 	categories := 0
 	for k, j := range m.columns() {
-		if categories = max(categories, m.schema.Items[j].Categories); m.fit.Work.given.Work.fixed != nil {
-			categories = max(categories, m.fit.Work.given.Work.fixed[k].Categories())
+		categories = max(categories, m.schema.Items[j].Categories)
+		if fixed := m.fit.Work.given.Work.fixed; fixed != nil {
+			categories = max(categories, fixed[k].Categories())
 		}
 	}
 	for k := 1; k < categories; k++ {

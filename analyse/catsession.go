@@ -55,12 +55,16 @@ func (m *adaptive) addSession(b *Binding, number int, prefix string, prior desig
 		return err
 	}
 	// Selection has a use for the prior even where the estimator has none.
-	if s.wish = s.full.wish; prior.Word != "" {
+	s.wish = s.full.wish
+	if prior.Word != "" {
 		s.wish.estimated = wantLatent(b, s.occasion, prior.Word == "histogram")
-	} else if s.wish.Prior, err = NewPrior(prefix+"prior", prior.Value); err != nil {
-		return err
-	} else if err := errors.Join(settings.checkTarget(s.wish.Prior), settings.checkCut(s.wish.Prior)); err != nil {
-		return err
+	} else {
+		if s.wish.Prior, err = NewPrior(prefix+"prior", prior.Value); err != nil {
+			return err
+		}
+		if err := errors.Join(settings.checkTarget(s.wish.Prior), settings.checkCut(s.wish.Prior)); err != nil {
+			return err
+		}
 	}
 
 	const scored = data.HasEstimate | data.HasSE | data.OnScale
@@ -93,8 +97,10 @@ func (m *adaptive) Estimands() (estimands []*data.Estimand) {
 	if m.rule != nil {
 		estimands = append(estimands, &m.rule.change)
 	}
-	for i := 0; i < len(m.usage) && !m.real; i++ {
-		estimands = append(estimands, &m.usage[i])
+	if !m.real {
+		for i := range m.usage {
+			estimands = append(estimands, &m.usage[i])
+		}
 	}
 	return estimands
 }
@@ -109,7 +115,7 @@ func (m *adaptive) Analyse(in *Input, out *data.Result) error {
 	m.form.Work.warn(out)
 	if m.rule != nil {
 		pre, post := m.sessions[0], m.sessions[1]
-		checkBaseline(out, pre.full.wish, post.full.wish, pre.results.Scores)
+		m.form.Work.checkBaseline(out, pre.full.wish, post.full.wish, pre.results.Scores)
 		m.rule.judge(out, pre.results.Scores, post.results.Scores)
 	}
 	if !m.real {
@@ -211,7 +217,10 @@ func (m *adaptive) exposure(shares []float64) [3]float64 {
 		}
 	}
 	for j, n := range m.uses {
-		shares[j], unused = float64(n)/float64(tests), unused+1-min(n, 1)
+		shares[j] = float64(n) / float64(tests)
+		if n == 0 {
+			unused++
+		}
 	}
 	return [3]float64{slices.Max(shares), float64(unused) / float64(len(shares)), cat.Overlap(m.uses, tests)}
 }

@@ -89,7 +89,7 @@ func (m *invariance) declareLatent(p pair) {
 		if len(theta[0]) != len(theta[1]) {
 			return math.NaN()
 		}
-		return ctt.DescribeStable(theta[0], theta[1]).Reliability
+		return ctt.DescribeStable(theta[0], theta[1]).Reliability // the retest correlation
 	})
 }
 
@@ -172,13 +172,15 @@ func (m *invariance) testItems(out *data.Result, fit *fitting) (err error) {
 	freed, searched := fit.fitted.Invariance, fit.search > 0
 	tests := make([]mml.Test, len(freed)+1) // the last is of them all
 	for k := range tests {
-		restricted := fit.fitted
-		if restricted.Invariance = nil; k < len(freed) {
+		restricted, nested := fit.fitted, fit.frees()
+		restricted.Invariance = nil
+		if k < len(freed) {
+			nested = isFreed(freed[k])
 			restricted.Invariance = slices.Clone(freed)
 			restricted.Invariance[k] = mml.Anchor
 		}
 		// A search has made its tests. The χ² of an item that it chose is only for readers.
-		if wanted := k < len(freed) && isFreed(freed[k]) || k == len(freed) && fit.frees(); wanted && (!searched || m.detailed) {
+		if nested && (!searched || m.detailed) {
 			if tests[k], err = fit.against(restricted); err != nil {
 				return err
 			}

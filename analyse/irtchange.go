@@ -66,7 +66,7 @@ func (m *irtChange) Analyse(in *Input, out *data.Result) error {
 		return err
 	}
 	m.form.Work.warn(out)
-	checkBaseline(out, m.pre.wish, m.post.wish, pre)
+	m.form.Work.checkBaseline(out, m.pre.wish, m.post.wish, pre)
 	e := m.judge(out, pre, post)
 	if !m.detailed {
 		return nil

@@ -27,7 +27,8 @@ func NewPrior(path string, d dist.Distribution) (irt.Prior, error) {
 	for below := 0.0; below < 1-negligible; {
 		node := d.Quantile(below + negligible)
 		mass := d.CDF(node) - below
-		if h.Nodes, h.Weights, below = append(h.Nodes, node), append(h.Weights, mass), below+mass; len(h.Nodes) > maxNodes || mass > 1-negligible {
+		h.Nodes, h.Weights, below = append(h.Nodes, node), append(h.Weights, mass), below+mass
+		if len(h.Nodes) > maxNodes || mass > 1-negligible {
 			return nil, design.Invalid(path, "a prior must be a continuous distribution, such as normal(0, 1), or a mixture of 2 to %d numbers", maxNodes)
 		}
 	}
@@ -114,7 +115,7 @@ func (l *latent) fitNormal(s sitting) error {
 //
 // The scores' mean has itself shrunk toward the prior's, to the share
 // 1 − mean(SE²)/σ² of the gap, so that share is undone.
-func checkBaseline(out *data.Result, pre, post wish, baseline irt.Scores) {
+func (f *form) checkBaseline(out *data.Result, pre, post wish, baseline irt.Scores) {
 	if pre.estimated != nil || post.estimated == nil {
 		return
 	}
@@ -126,7 +127,11 @@ func checkBaseline(out *data.Result, pre, post wish, baseline irt.Scores) {
 	}
 	mean, sd := pre.Prior.Mean(), pre.Prior.StdDev()
 	share := max(1-variance/n/(sd*sd), 0.05)
-	gap, chance := (sum/n-mean)/share, sd/math.Sqrt(n*share)
+	sampling := 1 / n
+	if f.fitting != nil && f.fitting.Work.sample != nil { // the origin of θ is then a sample's mean too
+		sampling += 1 / float64(len(f.fitting.Work.answers[0][0]))
+	}
+	gap, chance := (sum/n-mean)/share, sd*math.Sqrt(sampling/share)
 	if math.Abs(gap) > max(0.25*sd, 4*chance) {
 		side := "above"
 		if gap < 0 {

@@ -185,7 +185,8 @@ func (f *form) trueChange(schema *data.Schema, p pair, s Scale) func(data.Truth)
 		}
 		values = data.Resize(values, max(len(before), len(after)))
 		for i := range values {
-			if values[i] = after[min(i, len(after)-1)]; before != nil {
+			values[i] = after[min(i, len(after)-1)]
+			if before != nil {
 				values[i] -= before[min(i, len(before)-1)]
 			}
 		}

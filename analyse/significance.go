@@ -94,15 +94,22 @@ func (c *categories) add(out *data.Result, e *data.Estimates, index *ctt.Index, 
 	var column, harmed []float64
 	for i := range e.Units {
 		category := classifier.Category(scores.Pre[i], scores.Post[i], e.Estimate[i]/e.SE[i])
-		place, none := float64(max(category, ctt.Deteriorated)-ctt.Deteriorated), 0.0
+		// indicator is 1 or 0, or missing for a person with no verdict.
+		indicator := func(holds bool) float64 {
+			if category == ctt.NoVerdict {
+				return math.NaN()
+			}
+			return float64(flag(holds))
+		}
+		place := float64(max(category, ctt.Deteriorated) - ctt.Deteriorated)
 		if category == ctt.NoVerdict {
-			place, none = math.NaN(), math.NaN()
+			place = math.NaN()
 		}
 		for k := range members {
-			members[k][i] = none + float64(flag(place == float64(k)))
+			members[k][i] = indicator(place == float64(k))
 		}
 		if c.detailed {
-			column, harmed = append(column, place), append(harmed, none+float64(flag(category == ctt.Harmed)))
+			column, harmed = append(column, place), append(harmed, indicator(category == ctt.Harmed))
 		}
 	}
 	if !c.detailed {

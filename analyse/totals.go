@@ -104,8 +104,8 @@ func (t *totals) withCovariates(names []string) ctt.Scores {
 		for level := 1; level < len(c.Levels); level++ {
 			indicator := slices.Clone(c.Values)
 			for i, v := range indicator {
-				if indicator[i] = 0 * v; v == float64(level) { // a missing value stays missing
-					indicator[i] = 1
+				if !math.IsNaN(v) {
+					indicator[i] = float64(flag(v == float64(level)))
 				}
 			}
 			s.Covariates, s.Names = append(s.Covariates, indicator), append(s.Names, name+" "+c.Levels[level])

@@ -51,8 +51,9 @@ func (s *File) population() (*population, error) {
 	}
 	key := fmt.Sprintf("%#v %#v %t", s.Layout, wanted, guess)
 	return design.Parsed(s.File, key, func() (*population, error) {
-		plain, err := (*Reading)(nil), error(nil)
+		var plain *Reading
 		if guess {
+			var err error
 			if plain, err = s.Read(s.File.Name, s.File.Content, Wanted{Words: wanted.Words, Any: true}); err != nil {
 				return nil, err
 			}
@@ -285,7 +286,7 @@ func (g *resampler) gather(set *data.Set, people []int32) (rows []int32) {
 			c.Values = take(c.Values, g.Set.Table[i].Values, rows)
 		} else {
 			for number, person := range people {
-				for k := 0; k == 0 || g.rows != nil && k < len(g.rows[person]); k++ {
+				for range g.rowCount(person) {
 					c.Values = append(c.Values, float64(number+1))
 				}
 			}
@@ -305,6 +306,14 @@ func (g *resampler) gather(set *data.Set, people []int32) (rows []int32) {
 		set.IDs = take(set.IDs, g.Set.IDs, rows)
 	}
 	return rows
+}
+
+// rowCount returns how many rows of the file are a person's.
+func (p *population) rowCount(person int32) int {
+	if p.rows == nil {
+		return 1
+	}
+	return len(p.rows[person])
 }
 
 // take returns the values in some rows, in dst's memory.

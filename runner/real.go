@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -68,6 +69,7 @@ func Analyse(ctx context.Context, source design.Source, registry Registry, file,
 	if err != nil {
 		return nil, err
 	}
+	reading.Warnings = slices.Concat(s.Warnings, reading.Warnings)
 	l.generator = realData{reading}
 	if err := l.bindMethods(reading.Schema).Err(); err != nil {
 		return nil, errors.Join(err, l.worker.Close())

@@ -71,9 +71,12 @@ func (a *app) calibrateCommand() *cobra.Command {
 func parseNormal(prior *mml.Normal, flag, text string, applies bool) error {
 	if text == "" {
 		return nil
-	} else if *prior = (mml.Normal{}); strings.EqualFold(text, "none") {
+	}
+	if strings.EqualFold(text, "none") {
+		*prior = mml.Normal{}
 		return nil
-	} else if !applies {
+	}
+	if !applies {
 		return refusef("--%s: this model estimates no such parameter; leave it out", flag)
 	}
 	d, err := parseDistribution(flag, text)

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,7 +125,7 @@ func setFlag(v reflect.Value, values []string) (err error) {
 	case *[]float64:
 		for _, text := range list {
 			x, err := strconv.ParseFloat(text, 64)
-			if err != nil || x != x {
+			if err != nil || math.IsNaN(x) {
 				return fmt.Errorf("%q is not a number", text)
 			}
 			*target = append(*target, x)
@@ -164,11 +166,13 @@ func openFile(name string) (*design.File, error) {
 	return &design.File{Name: name, Path: name, Content: content}, err
 }
 
+var bracketed = regexp.MustCompile(`^(\[.*\]|\{.*\})$`)
+
 // splitList splits values at commas. It also takes a design's brackets and quotes.
 func splitList(values []string) (list []string) {
 	for _, value := range values {
-		if n := len(value); n > 1 && strings.Contains("[] {}", value[:1]+value[n-1:]) {
-			value = value[1 : n-1]
+		if bracketed.MatchString(value) {
+			value = value[1 : len(value)-1]
 		}
 		for element := range strings.SplitSeq(value, ",") {
 			if element = strings.Trim(element, ` "'`); element != "" {

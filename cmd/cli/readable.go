@@ -43,13 +43,15 @@ func present(v float64) bool { return !math.IsNaN(v) }
 
 // writeReadable prints each method's results and exhibits, and then how their verdicts compare.
 func writeReadable(w io.Writer, analysis *detail.Analysis) error {
-	p := &page{Writer: w}
+	p, factors := &page{Writer: w}, analysis.Design.FactorNames()
 	for _, m := range analysis.Methods {
 		// Estimands of the whole data set share a table, a row each.
 		var rows []data.Table
 		for _, e := range m.Estimates {
+			// The heading has the method's label, and so its factors' levels.
 			units := slices.DeleteFunc(analysis.Units(&m, e), func(c data.Column) bool {
-				return c.Name == "method" || c.Name == "label" || slices.Contains(analysis.Design.FactorNames(), c.Name) && e.Details.Column(c.Name) == nil && !slices.Contains(detail.UnitColumns, c.Name)
+				isFactor := slices.Contains(factors, c.Name) && e.Details.Column(c.Name) == nil && !slices.Contains(detail.UnitColumns, c.Name)
+				return c.Name == "method" || c.Name == "label" || isFactor
 			})
 			if e.Units == 1 {
 				rows = append(rows, units)

@@ -180,15 +180,22 @@ func lookUpTable(layout *generate.Layout, scorer irt.Scorer) (data.Table, error)
 	if err := cmp.Or(bankErr, codesErr); err != nil {
 		return nil, refusef("%v", err)
 	}
+	if layout.Items.Use != nil {
+		var err error
+		if bank, err = shortForm(bank, layout.Items.Use); err != nil {
+			return nil, err
+		}
+	}
+	return analyse.LookUpTable(bank, scorer.Prior, int(lowest)*len(bank)), nil
+}
+
+// shortForm returns the named items. Names match in any letter case, as a file's columns do.
+func shortForm(bank irt.Bank, use []string) (form irt.Bank, err error) {
 	var names []string
 	for _, item := range bank {
 		names = append(names, item.Name)
 	}
-	form := bank
-	if layout.Items.Use != nil {
-		form = nil
-	}
-	for _, name := range layout.Items.Use {
+	for _, name := range use {
 		j := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 		if exact := slices.Index(names, name); exact >= 0 {
 			j = exact
@@ -200,5 +207,5 @@ func lookUpTable(layout *generate.Layout, scorer irt.Scorer) (data.Table, error)
 		}
 		form = append(form, bank[j])
 	}
-	return analyse.LookUpTable(form, scorer.Prior, int(lowest)*len(form)), nil
+	return form, nil
 }
