@@ -10,6 +10,8 @@ import (
 // MaxConditions is the most conditions that a design may cross.
 const MaxConditions = 2_000_000
 
+const maxFactors, maxExclusions = 100, 1000
+
 // A Condition holds the index of a level for each of a design's factors, or
 // Unused for a factor that plays no part.
 type Condition []int

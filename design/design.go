@@ -114,7 +114,12 @@ func (p *parser) parse(file string) (*Design, error) {
 	if !p.checkSize() {
 		return nil, p.Err()
 	}
-	for _, n := range p.root.get("exclude").elements() {
+	exclusions := p.root.get("exclude").elements()
+	if len(exclusions) > maxExclusions {
+		p.Addf(p.At("exclude"), "exclude has %d entries, and may have %d", len(exclusions), maxExclusions)
+		exclusions = nil
+	}
+	for _, n := range exclusions {
 		if f := p.filter(n, &p.Mistakes); f != nil {
 			p.exclude = append(p.exclude, f)
 		}

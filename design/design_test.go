@@ -143,14 +143,15 @@ func TestMistakes(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for text, want := range map[string]string{
-		"":                                      "d.yaml:1:1: a design must hold keys",
-		"a: &a [*a]":                            "nested 64 deep",
-		bomb:                                    "may have 200000 values",
-		"analyse: {m: {kind: k}}\n---\nseed: 1": "d.yaml:3:1: a second document",
-		"analyse: {kind: k}":                    "each method needs a name of its own",
-		"analyse: {m: {}}":                      "d.yaml:1:11: m needs a kind",
-		"seed: -1\nanalyse: {m: {kind: k}}":     "d.yaml:1:7: seed must be a whole number",
-		"name: ../x\nanalyse: {m: {kind: k}}":   "can't hold a slash",
+		"": "d.yaml:1:1: a design must hold keys",
+		withFactor("[1]", "count: $f") + "exclude: [" + strings.Repeat("f > 1, ", 1001) + "]": "exclude has 1001 entries",
+		"a: &a [*a]":                                             "nested 64 deep",
+		bomb:                                                     "may have 200000 values",
+		"analyse: {m: {kind: k}}\n---\nseed: 1":                  "d.yaml:3:1: a second document",
+		"analyse: {kind: k}":                                     "each method needs a name of its own",
+		"analyse: {m: {}}":                                       "d.yaml:1:11: m needs a kind",
+		"seed: -1\nanalyse: {m: {kind: k}}":                      "d.yaml:1:7: seed must be a whole number",
+		"name: ../x\nanalyse: {m: {kind: k}}":                    "can't hold a slash",
 		"analyse:\n  m:\n    kind: k\n    count:2\n":             "not valid YAML",
 		withFactor("[1, 2.5]", "count: $f"):                      "d.yaml:2:10: count must be a whole number, not 2.5",
 		withFactor("[1, 60]", "count: 2 * $f"):                   "d.yaml:6:12: count must be at least 1 and at most 100, not 120 (where f=60)",

@@ -46,9 +46,14 @@ func (ms Mistakes) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// maxMistakes is about the most that are reported at once.
+const maxMistakes = 100
+
 // Addf records a mistake.
 func (ms *Mistakes) Addf(at Position, format string, args ...any) {
-	*ms = append(*ms, Mistake{Position: at, Message: fmt.Sprintf(format, args...)})
+	if len(*ms) < maxMistakes {
+		*ms = append(*ms, Mistake{Position: at, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 // Merge adds the mistakes at places that have none yet, so that a setting
@@ -56,7 +61,7 @@ func (ms *Mistakes) Addf(at Position, format string, args ...any) {
 func (ms *Mistakes) Merge(more Mistakes) {
 	known := *ms
 	for _, m := range more {
-		if !slices.ContainsFunc(known, func(k Mistake) bool { return k.Position == m.Position }) {
+		if len(*ms) < maxMistakes && !slices.ContainsFunc(known, func(k Mistake) bool { return k.Position == m.Position }) {
 			*ms = append(*ms, m)
 		}
 	}

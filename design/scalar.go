@@ -145,7 +145,9 @@ func (dec *decoder) number(n *node, f *Field, whole bool) float64 {
 		dec.failf(n, "%s must be a number, not %s", f.Key, e)
 	case !f.allows(x):
 		dec.failf(n, "%s must be %s, not %s", f.Key, f.rangeInWords(), FormatNumber(x))
-	case whole && (x != math.Trunc(x) || math.Abs(x) > 1<<53):
+	case whole && math.Abs(x) > 1<<53:
+		dec.failf(n, "%s is too large at %s", f.Key, FormatNumber(x))
+	case whole && x != math.Trunc(x):
 		dec.failf(n, "%s must be a whole number, not %s", f.Key, FormatNumber(x))
 	default:
 		return x

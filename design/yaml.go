@@ -15,7 +15,7 @@ import (
 
 // Limits on a design file, far above real use.
 const (
-	maxDesignBytes = 8 << 20
+	maxDesignBytes = 2 << 20
 	maxNodes       = 200_000 // with aliases expanded
 	maxDepth       = 64
 )

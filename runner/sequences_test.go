@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -114,4 +115,12 @@ func TestWhatIsAbsentIsSaid(t *testing.T) {
 
 	_, err = runner.Load(design.Source{Name: "d", Text: []byte(toy), Set: []string{"null_condition={mean: 0}", "analyse.shaky.sd=1 + $mean"}}, l.registry())
 	l.wantError(err, "in the null condition it is another test")
+}
+
+func TestTooManySubgroupsBlameNoMethod(t *testing.T) {
+	l := newLaboratory(t)
+	_, err := l.try(t.Context(), l.load(people, "by.high=theta"), runner.Options{Out: "run"})
+	if l.wantError(err, "by: high has more than 100 values"); errors.Is(err, runner.ErrNeverWorks) {
+		t.Error(err)
+	}
 }

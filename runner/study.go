@@ -16,8 +16,8 @@ import (
 	"github.com/deltasim/deltasim/results/folder"
 )
 
-// maxKeys is the most pairs of a generated condition and a method variant.
-const maxKeys = 20_000_000
+// The most method variants, and the most pairs of one and a generated condition.
+const maxVariants, maxKeys = 100_000, 20_000_000
 
 // A Study is a design that has been checked in every condition.
 type Study struct {
@@ -69,6 +69,9 @@ func check(d *design.Design, registry Registry, mistakes design.Mistakes) (*Stud
 	if len(mistakes) > 0 {
 		return nil, mistakes.Err()
 	}
+	if d.Labels != nil {
+		s.checkLabels()
+	}
 	return s, nil
 }
 
@@ -86,6 +89,10 @@ func newStudy(d *design.Design, registry Registry, mistakes *design.Mistakes) *S
 			mistakes.Addf(method.Position, "with %s, the conditions and methods make %d pairs, and a design may have %d", method.Name, pairs, maxKeys)
 			return nil
 		}
+		if n := len(s.Variants) + own.Len(); n > maxVariants {
+			mistakes.Addf(method.Position, "with %s, the methods have %d labels, and a design may have %d", method.Name, n, maxVariants)
+			return nil
+		}
 		for i := range own.Len() {
 			v := results.Variant{Method: m, Label: method.Name, Levels: own.At(i)}
 			if levels := d.Describe(v.Levels); levels != "" {
@@ -94,10 +101,12 @@ func newStudy(d *design.Design, registry Registry, mistakes *design.Mistakes) *S
 			s.Variants = append(s.Variants, v)
 		}
 	}
-	for _, method := range d.Methods {
-		if slices.ContainsFunc(s.Variants, func(v results.Variant) bool { return v.Label == method.Name && d.Methods[v.Method] != method }) {
-			mistakes.Addf(method.Position, "%q is also the label of another method's level; choose another name", method.Name)
+	labels := map[string]bool{}
+	for _, v := range s.Variants {
+		if labels[v.Label] {
+			mistakes.Addf(d.Methods[v.Method].Position, "two methods have the label %q; choose another name", v.Label)
 		}
+		labels[v.Label] = true
 	}
 	return s
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/deltasim/deltasim/results"
 )
 
-// maxLevels is the most subgroups that one expression may make of a data set.
-const maxLevels = 100
+// The most subgroups that one expression may make of a data set, and all together.
+const maxLevels, maxSubgroups = 100, 2000
 
 // A splitter divides a data set's units into the subgroups of a design's by.
 type splitter struct {
@@ -95,10 +95,15 @@ func (s *splitter) divide(slot *slot) error {
 		}
 		// Each subgrouping alone, and each combination of them.
 		for mask := 1; mask < 1<<len(s.by) && s.err == nil; mask++ {
-			s.cross(mask)
+			if s.cross(mask); len(s.groups) > maxSubgroups {
+				s.err = fmt.Errorf("by makes %d subgroups of a data set, and may make %d", len(s.groups), maxSubgroups)
+			}
 		}
 	}
-	return s.err
+	if s.err != nil { // no method is to blame
+		return data.Halt{Err: s.err}
+	}
+	return nil
 }
 
 func (s *splitter) evaluate(g *subgrouping, slot *slot) error {

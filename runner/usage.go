@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
@@ -29,17 +30,14 @@ func (u *usage) note(l *lab) {
 		if chooser, ok := m.Settings.(interface{ Unused() map[string]string }); ok && m.mistakes == nil {
 			u.keepUnused(l.Variants[m.variant].Method, chooser.Unused())
 		}
-		claimer, claims := m.Method.(interface{ Claims(truth string) bool })
-		if m.Method == nil || m.Estimands() == nil && !claims {
-			u.open = true
-			continue
+		var estimands []*data.Estimand
+		if open, ok := m.Method.(interface{ Expects() []*data.Estimand }); ok {
+			estimands = open.Expects() // only the data tell which of them it gives
+		} else if m.Method != nil {
+			estimands = m.Estimands()
 		}
-		for _, name := range l.schema.Stated {
-			if claims && claimer.Claims(name) {
-				u.used = addNew(u.used, name)
-			}
-		}
-		for _, e := range m.Estimands() {
+		u.open = u.open || estimands == nil
+		for _, e := range estimands {
 			// A method's own truth rests on the generator's values, if it has any.
 			u.used = addNew(u.used, cmp.Or(e.TruthName, e.Name))
 			u.open = u.open || e.Truth != nil && len(l.schema.Stated) == len(l.schema.Truths)
@@ -81,6 +79,27 @@ func (u *usage) check(s *Study, mistakes *design.Mistakes) {
 	for i, m := range d.Methods {
 		for _, key := range slices.Sorted(maps.Keys(u.unused[i])) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s: %s changes nothing, since %s", d.At("analyse", m.Name, key), key, u.unused[i][key]))
+		}
+	}
+}
+
+// checkLabels warns of a label for a name that the design doesn't have. It is
+// no mistake, since --set may have dropped the level.
+func (s *Study) checkLabels() {
+	d := s.Design
+	known := slices.Concat(d.Dimensions(), slices.Concat(s.Subgroups...), s.estimands(), []string{"all"})
+	for _, f := range d.Factors {
+		known = append(known, f.Names()...)
+	}
+	for _, v := range s.Variants {
+		known = append(known, v.Label, d.Methods[v.Method].Name)
+	}
+	for _, m := range s.Known {
+		known = append(known, m.Name)
+	}
+	for _, label := range d.Labels {
+		if at := d.At("report", "labels", label.Name); s.estimands() != nil && !slices.Contains(known, label.Name) {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%s: nothing is called %q, so its label changes nothing", at, label.Name))
 		}
 	}
 }
