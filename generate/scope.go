@@ -11,6 +11,8 @@ import (
 	"github.com/deltasim/deltasim/design/expr"
 )
 
+const maxVariables = 2000
+
 // A scope is the variables defined so far, which the next expression may use.
 type scope struct {
 	columns data.Table  // their names and types
@@ -94,6 +96,9 @@ func (s *scope) number(path string, e *expr.Expr, n int) (*definition, error) {
 // define adds a block of variables for n units. Each has a stream named after
 // it, so no other variable moves its draws.
 func (s *scope) define(block string, entries design.Named[*expr.Expr], n int) (definitions []*definition, err error) {
+	if len(entries) > maxVariables {
+		return nil, design.Invalid(block, "there are %d variables here, and the limit is %d", len(entries), maxVariables)
+	}
 	for _, entry := range entries {
 		path := block + "." + entry.Name
 		d, err := s.compile(path, entry.Value, n)

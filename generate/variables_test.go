@@ -3,6 +3,7 @@ package generate
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -123,8 +124,13 @@ missing:
 }
 
 func TestVariablesMistakes(t *testing.T) {
+	many := ""
+	for i := range 2001 {
+		many += "x" + strconv.Itoa(i) + ": 1, "
+	}
 	for settings, want := range map[string]string{
-		"variables: {y: 1}": "either rows, or clusters",
+		"rows: 1, variables: {" + many + "}":                                  "the limit is 2000",
+		"variables: {y: 1}":                                                   "either rows, or clusters",
 		"rows: 4, clusters: {size: [2, 2]}, variables: {y: 1}":                "either rows, or clusters",
 		"clusters: {size: 2}, variables: {y: 1}":                              "needs a count",
 		"clusters: {count: 2, size: 2.5}, variables: {y: 1}":                  "whole numbers",

@@ -229,3 +229,17 @@ func BenchmarkBuild(b *testing.B) {
 		}
 	}
 }
+
+func TestTooLargeAMatrixIsRefused(t *testing.T) {
+	f, err := Parse("y ~ factor(k)", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	k := make([]float64, 25_001)
+	for i := range k {
+		k[i] = float64(i % 4000)
+	}
+	if err := new(Matrix).Build(f, []Column{{Values: k}, {Values: k}}, nil); err == nil || !strings.Contains(err.Error(), "25001 rows times 4000 coefficients") {
+		t.Errorf("got %v", err)
+	}
+}

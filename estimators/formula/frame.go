@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A Column holds a variable's values, with NaN for a missing one. If it has
@@ -28,10 +30,8 @@ type coding struct {
 	index           []int
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (c *coding) gather(values []float64, rows []int) {
-	c.values = resize(c.values, len(rows))
+	c.values = buffer.Resize(c.values, len(rows))
 	if len(rows) == len(values) {
 		copy(c.values, values)
 		return
@@ -85,8 +85,7 @@ func (c *coding) keepUsed(labels []string) (changed bool) {
 		c.levels = c.levels[:0]
 		return changed
 	}
-	c.index = resize(c.index, len(labels))
-	clear(c.index)
+	c.index = buffer.Zeros(c.index, len(labels))
 	for _, code := range c.values {
 		c.index[int(code)] = 1
 	}
@@ -116,7 +115,7 @@ func (c *coding) match(name string, labels []string, fitted *coding) error {
 	if !c.factor {
 		return nil
 	}
-	c.index = resize(c.index, len(labels))
+	c.index = buffer.Resize(c.index, len(labels))
 	for i, label := range labels {
 		c.index[i] = slices.Index(c.levels, label)
 	}
@@ -143,7 +142,7 @@ func completeRows(rows []int, f *Formula, columns []Column, needed, subset []boo
 	if subset != nil && len(subset) != n {
 		return nil, fmt.Errorf("the subset has %d rows, but the data have %d", len(subset), n)
 	}
-	rows = resize(rows, n)
+	rows = buffer.Resize(rows, n)
 	for i := range rows {
 		rows[i] = i
 	}

@@ -5,12 +5,18 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // Intercept is the name of the column of ones.
 const Intercept = "(Intercept)"
 
-const maxColumns = 5000
+// The largest model matrix.
+const (
+	maxColumns = 5000
+	maxCells   = 100_000_000
+)
 
 // ErrNoRows reports that no row has all of a formula's variables.
 var ErrNoRows = errors.New("no row has a value for every variable of the formula")
@@ -87,7 +93,7 @@ func (m *Matrix) Build(f *Formula, columns []Column, subset []bool) error {
 		}
 	}
 
-	m.Random = resize(m.Random, len(f.Random))
+	m.Random = buffer.Resize(m.Random, len(f.Random))
 	if changed {
 		err = m.name(f, f.Fixed, m.variables)
 		for r := 0; r < len(f.Random) && err == nil; r++ {
@@ -97,9 +103,13 @@ func (m *Matrix) Build(f *Formula, columns []Column, subset []bool) error {
 			return err
 		}
 	}
-	m.fill(m.variables, len(m.Rows))
+	if err := m.fill(m.variables, len(m.Rows)); err != nil {
+		return err
+	}
 	for r := range m.Random {
-		m.Random[r].fill(m.variables, len(m.Rows))
+		if err := m.Random[r].fill(m.variables, len(m.Rows)); err != nil {
+			return err
+		}
 		m.group(&m.Random[r], f.Random[r].Group)
 	}
 	m.formula = f
@@ -134,8 +144,7 @@ func (m *Matrix) BuildLike(fitted *Matrix, columns []Column) error {
 		}
 	}
 	m.Names, m.Terms, m.products, m.Random = fitted.Names, fitted.Terms, fitted.products, m.Random[:0]
-	m.fill(m.variables, len(m.Rows))
-	return nil
+	return m.fill(m.variables, len(m.Rows))
 }
 
 // Declare lays out the fixed effects for data that have all the columns'
@@ -170,7 +179,7 @@ func (m *Matrix) Levels(variable int) []string {
 func (m *Matrix) start(f *Formula, fitting bool) (changed bool) {
 	changed, m.formula, m.Y = m.formula != f, nil, nil
 	n := len(f.Variables)
-	m.variables, m.needed, m.predictor = resize(m.variables, n), resize(m.needed, n), resize(m.predictor, n)
+	m.variables, m.needed, m.predictor = buffer.Resize(m.variables, n), buffer.Resize(m.needed, n), buffer.Resize(m.predictor, n)
 	clear(m.predictor)
 	mark := func(effects Effects) {
 		for _, term := range effects.Terms {
@@ -230,10 +239,13 @@ func (b *Block) name(f *Formula, effects Effects, variables []coding) error {
 	return nil
 }
 
-func (b *Block) fill(variables []coding, n int) {
-	b.X = resize(b.X, len(b.products))
+func (b *Block) fill(variables []coding, n int) error {
+	if p := len(b.products); p > 0 && n > maxCells/p {
+		return fmt.Errorf("%d rows times %d coefficients is more than the limit of %d", n, p, maxCells)
+	}
+	b.X = buffer.Resize(b.X, len(b.products))
 	for j, product := range b.products {
-		x := resize(b.X[j], n)
+		x := buffer.Resize(b.X[j], n)
 		b.X[j] = x
 		if len(product) > 0 && !variables[product[0].variable].factor {
 			copy(x, variables[product[0].variable].values)
@@ -261,12 +273,12 @@ func (b *Block) fill(variables []coding, n int) {
 			}
 		}
 	}
+	return nil
 }
 
 // group numbers the combinations of the term's variables.
 func (m *Matrix) group(b *RandomBlock, term Term) {
-	b.Group = resize(b.Group, len(m.Rows))
-	clear(b.Group)
+	b.Group = buffer.Zeros(b.Group, len(m.Rows))
 	if m.groups == nil {
 		m.groups = map[[2]uint64]int{}
 	}

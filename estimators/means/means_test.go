@@ -106,7 +106,7 @@ func TestTTailEqualsR(t *testing.T) {
 		near(t, fmt.Sprintf("TTail(%g, %g)", x, df), TTail(x, df), want, 1e-12)
 		near(t, fmt.Sprintf("TTail(%g, %g)", -x, df), TTail(-x, df), 1-want, 1e-14)
 		if want > 1e-300 && x > 0.01 {
-			near(t, fmt.Sprintf("TQuantile(%g, %g)", want, df), TQuantile(want, df), -x, 1e-12/min(df, 1))
+			near(t, fmt.Sprintf("TCritical(%g, %g)", want, df), TCritical(want, df), x, 1e-12/min(df, 1))
 		}
 	}
 }

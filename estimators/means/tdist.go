@@ -56,9 +56,6 @@ func TCritical(p, df float64) float64 {
 	return t
 }
 
-// TQuantile returns the t for which P(T ≤ t) = p. It is R's qt(p, df).
-func TQuantile(p, df float64) float64 { return 0 - TCritical(p, df) }
-
 // FTail returns P(F > f) on df1 and df2 degrees of freedom.
 func FTail(f, df1, df2 float64) float64 {
 	if !(df1 > 0 && df2 > 0 && f >= 0) {
