@@ -1,11 +1,19 @@
 package generate
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"math"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/columnar"
 	"github.com/deltasim/deltasim/internal/program"
 )
 
@@ -15,27 +23,39 @@ var commandKind = Kind{
 }
 
 // Command is the settings of the generator "command": a program makes each data
-// set and its true values. See docs/own-methods.md.
+// set and its true values. The Layout reads its table as it would a real file.
+// See docs/own-methods.md.
 type Command struct {
 	Command  *design.Command   `required:"true" doc:"The program and its arguments, such as [Rscript, generate.R]. No shell reads them."`
 	Function string            `doc:"The script's function to call. Left out: generate, or its only one."`
 	Settings design.Named[any] `doc:"Your own settings, which the function gets by name."`
 	Files    []*design.File    `doc:"Further files that the script reads. Like the script, they are part of the design."`
 	Timeout  float64           `default:"600" range:"[0.001, 1e7]" doc:"The seconds after which one data set counts as a failure."`
+	Layout
 }
 
-type command struct{ caller *program.Caller }
+type command struct {
+	caller *program.Caller
+	layout *Layout
+	schema *data.Schema // of the last data set that the layout read
+}
 
 // Bind implements Settings.
 func (s *Command) Bind(w *data.Worker) (Generator, error) {
-	return command{program.NewCaller(w, program.Spec{
+	if s.Sheet != "" {
+		return nil, design.Invalid("sheet", "a program's data are no workbook; leave sheet out")
+	}
+	if _, err := s.coding(); err != nil {
+		return nil, design.Invalid("codes", "%w", err)
+	}
+	return &command{layout: &s.Layout, caller: program.NewCaller(w, program.Spec{
 		Role: "generate", Command: s.Command, Function: s.Function, Settings: s.Settings, Files: s.Files, Timeout: s.Timeout,
 	})}, nil
 }
 
-func (command) Schema() *data.Schema { return nil }
+func (*command) Schema() *data.Schema { return nil }
 
-func (g command) Prefetch(streams []data.Streams) {
+func (g *command) Prefetch(streams []data.Streams) {
 	jobs := make([]program.Job, len(streams))
 	for i := range jobs {
 		jobs[i].Streams = streams[i]
@@ -43,7 +63,7 @@ func (g command) Prefetch(streams []data.Streams) {
 	g.caller.Prefetch(jobs)
 }
 
-func (g command) Generate(streams data.Streams, set *data.Set, truth *data.Truth) (err error) {
+func (g *command) Generate(streams data.Streams, set *data.Set, truth *data.Truth) (err error) {
 	a := g.caller.Answer(streams, func() program.Tables { return nil })
 	if a.Err != nil {
 		return a.Err
@@ -51,8 +71,71 @@ func (g command) Generate(streams data.Streams, set *data.Set, truth *data.Truth
 	if *set = (data.Set{Table: a.Tables["data"]}); set.Rows() == 0 {
 		return errors.New("the program returned no rows of data")
 	}
-	*truth, err = readTruth(a.Tables["truth"])
-	return err
+	if *truth, err = readTruth(a.Tables["truth"]); err != nil {
+		return err
+	}
+	if a.Tables["items"] == nil && reflect.ValueOf(*g.layout).IsZero() {
+		return nil
+	}
+	r, err := g.read(set.Table, a.Tables["items"])
+	if err != nil {
+		return err
+	}
+	if r.Schema.Truths = data.Table(*truth).Names(); !reflect.DeepEqual(r.Schema, g.schema) {
+		g.schema = r.Schema
+	}
+	*set = *r.Set
+	set.IDs, set.Schema = nil, g.schema
+	return nil
+}
+
+// read applies the layout to the program's table, which may come with its items.
+func (g *command) read(table, items data.Table) (*Reading, error) {
+	wanted := Wanted{Any: true}
+	var bank irt.Bank
+	layout := *g.layout
+	if items != nil {
+		if layout.Items.Bank != nil {
+			return nil, errors.New("the program returned items, and `items` names a bank too; keep one")
+		}
+		var err error
+		if bank, err = asFile("items", items, func(name string, content []byte) (irt.Bank, error) {
+			return bankfile.Read(name, content, irt.Model(layout.Items.Model))
+		}); err != nil {
+			return nil, err
+		}
+		wanted.Tests, layout.Items.Model = []Test{{Bank: bank}}, ""
+	}
+	r, err := asFile("data", table, func(name string, content []byte) (*Reading, error) {
+		return layout.Read(name, content, wanted)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if bank != nil {
+		var known irt.Bank // in the order of the answers
+		for _, item := range r.Schema.Items {
+			known = append(known, bank[slices.IndexFunc(bank, func(b irt.Item) bool { return b.Name == item.Name })])
+		}
+		r.Set.Known, r.Schema.KnownItems = known, true
+	}
+	return r, nil
+}
+
+// asFile hands a table to a reader of files, so that both have the same rules.
+func asFile[T any](name string, t data.Table, read func(name string, content []byte) (T, error)) (value T, err error) {
+	var file bytes.Buffer
+	w, err := columnar.NewWriter(&file, columnar.Arrow, t, nil)
+	if err == nil {
+		err = cmp.Or(w.Write(t), w.Close())
+	}
+	if err == nil {
+		value, err = read(name+".arrow", file.Bytes())
+	}
+	if err != nil {
+		return value, errors.New(strings.ReplaceAll(err.Error(), name+".arrow", "the program's "+name))
+	}
+	return value, nil
 }
 
 // readTruth gathers the rows of a table of names and values by name.

@@ -105,12 +105,16 @@ deltasim <- local(envir = new.env(parent = baseenv()), {
   }
 
   as_generated <- function(value) {
-    if (is.data.frame(value) || !is.list(value) || !is.list(value[["data"]])) {
+    if (is.data.frame(value) || !is.list(value) || !(is.list(value[["data"]]) || is.matrix(value[["data"]]))) {
       if ("truth" %in% names(value) && !is.data.frame(value)) fail("a generator must return list(data = a data frame, truth = named numbers)")
       value <- list(data = value)
     }
     tables <- list(data = as_columns(value[["data"]], "the data"))
-    if (!all(names(value) %in% c("data", "truth"))) fail("a generator must return list(data = , truth = ), not ", toString(names(value)))
+    if (!all(names(value) %in% c("data", "truth", "items"))) fail("a generator must return list(data = , truth = , items = ), not ", toString(names(value)))
+    if (!is.null(items <- value[["items"]])) {
+      tables$items <- as_columns(items, "the items")
+      if (is.null(tables$items[["item"]])) tables$items$item <- rownames(items) # as mirt's coef() has them
+    }
     truth <- value[["truth"]]
     if (length(truth) > 0) {
       values <- unlist(truth, use.names = FALSE)
@@ -219,7 +223,7 @@ deltasim <- local(envir = new.env(parent = baseenv()), {
     if (is.character(call_for)) return(send(to, list(sets = I(sets), error = call_for)))
     outcomes <- vector("list", length(sets))
     first <- 1
-    patience <- min(1, request$timeout / 4)
+    patience <- min(2, request$timeout / 4) # seconds; a usual batch takes less, and needs one reply
     due <- proc.time()[[3]] + patience
     for (i in seq_along(sets)) {
       # 10407 is L'Ecuyer-CMRG with R's default ways to draw normals and samples.

@@ -180,12 +180,13 @@ def _as_columns(value: Any, what: str) -> _Columns:
 
 
 def _as_generated(value: Any) -> _Tables:
-    truth: Any = {}
-    if isinstance(value, tuple) and len(value) == 2:
-        value, truth = value
-    elif isinstance(value, dict) and "data" in value and set(value) <= {"data", "truth"}:
-        value, truth = value["data"], value.get("truth", {})
-    tables = {"data": _as_columns(value, "the data")}
+    parts = ("data", "truth", "items")
+    if isinstance(value, tuple) and len(value) in (2, 3):
+        value = dict(zip(parts, value))
+    elif not (isinstance(value, dict) and "data" in value and set(value) <= set(parts)):
+        value = {"data": value}
+    truth = value.get("truth", {})
+    tables = {k: _as_columns(value[k], f"the {k}") for k in ("data", "items") if k in value}
     try:
         values = {str(name): np.ravel(x).astype(float) for name, x in truth.items()}
     except (AttributeError, TypeError, ValueError):
@@ -319,7 +320,7 @@ def _respond(
         _send(sink, {"sets": request["sets"], "error": str(error)})
         return
     outcomes: dict[int, _Tables | str] = {}
-    patience = min(1, request["timeout"] / 4)
+    patience = min(2, request["timeout"] / 4)  # seconds; a usual batch needs one reply
     due = time.monotonic() + patience
     for i, number in enumerate(request["sets"]):
         _seeder.seed(request["seeds"][i])

@@ -3,6 +3,7 @@ package helpers_test
 import (
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -98,6 +99,33 @@ analyse:
 		if two, _ := run(t, study, 2); !maps.Equal(one, two) {
 			t.Errorf("one worker gave\n%v\nand two gave\n%v", one, two)
 		}
+	})
+}
+
+func TestGeneratedAnswers(t *testing.T) {
+	// The EAP of answers to the two graded items, by brute force; -1 is no answer.
+	eap := func(q1, q2 int) float64 {
+		var sum, total float64
+		for theta := -8.0; theta < 8; theta += 0.01 {
+			chance := func(k int, a, b float64) float64 {
+				if k < 0 {
+					return 1
+				}
+				atLeast := []float64{1, 1 / (1 + math.Exp(-a*(theta+b))), 1 / (1 + math.Exp(-a*(theta-b))), 0}
+				return atLeast[k] - atLeast[k+1]
+			}
+			w := math.Exp(-theta*theta/2) * chance(q1, 1, 1) * chance(q2, 2, 0.5)
+			sum, total = sum+w*theta, total+w
+		}
+		return sum / total
+	}
+	rmsd := math.Hypot(eap(2, 2)-eap(1, 0)-1, eap(0, 1)-eap(0, -1)) / math.Sqrt2
+	eachLanguage(t, func(t *testing.T, source func(string) design.Source) {
+		const study = "seed: 1\nreplications: 3\ngenerate: {COMMAND, function: answers, %s}\nanalyse: {m: {%s}}"
+		values, _ := run(t, source(fmt.Sprintf(study, "settings: {known: true}", "kind: irt-change, estimator: eap")), 1)
+		reference.Near(t, "the RMSD of the change", values["m change rmsd"], rmsd, 0.001)
+		values, _ = run(t, source(fmt.Sprintf(study, "settings: {known: false, first: 1}, codes: 1..3", "kind: classical-change, sd: 2, reliability: 0.8")), 1)
+		reference.Near(t, "the one complete change in the sum", values["m change mean"], 3, 0)
 	})
 }
 

@@ -43,3 +43,10 @@ eap <- function(data, items, mirt_model) {
   scores <- mirt::fscores(mirt_model, response.pattern = as.matrix(data[items$item]), theta_lim = c(-8, 8), quadpts = 161)
   list(estimand = "theta", estimate = scores[, 1])
 }
+
+# Answers that are no draws, with the occasions, the people and the items out of order.
+answers <- function(known, first = 0) {
+  data <- data.frame(id = c(7, 3, 7, 3), occasion = c("post", "post", "pre", "pre"), q2 = c(2, 1, 0, NA) + first, q1 = c(2, 0, 1, 0) + first)
+  items <- data.frame(item = c("q1", "q2"), model = "graded", a = c(1, 2), b1 = c(-1, -0.5), b2 = c(1, 0.5))
+  list(data = data, truth = list(change = c(1, 0)), items = if (known) items)
+}

@@ -61,3 +61,16 @@ def trouble(data, fault):
             case "nothing":
                 return None
     return {"estimand": "a", "estimate": data.y[0]}
+
+
+def answers(known, first=0):
+    """Answers that are no draws, with the occasions, the people and the items out of order."""
+    data = {
+        "id": [7, 3, 7, 3],
+        "occasion": ["post", "post", "pre", "pre"],
+        "q2": np.array([2, 1, 0, np.nan]) + first,
+        "q1": np.array([2, 0, 1, 0]) + first,
+    }
+    items = {"item": ["q1", "q2"], "model": "graded", "a": [1, 2], "b1": [-1, -0.5], "b2": [1, 0.5]}
+    truth = {"change": [1, 0]}
+    return (data, truth, items) if known else (data, truth)
