@@ -65,6 +65,8 @@ func (m *anova) Analyse(in *Input, out *data.Result) error {
 	if e.Decision[0] = data.None; p < m.alpha {
 		e.Decision[0] = data.Flagged
 	}
+	e.SetP()
+	e.P[0] = p
 	if e.Statistic = append(e.Statistic, f.Statistic); m.detailed {
 		e.Detail("df1", f.DF1)
 		e.Detail("df2", f.DF2)

@@ -1,8 +1,10 @@
 package analyse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
@@ -16,8 +18,9 @@ type coefficientReporter struct {
 	formula *formula.Formula
 	truths  []string
 
-	// declared is nil where factor() leaves the levels to the data.
-	declared []*data.Estimand
+	// Where factor() leaves the levels to the data, declared is nil, and expected
+	// has those that the true values name. Otherwise they are the same.
+	declared, expected []*data.Estimand
 
 	names   []string // of the last data set's coefficients
 	current []*data.Estimand
@@ -27,13 +30,60 @@ func newCoefficientReporter(f *frame, truths []string, t tReporter) (coefficient
 	r := coefficientReporter{tReporter: t, formula: f.Formula, truths: truths}
 	var layout formula.Matrix
 	known, err := layout.Declare(f.Formula, f.columns)
+	if err == nil && !known {
+		columns := slices.Clone(f.columns)
+		for v, variable := range f.Variables {
+			if variable.Factor && columns[v].Levels == nil {
+				columns[v].Levels = namedLevels(variable.Name, truths)
+			}
+		}
+		_, err = layout.Declare(f.Formula, columns)
+	}
 	if err != nil {
 		return r, design.Invalid(f.setting, "%w", err)
 	}
-	if known {
-		r.declared = r.estimands(&layout.Block)
+	if r.expected = r.estimands(&layout.Block); known {
+		r.declared = r.expected
 	}
 	return r, nil
+}
+
+// namedLevels returns the levels of a factor of numbers that coefficients' names
+// mention. A placeholder stands for the first level, and for any others.
+func namedLevels(factor string, names []string) []string {
+	const placeholder = "LEVEL"
+	levels := []string{placeholder}
+	for _, name := range names {
+		for part := range strings.SplitSeq(spelling(name), ":") {
+			level, ok := strings.CutPrefix(part, spelling(factor))
+			if _, err := strconv.ParseFloat(level, 64); ok && err == nil && !slices.Contains(levels, level) {
+				levels = append(levels, level)
+			}
+		}
+	}
+	if len(levels) == 1 {
+		return append(levels, placeholder)
+	}
+	return levels
+}
+
+func truthOf(e *data.Estimand) string { return cmp.Or(e.TruthName, e.Name) }
+
+// usesTruth reports whether any of the estimands is compared with a true value.
+func usesTruth(estimands []*data.Estimand, truth string) bool {
+	return slices.ContainsFunc(estimands, func(e *data.Estimand) bool { return truthOf(e) == truth })
+}
+
+// warnOfAbsent names the true values for which a data set has no coefficient.
+func (r *coefficientReporter) warnOfAbsent(out *data.Result, present []*data.Estimand) {
+	if slices.Equal(present, r.declared) {
+		return
+	}
+	for _, e := range r.expected {
+		if truth := truthOf(e); slices.Contains(r.truths, truth) && !usesTruth(present, truth) {
+			out.Warn(truth + " has a true value but no coefficient, for lack of a level in the data")
+		}
+	}
 }
 
 // estimands returns one for each of a block's columns.
@@ -66,9 +116,14 @@ func (r *coefficientReporter) checkReferences(f *frame, x *formula.Matrix, exact
 			continue
 		}
 		lost := c.Levels != nil && levels[0] != c.Levels[0] || c.Levels == nil && slices.Contains(r.truths, name+levels[0])
-		if lost && !slices.Contains(x.Names, name+levels[0]) { // without an intercept, each level may stand alone
-			return fmt.Errorf("the first level of %s in this data set is %s, so the coefficients would not be contrasts with the usual one", name, levels[0])
+		if !lost || slices.Contains(x.Names, name+levels[0]) { // without an intercept, each level may stand alone
+			continue
 		}
+		err := fmt.Errorf("the first level of %s in this data set is %s, so the coefficients would not be contrasts with the usual one", name, levels[0])
+		if c.Levels == nil {
+			err = fmt.Errorf("%w; if this is the usual one, it has no coefficient, so leave %s out of truth", err, name+levels[0])
+		}
+		return err
 	}
 	return nil
 }

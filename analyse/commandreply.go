@@ -15,9 +15,9 @@ import (
 
 // A replyReader turns a program's table of estimates into a result.
 type replyReader struct {
-	alpha    float64
-	detailed bool
-	items    []string
+	alpha             float64
+	detailed, pValues bool
+	items             []string
 
 	df, critical float64 // the last asked for
 }
@@ -233,11 +233,19 @@ func (rr *replyReader) add(r *replyTable, name string, rows []int, out *data.Res
 			}
 		}
 	}
+	if own := given(r.p); rr.pValues && (own || len(e.SE) > 0 && given(r.df)) {
+		e.SetP()
+		for u, i := range rows {
+			if e.P[u] = cellOf(r.p, i); !own {
+				e.P[u] = means.T{Estimate: e.Estimate[u], SE: e.SE[u], DF: cellOf(r.df, i)}.P(null, means.TwoSided)
+			}
+		}
+	}
 	if rr.detailed {
 		r.detail(e, rows, null)
-	} else if len(e.SE) == 0 && (r.p != nil || r.statistic != nil) {
+	} else if len(e.SE) == 0 && r.statistic != nil {
 		for _, i := range rows {
-			e.Statistic = append(e.Statistic, r.evidence(i))
+			e.Statistic = append(e.Statistic, cellOf(r.statistic, i))
 		}
 	}
 	return nil
@@ -291,14 +299,6 @@ func (rr *replyReader) decide(r *replyTable, i int, estimate, lower, upper float
 		return data.Decrease, nil
 	}
 	return data.Increase, nil
-}
-
-// evidence ranks a test for size-adjusted power: by the z of its p-value, if it has one.
-func (r *replyTable) evidence(i int) float64 {
-	if p := cellOf(r.p, i); !math.IsNaN(p) {
-		return means.TCritical(min(max(p, 1e-300), 1)/2, math.Inf(1))
-	}
-	return cellOf(r.statistic, i)
 }
 
 // detail adds the columns that are only for readers.

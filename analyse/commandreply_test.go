@@ -19,7 +19,7 @@ func readCSVReply(t *testing.T, text string) (*data.Result, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, reader := new(data.Result), replyReader{alpha: 0.05, items: []string{"q1", "q2"}}
+	out, reader := new(data.Result), replyReader{alpha: 0.05, pValues: true, items: []string{"q1", "q2"}}
 	return out, reader.read(s.Table, &data.Set{Responses: [][][]uint8{{{0, 0, 0}}}}, out)
 }
 
@@ -50,6 +50,20 @@ func TestCommandDerivations(t *testing.T) {
 		reference.Near(t, c.reply, lower, c.lower, 1e-12)
 		if e.Decision[0] != c.decision {
 			t.Errorf("%s: decision %d, want %d", c.reply, e.Decision[0], c.decision)
+		}
+	}
+}
+
+func TestCommandPValues(t *testing.T) {
+	for reply, want := range map[string]string{
+		"estimand,estimate,se,p;a,9,1,0.3":                     "[0.3000]",
+		"estimand,estimate,se,df,null;a,3,1,10,1":              "[0.0734]", // R's 2 * pt(-2, 10)
+		"estimand,estimate,se,df,p;a,2,1,10,NA;b,NA,NA,NA,0.5": "[0.0734]",
+		"estimand,estimate,se;a,2,1":                           "[]",
+	} {
+		out, err := readCSVReply(t, reply)
+		if err != nil || fmt.Sprintf("%.4f", out.Estimates[0].P) != want {
+			t.Errorf("%s: %v, %v; want %s", reply, out.Estimates, err, want)
 		}
 	}
 }

@@ -9,11 +9,15 @@ import (
 
 // A tReporter turns estimates that follow Student's t into results.
 type tReporter struct {
-	alpha, null float64
-	alternative means.Alternative
-	detailed    bool
+	alpha, null       float64
+	alternative       means.Alternative
+	detailed, pValues bool
 
 	df, critical float64 // the last ones, as degrees of freedom seldom change
+}
+
+func newTReporter(b *Binding, alpha float64) tReporter {
+	return tReporter{alpha: alpha, detailed: b.Detailed, pValues: b.PValues}
 }
 
 // estimand returns a tested quantity. The null hypothesis of a one-sided test
@@ -56,6 +60,10 @@ func (r *tReporter) add(out *data.Result, estimand *data.Estimand, t means.T) *d
 		e.Decision[0] = data.Decrease
 	default:
 		e.Decision[0] = data.None
+	}
+	if r.pValues {
+		e.SetP()
+		e.P[0] = t.P(r.null, r.alternative)
 	}
 	if r.detailed {
 		e.Statistic = append(e.Statistic, statistic)

@@ -67,7 +67,7 @@ func (s *ProxyCalibration) Bind(b *Binding) (Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &proxyCalibration{ProxyCalibration: s, model: model, tReporter: tReporter{alpha: s.Alpha, detailed: b.Detailed}}
+	m := &proxyCalibration{ProxyCalibration: s, model: model, tReporter: newTReporter(b, s.Alpha)}
 	if m.sampling, err = bindSampling(b.Schema.Survey, b.Schema.Columns, "kind"); err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (m *proxyCalibration) bindTargets(schema *data.Schema) error {
 		}
 		m.targets = append(m.targets, proxyTarget{estimand("rate", response+".rate", tested), nil, time})
 	}
-	for _, e := range m.model.Work.report.declared {
+	for _, e := range m.model.Work.report.expected {
 		if e.Name == "prediction" || slices.ContainsFunc(m.targets, func(t proxyTarget) bool { return t.Name == e.Name }) {
 			return design.Invalid("formula", "%s is the name of another estimand; write I(%[1]s)", e.Name)
 		}
@@ -150,11 +150,19 @@ func (m *proxyCalibration) reportsModel() bool {
 	return m.Estimator == "calibrated" && m.Coefficients == nil
 }
 
-func (m *proxyCalibration) Estimands() (estimands []*data.Estimand) {
+func (m *proxyCalibration) Estimands() []*data.Estimand {
+	if m.reportsModel() && m.model.Work.Estimands() == nil {
+		return nil
+	}
+	return m.expected()
+}
+
+// Claims is as for regression.
+func (m *proxyCalibration) Claims(truth string) bool { return usesTruth(m.expected(), truth) }
+
+func (m *proxyCalibration) expected() (estimands []*data.Estimand) {
 	if m.reportsModel() {
-		if estimands = slices.Clone(m.model.Work.Estimands()); estimands == nil {
-			return nil
-		}
+		estimands = slices.Clone(m.model.Work.report.expected)
 	}
 	for _, t := range m.targets {
 		estimands = append(estimands, t.Estimand)
@@ -199,7 +207,9 @@ func (m *proxyCalibration) Analyse(in *Input, out *data.Result) error {
 		if t.DF == 0 { // one cluster in each stratum says nothing of the variance
 			t.SE, t.DF = math.NaN(), math.NaN()
 		}
-		m.add(out, target.Estimand, t)
+		if e := m.add(out, target.Estimand, t); target.time < 0 && (m.Family == "logistic" || m.Threshold != nil) {
+			setLogitInterval(e)
+		}
 	}
 
 	each := out.Add(m.prediction, in.Rows()).Estimate
@@ -212,6 +222,18 @@ func (m *proxyCalibration) Analyse(in *Input, out *data.Result) error {
 		}
 	}
 	return nil
+}
+
+// setLogitInterval gives a share p the interval logit p ± t · SE / (p (1 − p)),
+// transformed back. It stays within 0 and 1, and allows for an SE that grows with p.
+func setLogitInterval(e *data.Estimates) {
+	p, margin := e.Estimate[0], e.Critical*e.SE[0]
+	if !(p > 0 && p < 1) {
+		return
+	}
+	factor := math.Exp(margin / (p * (1 - p))) // of the odds
+	e.SetIntervals()
+	e.Lower[0], e.Upper[0] = p/(p+(1-p)*factor), p/(p+(1-p)/factor)
 }
 
 // assess finds the rows to which the estimator gives a value, and their values.

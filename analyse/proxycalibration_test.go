@@ -2,7 +2,6 @@ package analyse_test
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +87,13 @@ func TestProxyMeans(t *testing.T) {
 	}
 }
 
+// The limits are those of survey's svyciprop(~dementia, method = "xlogit").
+func TestAPrevalenceHasALogitInterval(t *testing.T) {
+	r := calibrateProxies(t, "logistic", "estimator: validation-only")
+	reference.Near(t, "the lower limit", r.value("mean", "ci_lower"), 0.0907785727, 1e-8)
+	reference.Near(t, "the upper limit", r.value("mean", "ci_upper"), 0.1308964181, 1e-8)
+}
+
 // The values are those of testdata/influence.R, which differentiates the whole
 // procedure numerically with respect to each cluster's weight.
 func TestProxyLinearisedErrors(t *testing.T) {
@@ -109,7 +115,9 @@ func TestProxyFitAndComparators(t *testing.T) {
 		"n_validation": logistic.value("fit", "n"), "design_df": logistic.value("mean", "df"),
 		"c_weighted": logistic.value("fit", "c_statistic"), "r2_weighted": linear.value("fit", "r_squared"),
 		"sensitivity_weighted": logistic.value("fit", "sensitivity"), "specificity_weighted": logistic.value("fit", "specificity"),
-		"validation_prevalence": validation.value("mean", "estimate"), "validation_prevalence_se": validation.value("mean", "se"),
+		"c_unweighted": logistic.value("fit", "c_statistic_unweighted"), "sensitivity_unweighted": logistic.value("fit", "sensitivity_unweighted"),
+		"specificity_unweighted": logistic.value("fit", "specificity_unweighted"),
+		"validation_prevalence":  validation.value("mean", "estimate"), "validation_prevalence_se": validation.value("mean", "se"),
 	} {
 		i := slices.IndexFunc(rows, func(r reference.Row) bool { return r["quantity"] == name })
 		reference.Near(t, name, ours, rows[i].Float("value"), 1e-8)
@@ -182,15 +190,32 @@ func wuCondition(replications int) design.Source {
 }
 
 func TestCalibrationRemovesAttritionBias(t *testing.T) {
-	tables := studyTables(t, wuCondition(400),
-		&design.Table{Measure: "bias", Estimand: "mean_first"}, &design.Table{Measure: "coverage", Estimand: "mean_first"}, &design.Table{Measure: "mean", Estimand: "mean_oldest"})
-	bias, coverage, oldest := tables[0].Cells[0], tables[1].Cells[0], tables[2].Cells[0]
+	tables := studyTables(t, wuCondition(200),
+		&design.Table{Measure: "bias", Estimand: "mean_first"}, &design.Table{Measure: "mean", Estimand: "mean_oldest"})
+	bias, oldest := tables[0].Cells[0], tables[1].Cells[0]
 	reference.Near(t, "the calibrated bias", bias[0].Value, 0, 3*bias[0].MCSE)
-	reference.Near(t, "the calibrated coverage", coverage[0].Value, 0.95, 3*math.Sqrt(0.95*0.05/400))
 	reference.Near(t, "the gap among the oldest", oldest[0].Value-oldest[1].Value, 0.12, 0.01)
 	if bias[1].Value > -0.05 {
 		t.Errorf("the bias without proxies is only %v", bias[1].Value)
 	}
+}
+
+// Over the study's sizes, and at the paper's, 93% to 97% of intervals hold the
+// prevalence. With 400 validated it is about 93.7%, which is within the error of
+// 1,200 intervals from that border. The second wave plays no part.
+func TestCalibratedIntervalsCover(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs 3,600 surveys: leave out -short")
+	}
+	source, _ := studies.Source("wu-2013")
+	source.Set = []string{"replications=400", "factors.informant_bias={none: {points: 0}}", "generate.waves=1", "exclude=[method != calibrated]", "report={}"}
+	tables := studyTables(t, source,
+		&design.Table{Measure: "coverage", Estimand: "mean_first"}, &design.Table{Measure: "coverage", Estimand: "mean_first", Rows: []string{"validation_size"}})
+	reference.Near(t, "the coverage over all sizes", tables[0].Cells[0][0].Value, 0.95, 0.02)
+	sizes := tables[1].Cells
+	reference.Near(t, "the coverage with 400", sizes[0][0].Value, 0.95, 0.02+sizes[0][0].MCSE)
+	reference.Near(t, "the coverage with 745", sizes[1][0].Value, 0.95, 0.02)
+	reference.Near(t, "the coverage with 1,500", sizes[2][0].Value, 0.95, 0.02)
 }
 
 func BenchmarkProxyStudy(b *testing.B) {

@@ -87,11 +87,14 @@ func (s *Regression) bind(b *Binding, schema *data.Schema, weights string) (*reg
 	if m.sampling, err = bindSampling(survey, schema.Columns, weights); err != nil {
 		return nil, err
 	}
-	m.report, err = newCoefficientReporter(f, schema.Truths, tReporter{alpha: s.Alpha, detailed: b.Detailed})
+	m.report, err = newCoefficientReporter(f, schema.Truths, newTReporter(b, s.Alpha))
 	return m, err
 }
 
 func (m *regression) Estimands() []*data.Estimand { return m.report.declared }
+
+// Claims reports whether a true value may be a coefficient's, whatever the data's levels.
+func (m *regression) Claims(truth string) bool { return usesTruth(m.report.expected, truth) }
 
 func (m *regression) Analyse(in *Input, out *data.Result) error {
 	if err := m.fit(in.Table, out); err != nil {
@@ -137,9 +140,11 @@ func (m *regression) designErrors(variance string) error {
 
 // describe adds the coefficients and, for readers, the fit statistics.
 func (m *regression) describe(out *data.Result) {
-	for j, estimand := range m.report.estimands(&m.matrix.Block) {
+	estimands := m.report.estimands(&m.matrix.Block)
+	for j, estimand := range estimands {
 		m.report.add(out, estimand, m.model.T(j))
 	}
+	m.report.warnOfAbsent(out, estimands)
 	if !m.report.detailed {
 		return
 	}
@@ -150,10 +155,15 @@ func (m *regression) describe(out *data.Result) {
 	add("left_out", float64(len(m.columns[0].Values)-len(y)))
 	fit[0].Type, fit[1].Type = data.Integer, data.Integer
 	if m.family == glm.Logistic {
-		sensitivity, specificity := glm.Classify(y, fitted, m.weights, 0.5)
-		add("c_statistic", m.ranking.Concordance(y, fitted, m.weights))
-		add("sensitivity", sensitivity)
-		add("specificity", specificity)
+		accuracy := func(suffix string, weights []float64) {
+			sensitivity, specificity := glm.Classify(y, fitted, weights, 0.5)
+			add("c_statistic"+suffix, m.ranking.Concordance(y, fitted, weights))
+			add("sensitivity"+suffix, sensitivity)
+			add("specificity"+suffix, specificity)
+		}
+		if accuracy("", m.weights); m.weights != nil {
+			accuracy("_unweighted", nil)
+		}
 	} else {
 		add("r_squared", glm.RSquared(y, fitted, m.weights))
 		if m.variance == "model" {

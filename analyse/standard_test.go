@@ -184,23 +184,25 @@ func TestTextLevelsAreAlphabetical(t *testing.T) {
 func TestStandardMethodsExplainMistakes(t *testing.T) {
 	file := csvFile(t, "id,arm,three,x,twice,y,high", "1,a,p,1,2,3,0", "1,a,q,2,4,1,0", "2,b,r,3,6,4,1", "3,b,p,4,8,9,1", "4,b,q,5,10,2,1")
 	for settings, want := range map[string]string{
-		"kind: t-test, formula: y ~ arn":                         `did you mean "arm"`,
-		"kind: t-test, formula: y ~ three":                       "three has 3",
-		"kind: t-test, formula: y ~ x":                           "x has 5",
-		"kind: t-test, formula: arm ~ high":                      "must be numeric",
-		"kind: t-test, formula: y ~ arm, paired: true":           "id 1 has several rows",
-		"kind: anova, formula: y ~ arm + three":                  "one grouping variable",
-		"kind: anova, formula: y ~ x":                            "each value of x is a group",
-		"kind: regression, formula: y ~ x + x^2":                 "x^2 is just x",
-		"kind: regression, formula: y ~ x * x":                   "crossed with itself",
-		"kind: regression, formula: y ~ x - high":                "removes a term",
-		"kind: regression, formula: y ~ x + (1 | id)":            "use mixed-model",
-		"kind: regression, formula: y ~ x + twice":               "x and twice are collinear",
-		"kind: regression, formula: y ~ I(x + normal())":         "draws random numbers",
-		"kind: regression, formula: y ~ log(x - 1)":              "in row 1, log(x - 1) has the value -Inf",
-		"kind: regression, formula: high ~ x, family: logistic":  "complete separation",
-		"kind: regression, formula: y ~ x, family: logistic":     "must be 0 or 1",
-		"kind: regression, formula: three ~ x, family: logistic": "two values",
+		"kind: t-test, formula: y ~ arn":                           `did you mean "arm"`,
+		"kind: t-test, formula: y ~ three":                         "three has 3",
+		"kind: t-test, formula: y ~ x":                             "x has 5",
+		"kind: t-test, formula: arm ~ high":                        "must be numeric",
+		"kind: t-test, formula: y ~ arm, paired: true":             "id 1 has several rows",
+		"kind: anova, formula: y ~ arm + three":                    "one grouping variable",
+		"kind: anova, formula: y ~ x":                              "each value of x is a group",
+		"kind: regression, formula: y ~ x + x^2":                   "x^2 is just x",
+		"kind: regression, formula: 'y ~ poly(x, 2)'":              "write each power",
+		"kind: regression, formula: 'y ~ factor(x, levels = 5:1)'": "to choose the first level",
+		"kind: regression, formula: y ~ x * x":                     "crossed with itself",
+		"kind: regression, formula: y ~ x - high":                  "removes a term",
+		"kind: regression, formula: y ~ x + (1 | id)":              "use mixed-model",
+		"kind: regression, formula: y ~ x + twice":                 "x and twice are collinear",
+		"kind: regression, formula: y ~ I(x + normal())":           "draws random numbers",
+		"kind: regression, formula: y ~ log(x - 1)":                "in row 1, log(x - 1) has the value -Inf",
+		"kind: regression, formula: high ~ x, family: logistic":    "complete separation",
+		"kind: regression, formula: y ~ x, family: logistic":       "must be 0 or 1",
+		"kind: regression, formula: three ~ x, family: logistic":   "two values",
 	} {
 		if _, err := applyMethod(t, "analyse: {m: {"+settings+"}}", file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", settings, err, want)
@@ -235,6 +237,38 @@ analyse: {m: {kind: regression, formula: y ~ x * group + I(x^2)}}`)}
 	}
 }
 
+func TestTruthsOfAFactorOfNumbers(t *testing.T) {
+	for truth, want := range map[string]string{
+		`intercept: 0, x: 0, factor(k)2: 1, "x : factor(k)3": 0`: "",
+		`xx: 0`:         `no method estimates "xx"`,
+		`factr(k)2: 0`:  `no method estimates "factr(k)2"`,
+		`factor(k)b: 0`: `no method estimates "factor(k)b"`,
+		`factor(k)4: 0`: "factor(k)4 has a true value but no coefficient",
+		`factor(k): 0`:  "factor(k) has a true value but no coefficient",
+		`factor(k)1: 0`: "leave factor(k)1 out of truth",
+	} {
+		study, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(`
+seed: 1
+replications: 1
+generate: {kind: variables, rows: 30, variables: {k: "rep(1:3, 10)", x: normal(), y: normal()}, truth: {` + truth + `}}
+analyse: {m: {kind: regression, formula: y ~ factor(k) * x}}`)}, runner.Builtin())
+		var said []string
+		if err == nil {
+			a, failure := study.Replay(t.Context(), nil, 1)
+			if failure != nil {
+				t.Fatal(failure)
+			}
+			said, err = a.Methods[0].Warnings, a.Methods[0].Err
+		}
+		if err != nil {
+			said = append(said, err.Error())
+		}
+		if got := strings.Join(said, "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", truth, got, want)
+		}
+	}
+}
+
 func TestALostReferenceLevelIsAFailure(t *testing.T) {
 	study, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(`
 name: d
@@ -252,6 +286,23 @@ analyse: {m: {kind: regression, formula: y ~ g}, cells: {kind: regression, formu
 	a, err := study.Replay(t.Context(), nil, 1)
 	if err != nil || a.Methods[0].Err == nil || a.Methods[1].Err != nil {
 		t.Errorf("got %v; with an intercept %v, and without %v", err, a.Methods[0].Err, a.Methods[1].Err)
+	}
+}
+
+// Welch's test of 3 against 20 is liberal. Held to 0.05 by its own p-value, its
+// power is 0.433, from 400,000 pairs of samples in R; ranked by t it would be 0.655.
+func TestAdjustedPowerRanksByP(t *testing.T) {
+	source := design.Source{Name: "d.yaml", Text: []byte(`
+seed: 1
+replications: 20000
+factors: {effect: [0, 2]}
+null_condition: {effect: 0}
+generate: {kind: variables, rows: 23, variables: {group: row > 3, y: normal($effect * group)}, truth: {difference: $effect}}
+analyse:
+  t: {kind: t-test, formula: y ~ group}
+  F: {kind: anova, formula: y ~ group, test: welch}`)}
+	for _, cell := range studyTables(t, source, &design.Table{Measure: "adjusted_power"})[0].Cells[0] {
+		reference.Near(t, "the adjusted power", cell.Value, 0.433, 0.03)
 	}
 }
 

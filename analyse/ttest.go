@@ -44,8 +44,8 @@ type tTest struct {
 
 // Bind implements Settings.
 func (s *TTest) Bind(b *Binding) (Method, error) {
-	m := &tTest{tReporter: tReporter{alpha: s.Alpha, null: s.Mu, detailed: b.Detailed}, test: means.Welch, id: -1}
-	m.alternative = map[string]means.Alternative{"less": means.Less, "greater": means.Greater}[s.Alternative]
+	m := &tTest{tReporter: newTReporter(b, s.Alpha), test: means.Welch, id: -1}
+	m.null, m.alternative = s.Mu, map[string]means.Alternative{"less": means.Less, "greater": means.Greater}[s.Alternative]
 	if s.EqualVariances {
 		m.test = means.Student
 	}
