@@ -237,7 +237,11 @@ func TestChangeMistakes(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", method, err, want)
 		}
 	}
-	_, err := responsesStudy("1", "persons: 50, theta: 1, "+gradedItems, "m: {kind: irt-score, items: {calibrate: 500}}")
+	_, err := responsesStudy("1", "persons: 50, items: {model: 2pl, count: 5000}", "m: {kind: irt-score, items: {calibrate: 1000000}}")
+	if err == nil || !strings.Contains(err.Error(), "is 20000 people") {
+		t.Errorf("a sample too large for memory: %v", err)
+	}
+	_, err = responsesStudy("1", "persons: 50, theta: 1, "+gradedItems, "m: {kind: irt-score, items: {calibrate: 500}}")
 	if err == nil || !strings.Contains(err.Error(), "reference: {theta") {
 		t.Errorf("a sample of people with one θ: %v", err)
 	}

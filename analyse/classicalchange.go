@@ -48,7 +48,6 @@ type classicalChange struct {
 	normer     *normer
 	categories *categories // nil unless a direction is better
 	covariates []string    // those that the variant uses
-	unused     string      // a warning of a setting that it doesn't
 	index      ctt.Index
 	detailed   bool
 }
@@ -80,9 +79,6 @@ func (s *ClassicalChange) Bind(b *Binding) (Method, error) {
 	m.categories, errs[1] = s.Significance.bind(b)
 	errs[2] = m.bindCovariates(b.Schema)
 	errs[3] = m.checkPoints()
-	if s.Practice != nil && m.variant.Needs&ctt.NeedsMeanChange == 0 {
-		m.unused = s.Variant + " doesn't use the setting practice; chelune and iverson do"
-	}
 	return m, errors.Join(errs[:]...)
 }
 
@@ -161,8 +157,6 @@ func (m *classicalChange) bindCovariates(schema *data.Schema) error {
 		return design.Invalid("variant", "%s needs covariates; without them it is crawford-howell", m.Variant)
 	case needs&ctt.NeedsScores != 0:
 		m.covariates = m.Covariates
-	case len(m.Covariates) > 0:
-		m.unused = m.Variant + " doesn't use the setting covariates; regression and crawford-garthwaite do"
 	}
 	return checkColumns("covariates", m.Covariates, schema)
 }
@@ -182,9 +176,6 @@ func (m *classicalChange) Analyse(in *Input, out *data.Result) error {
 	}
 	if err := m.index.Fit(m.variant, norms, reference); err != nil {
 		return err
-	}
-	if m.unused != "" {
-		out.Warn(m.unused)
 	}
 	scores := people.withCovariates(m.covariates)
 	e := out.Add(&m.change, len(scores.Pre))

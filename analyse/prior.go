@@ -132,7 +132,11 @@ func (f *form) checkBaseline(out *data.Result, pre, post wish, baseline irt.Scor
 		sampling += 1 / float64(len(f.fitting.Work.answers[0][0]))
 	}
 	gap, chance := (sum/n-mean)/share, sd*math.Sqrt(sampling/share)
-	if math.Abs(gap) > max(0.25*sd, 4*chance) {
+	beyondChance := 5.0 // in a simulation, some of the thousands of data sets would pass less
+	if f.batch.Exact {
+		beyondChance = 3
+	}
+	if math.Abs(gap) > max(0.25*sd, beyondChance*chance) {
 		side := "above"
 		if gap < 0 {
 			side = "below"

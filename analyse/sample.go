@@ -14,6 +14,9 @@ type sample struct {
 	rows int
 }
 
+// mostAnswers is the most people × items in a sample.
+const mostAnswers = 100_000_000
+
 // wantSample asks for a sample of the given size, or with 0 for all that a
 // resampled file held out. Methods that ask for the same size get the same people.
 func wantSample(b *Binding, path string, rows int) (*Need[*sample], error) {
@@ -24,6 +27,8 @@ func wantSample(b *Binding, path string, rows int) (*Need[*sample], error) {
 		return nil, design.Invalid(path, "these data come with no further people for a separate sample; use `data`")
 	case rows == 0 && modelled(b.Schema):
 		return nil, design.Invalid(path, "only a resampled file holds people out; give the size of a separate sample, such as 500")
+	case rows*len(b.Schema.Items) > mostAnswers:
+		return nil, design.Invalid(path, "a separate sample may have 10⁸ answers at an occasion, which with %d items is %d people; ask for fewer", len(b.Schema.Items), mostAnswers/len(b.Schema.Items))
 	}
 	return Share(b, rows, func() *sample { return &sample{new(data.Set), rows} }), nil
 }

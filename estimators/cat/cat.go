@@ -162,6 +162,3 @@ func Overlap(uses []int, people int) float64 {
 	}
 	return pairs / (total * float64(people-1))
 }
-
-// resize returns s with length n, in its own memory if that is large enough.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

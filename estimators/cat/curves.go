@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -60,7 +61,7 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	if n*float64(c.width) > maxTable {
 		n = 0
 	}
-	c.rows, c.filled = resize(c.rows, int(n)*c.width), resize(c.filled, int(n))
+	c.rows, c.filled = buffer.Resize(c.rows, int(n)*c.width), buffer.Resize(c.filled, int(n))
 	clear(c.filled)
 	return true
 }

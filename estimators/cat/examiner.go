@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // An Examiner gives tests from one bank. Use one per goroutine: it keeps its
@@ -54,9 +55,9 @@ const room = 256
 func (e *Examiner) Give(out *Results, t *Test, bank irt.Bank, answers irt.Responses, seeds []uint64) {
 	e.prepare(t, bank)
 	n := len(answers[0])
-	out.Theta, out.SE = resize(out.Theta, n), resize(out.SE, n)
-	out.Length, out.Reason = resize(out.Length, n), resize(out.Reason, n)
-	out.Uses, out.Trails = resize(out.Uses, len(bank)), nil
+	out.Theta, out.SE = buffer.Resize(out.Theta, n), buffer.Resize(out.SE, n)
+	out.Length, out.Reason = buffer.Resize(out.Length, n), buffer.Resize(out.Reason, n)
+	out.Uses, out.Trails = buffer.Resize(out.Uses, len(bank)), nil
 	clear(out.Uses)
 	if out.Audit {
 		out.Trails = make([][]Step, n)
@@ -86,8 +87,8 @@ func (e *Examiner) prepare(t *Test, bank irt.Bank) {
 	if e.curves.setItems(bank, e.Batch.Exact) {
 		e.posterior.prior = nil
 	}
-	e.test, e.given = t, resize(e.given, len(bank))
-	e.areaOf, e.eligible = resize(e.areaOf, len(bank)), resize(e.eligible, len(bank))
+	e.test, e.given = t, buffer.Resize(e.given, len(bank))
+	e.areaOf, e.eligible = buffer.Resize(e.areaOf, len(bank)), buffer.Resize(e.eligible, len(bank))
 	for a, area := range t.Content {
 		for _, j := range area.Items {
 			e.areaOf[j] = a
@@ -105,7 +106,7 @@ func (e *Examiner) prepare(t *Test, bank irt.Bank) {
 		e.posterior.prepare(t, &e.curves)
 		start.posterior = e.posterior.start
 	}
-	e.merit, e.opening = resize(e.merit, e.curves.width), resize(e.opening, e.curves.width)
+	e.merit, e.opening = buffer.Resize(e.merit, e.curves.width), buffer.Resize(e.opening, e.curves.width)
 	e.rank(e.opening, &start)
 }
 
@@ -118,7 +119,7 @@ func (e *Examiner) admit(out *Results, answers irt.Responses, seeds []uint64, fr
 	for person := from; person < to; person++ {
 		s := &e.seats[:room][len(e.seats)]
 		s.person, s.left = person, 0
-		s.open, s.areas = resize(s.open, len(answers)), resize(s.areas, len(e.test.Content))
+		s.open, s.areas = buffer.Resize(s.open, len(answers)), buffer.Resize(s.areas, len(e.test.Content))
 		clear(s.areas)
 		for j, column := range answers {
 			if s.open[j] = 0; column[person] != irt.Missing {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -88,8 +89,8 @@ func (g *posterior) tabulate(c *curves) {
 		g.columns = append(g.columns, g.columns[j]+c.bank[j].Categories())
 	}
 	width := vec.Padded(g.columns[len(c.bank)])
-	g.mass, g.moment = resize(g.mass, width), resize(g.moment, width)
-	g.probability, g.information = resize(g.probability, len(g.nodes)*width), resize(g.information, len(g.nodes)*c.width)
+	g.mass, g.moment = buffer.Resize(g.mass, width), buffer.Resize(g.moment, width)
+	g.probability, g.information = buffer.Resize(g.probability, len(g.nodes)*width), buffer.Resize(g.information, len(g.nodes)*c.width)
 	clear(g.probability)
 	for q, theta := range g.nodes {
 		c.compute(g.information[q*c.width:][:c.width], theta)
@@ -146,7 +147,7 @@ func (g *posterior) explainedVariance(dst, masses []float64) {
 	from, masses := g.bulk(masses)
 	nodes, rows := g.nodes[from:][:len(masses)], g.probability[from*len(g.mass):]
 	mean := floats.Dot(masses, nodes)
-	g.weights = resize(g.weights, len(masses))
+	g.weights = buffer.Resize(g.weights, len(masses))
 	for q, w := range masses {
 		g.weights[q] = w * (nodes[q] - mean)
 	}

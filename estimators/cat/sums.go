@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A sumScorer gives the EAP of the sum of the answers so far. A sum has a meaning
@@ -20,7 +21,7 @@ const mostTables = 1 << 14
 
 func (s *sumScorer) score(out *irt.Scores, bank irt.Bank, given irt.Responses, prior irt.Prior) {
 	n := len(given[0])
-	out.Theta, out.SE = resize(out.Theta, n), resize(out.SE, n)
+	out.Theta, out.SE = buffer.Resize(out.Theta, n), buffer.Resize(out.SE, n)
 	for i := range n {
 		sum := 0
 		s.key, s.form = s.key[:0], s.form[:0]

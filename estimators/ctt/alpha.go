@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 )
@@ -79,7 +80,7 @@ func (s *Scale) Fit(items [][]float64, deletion Deletion) error {
 		return ErrTooFewItems
 	}
 	n, ragged := s.centre(items, deletion)
-	s.variance, s.withTotal, s.correlations = resize(s.variance, k), resize(s.withTotal, k), float64(k)
+	s.variance, s.withTotal, s.correlations = buffer.Resize(s.variance, k), buffer.Resize(s.withTotal, k), float64(k)
 	clear(s.withTotal)
 	var trace, total float64
 	for i, x := range s.centred {
@@ -122,7 +123,7 @@ func (s *Scale) Fit(items [][]float64, deletion Deletion) error {
 // centre returns the number of people used, and whether any of them lacks an item.
 func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool) {
 	k, people := len(items), len(items[0])
-	s.skip = resize(s.skip, people)
+	s.skip = buffer.Resize(s.skip, people)
 	clear(s.skip)
 	n = people
 	for _, item := range items {
@@ -137,7 +138,7 @@ func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool
 			}
 		}
 	}
-	s.centred, s.present, s.squared = resize(s.centred, k), resize(s.present, k), resize(s.squared, k)
+	s.centred, s.present, s.squared = buffer.Resize(s.centred, k), buffer.Resize(s.present, k), buffer.Resize(s.squared, k)
 	for j, item := range items {
 		x := append(s.centred[j][:0], item[:people]...)
 		for i, skip := range s.skip {
@@ -146,7 +147,7 @@ func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool
 			}
 		}
 		mean := means.Describe(x).Mean
-		present, squared := resize(s.present[j], people), resize(s.squared[j], people)
+		present, squared := buffer.Resize(s.present[j], people), buffer.Resize(s.squared[j], people)
 		for i, v := range x {
 			x[i], present[i], squared[i] = v-mean, 1, (v-mean)*(v-mean)
 			if math.IsNaN(v) {

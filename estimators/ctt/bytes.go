@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // Missing marks a missing answer in a column of bytes.
@@ -31,7 +33,7 @@ func (s *ByteScale) Alpha(items [][]uint8, deletion Deletion) (Alpha, error) {
 		scale, err := s.Fit(items, deletion)
 		return scale.Alpha, err
 	}
-	s.totals = resize(s.totals, len(s.keep))
+	s.totals = buffer.Resize(s.totals, len(s.keep))
 	clear(s.totals)
 	var trace float64
 	var sum, squares uint64
@@ -53,9 +55,9 @@ func (s *ByteScale) Alpha(items [][]uint8, deletion Deletion) (Alpha, error) {
 
 // Fit returns the items' whole analysis, in memory that the next call reuses.
 func (s *ByteScale) Fit(items [][]uint8, deletion Deletion) (*Scale, error) {
-	s.items = resize(s.items, len(items))
+	s.items = buffer.Resize(s.items, len(items))
 	for j, item := range items {
-		x := resize(s.items[j], len(item))
+		x := buffer.Resize(s.items[j], len(item))
 		for i, answer := range item {
 			if x[i] = float64(answer); answer == Missing {
 				x[i] = math.NaN()
@@ -95,7 +97,7 @@ func split(item []uint8) (body []uint8, last [8]uint8) {
 // answers that are not missing; keep is right only if that is at most 127.
 func (s *ByteScale) survey(items [][]uint8) (n, bound int) {
 	people := len(items[0])
-	s.keep = resize(s.keep, people/8+1)
+	s.keep = buffer.Resize(s.keep, people/8+1)
 	for w := range s.keep {
 		s.keep[w] = math.MaxUint64
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/deltasim/deltasim/estimators/glm"
 	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -56,15 +57,13 @@ func (x *Index) Fit(v *Variant, norms Norms, reference Scores) error {
 	return nil
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (x *Index) regress(s Scores) error {
 	if x.Variant.Needs&NeedsCovariates != 0 && len(s.Covariates) == 0 {
 		return fmt.Errorf("%s needs at least one covariate", x.Variant.Name)
 	}
 	d := &x.data
 	d.Names = append(append(d.Names[:0], "the intercept", "the baseline score"), s.Names...)
-	d.X, d.Y = resize(d.X, 2+len(s.Covariates)), d.Y[:0]
+	d.X, d.Y = buffer.Resize(d.X, 2+len(s.Covariates)), d.Y[:0]
 	for j := range d.X {
 		d.X[j] = d.X[j][:0]
 	}
