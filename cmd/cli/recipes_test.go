@@ -119,6 +119,8 @@ func TestLaTeXCompiles(t *testing.T) {
 	outputOf(t, "run", "../../results/report/testdata/names.yaml", "--out", run, "--set", "factors.n={from: 5, to: 24, by: 1}", "--set", "replications=20")
 	document := "\\documentclass{article}\n\\usepackage{booktabs,graphicx}\n\\begin{document}\n" +
 		outputOf(t, "table", run, "--format", "latex") +
+		outputOf(t, "table", run, "--format", "latex", "--rows", "spread,n,effect,method") + // over 50 floats
+		outputOf(t, "table", run, "--format", "latex", "--measure", "bias", "--rows", "method", "--columns", "n") +
 		outputOf(t, "table", run, "--format", "latex", "--measure", "bias", "--rows", "spread,n,method") +
 		outputOf(t, "table", run, "--format", "latex", "--measure", "type1", "--columns", "spread,method") + "\\end{document}\n"
 	if err := os.WriteFile(filepath.Join(dir, "tables.tex"), []byte(document), 0o666); err != nil {

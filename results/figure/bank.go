@@ -36,7 +36,7 @@ func Bank(kind string, bank irt.Bank) (*Chart, error) {
 	case "information":
 		item, test := nth(4).with(0.6).faint(190), nth(0).with(1.6)
 		c.y.title, c.Notes = "Information", []string{"The standard error at θ is 1 over the root of the test's information."}
-		c.keys = []key{{fmt.Sprintf("the test (%d items)", len(bank)), test, true, false}, {"each item", item, true, false}}
+		c.keys = []key{{"the test", test, true, false}, {"each item", item, true, false}}
 		for i := range bank {
 			p.add(curve(item, bank[i].Information))
 		}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"unicode"
@@ -60,7 +61,8 @@ func printable(text string) string {
 	}, text)
 }
 
-// fold breaks a text into lines of at most the given width, between words where it can.
+// fold breaks a text into lines of at most the given width, between words where
+// it can, and else after an underscore or a hyphen.
 func fold(text string, size, width float64) (lines []string) {
 	for paragraph := range strings.Lines(text) {
 		current := ""
@@ -73,7 +75,11 @@ func fold(text string, size, width float64) (lines []string) {
 			}
 			for _, r := range word {
 				if current != "" && measure(current+string(r), size) > width {
-					lines, current = append(lines, current), ""
+					cut := cmp.Or(strings.LastIndexAny(current, "_-")+1, len(current))
+					if cut < len(current)/3 {
+						cut = len(current)
+					}
+					lines, current = append(lines, current[:cut]), current[cut:]
 				}
 				current += string(r)
 			}

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +18,6 @@ const (
 	tickLength = 2.5
 	leastWidth = 58  // of a panel
 	levelWidth = 120 // at which a level's name is folded
-	swatch     = 20  // the sample of a line in the legend
 )
 
 // A layout is a chart with a place on the page for everything.
@@ -35,7 +33,7 @@ type layout struct {
 	upright                                 bool    // the labels of x are turned
 	columnStrip, rowStrip, panelStrip       float64 // the room for headings
 	xLabels                                 float64
-	legendRows                              [][]key
+	legendColumns                           []float64 // their widths
 	legendHeight                            float64
 }
 
@@ -161,44 +159,6 @@ func padded(height float64) float64 {
 	return 0
 }
 
-func keyWidth(k key) float64 {
-	if !k.line && !k.point {
-		return measure(k.name, small+0.5) + 8
-	}
-	return swatch + 4 + measure(k.name, small+0.5) + 12
-}
-
-// layLegend breaks the legend into the fewest rows that fit, of about equal length.
-func (l *layout) layLegend(page float64) {
-	keys := slices.Clone(l.keys)
-	if l.legend != "" && keys != nil {
-		keys = slices.Insert(keys, 0, key{name: l.legend})
-	}
-	for i := range keys {
-		lines := fold(table.Minus(keys[i].name), small+0.5, page-swatch-30)
-		if keys[i].name = strings.Join(lines, ""); len(lines) > 1 {
-			keys[i].name = lines[0] + "…"
-		}
-	}
-	for perRow := len(keys); perRow > 0; perRow-- {
-		rows := math.Ceil(float64(len(keys)) / float64(perRow))
-		l.legendRows = slices.Collect(slices.Chunk(keys, int(math.Ceil(float64(len(keys))/rows))))
-		if !slices.ContainsFunc(l.legendRows, func(row []key) bool { return rowWidth(row) > page+12 }) {
-			break
-		}
-	}
-	if l.legendHeight = padded(float64(len(l.legendRows)) * 12); l.ramp != nil {
-		l.legendHeight = 40
-	}
-}
-
-func rowWidth(row []key) (width float64) {
-	for _, k := range row {
-		width += keyWidth(k)
-	}
-	return width
-}
-
 func (l *layout) place(row, column int) box {
 	return box{
 		l.area.left + float64(column)*(l.panelWidth+gap), l.area.top + float64(row)*(l.panelHeight+gap+l.panelStrip),
@@ -275,40 +235,4 @@ func (l *layout) drawPanel(p pen, row, column int, content *panel) {
 	}
 	drawStrip(p, content.title, box{in.left, in.top - l.panelStrip, in.width, l.panelStrip})
 	p.stroke(style{colour: rim, width: 0.5}, p.outline(in))
-}
-
-func (l *layout) drawLegend(p pen, top float64) {
-	if r := l.ramp; r != nil {
-		const steps = 48
-		bar := box{0, top + 12, min(200, l.width/2), 8}
-		bar.left = (l.width - bar.width) / 2
-		p.write([]string{r.title}, small+0.5, ink, l.width/2, top+4, 0.5)
-		for i := range steps {
-			from := float64(i) / steps
-			p.fill(r.at(r.low+(from+0.5/steps)*(r.high-r.low)), p.outline(box{bar.left + from*bar.width, bar.top, min(2.0/steps, 1-from) * bar.width, bar.height}))
-		}
-		for _, t := range r.ticks(bar.width, 20, func(text string) float64 { return measure(text, small) + 4 }) {
-			x := bar.left + r.share(t.at)*bar.width
-			p.stroke(style{colour: grey, width: 0.5}, p.trace(nil, x, bar.bottom(), x, bar.bottom()+tickLength))
-			p.write([]string{t.text}, small, grey, x, bar.bottom()+tickLength+5, 0.5)
-		}
-	}
-	for i, row := range l.legendRows {
-		width := rowWidth(row) - 12
-		x, y := max(margin, min(l.area.left+(l.area.width-width)/2, l.width-margin-width)), top+12*float64(i)+6
-		for _, k := range row {
-			if k.line {
-				p.stroke(k.with(k.width*1.4), p.trace(nil, x, y, x+swatch, y))
-			}
-			if k.point {
-				p.fill(k.colour, p.symbol(nil, k.with(2.2), x+swatch/2, y))
-			}
-			indent := 0.0
-			if k.line || k.point {
-				indent = swatch + 4
-			}
-			p.write([]string{k.name}, small+0.5, ink, x+indent, y, 0)
-			x += keyWidth(k)
-		}
-	}
 }

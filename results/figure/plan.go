@@ -11,15 +11,16 @@ import (
 // A Plan settles what a figure leaves open, from the results that there are,
 // and says which table holds its values.
 type Plan struct {
-	design *design.Design
-	spec   design.Figure
-	seen   []map[int]bool // the levels of each factor that have the measure
-	loops  []string       // the factors of a nested-loop plot
+	design  *design.Design
+	spec    design.Figure
+	seen    []map[int]bool  // the levels of each factor that have the measure
+	methods map[string]bool // and the methods
+	loops   []string        // the factors of a nested-loop plot
 }
 
 // NewPlan returns the plan of a figure that its design has checked.
 func NewPlan(d *design.Design, spec design.Figure) *Plan {
-	p := &Plan{design: d, spec: spec}
+	p := &Plan{design: d, spec: spec, methods: map[string]bool{}}
 	for range d.Factors {
 		p.seen = append(p.seen, map[int]bool{})
 	}
@@ -39,11 +40,19 @@ func (p *Plan) See(e *table.Entry) {
 	if e.Measure != s.Measure || s.Estimand != "" && e.Estimand != s.Estimand {
 		return
 	}
+	known := p.methods[e.Method]
 	for f, level := range e.Levels {
-		if level != design.Unused && !p.seen[f][level] {
-			if keep, _ := s.Table().Filter().Keeps(e.Levels, e.Method); !keep { // the table reports an error
-				return
-			}
+		known = known && (level == design.Unused || p.seen[f][level])
+	}
+	if known {
+		return
+	}
+	if keep, _ := s.Table().Filter().Keeps(e.Levels, e.Method); !keep { // the table reports an error
+		return
+	}
+	p.methods[e.Method] = true
+	for f, level := range e.Levels {
+		if level != design.Unused {
 			p.seen[f][level] = true
 		}
 	}
@@ -68,18 +77,19 @@ func (p *Plan) free(keep func(*design.Factor) bool) (names []string) {
 
 // longest returns the free factor with the most levels, or "". The generator's come first.
 func (p *Plan) longest(keep func(*design.Factor) bool) string {
-	for _, generates := range []bool{true, false} {
-		if names := p.free(func(f *design.Factor) bool { return f.Generates == generates && keep(f) }); names != nil {
+	for _, side := range []bool{true, false} {
+		if names := p.free(func(f *design.Factor) bool { return f.Generates == side && keep(f) }); names != nil {
 			return slices.MaxFunc(names, func(a, b string) int { return cmp.Compare(p.levels(a), p.levels(b)) })
 		}
 	}
 	return ""
 }
 
+func generates(f *design.Factor) bool { return f.Generates }
+
 func (p *Plan) settle() {
 	s := &p.spec
 	every := func(*design.Factor) bool { return true }
-	generates := func(f *design.Factor) bool { return f.Generates }
 	numeric := func(f *design.Factor) bool { return f.Numeric && p.levels(f.Name) > 2 }
 	if s.Kind == "" {
 		if s.Kind = "lollipop"; p.longest(func(f *design.Factor) bool { return numeric(f) && f.Generates }) != "" {
@@ -93,31 +103,41 @@ func (p *Plan) settle() {
 		s.X = cmp.Or(s.X, p.longest(every))
 		s.Y = cmp.Or(s.Y, p.longest(every))
 	case "lollipop":
-		if s.Y = cmp.Or(s.Y, p.longest(generates)); len(p.design.Methods) == 1 {
+		if s.Y = cmp.Or(s.Y, p.longest(generates)); len(p.methods) == 1 {
 			s.Y = cmp.Or(s.Y, p.longest(every))
 		}
 	case "nested-loop":
 		p.loops = p.free(generates)
 		return
 	case "zip": // which can't average
-		if len(p.design.Methods) == 1 && s.Columns == nil && p.longest(every) != "" {
+		if len(p.methods) == 1 && s.Columns == nil && p.longest(every) != "" {
 			s.Columns = []string{p.longest(every)}
 		}
 		s.Rows = slices.Concat(s.Rows, p.free(every))
 		return
 	}
-	if s.Rows != nil || s.Columns != nil {
-		return
+	if s.Rows == nil && s.Columns == nil {
+		p.choosePanels()
 	}
+}
+
+// choosePanels gives panels to the free factors, as far as they fit.
+func (p *Plan) choosePanels() {
+	s := &p.spec
 	// Methods may differ in their nominal level, so their factors come first.
-	ofEveryMethod := func(f *design.Factor) bool {
-		return !f.Generates && !slices.ContainsFunc(p.design.Methods, func(m *design.Block) bool { return !m.Uses(f) })
+	own := p.free(func(f *design.Factor) bool {
+		return !f.Generates && !slices.ContainsFunc(p.design.Methods, func(m *design.Block) bool { return p.methods[m.Name] && !m.Uses(f) })
+	})
+	if len(p.methods) == 1 && s.Colour == "" && s.Kind != "heatmap" && own != nil {
+		// A lone method has the colours to spare for one of them.
+		fewest := slices.MinFunc(own, func(a, b string) int { return cmp.Compare(p.levels(a), p.levels(b)) })
+		own = slices.DeleteFunc(own, func(name string) bool { return name == fewest && p.levels(name) <= len(palette) })
 	}
 	across, down := 1, 1
 	if s.Kind == "heatmap" && !slices.Contains(s.Shown(), "method") {
-		across = len(p.design.Methods)
+		across = len(p.methods)
 	}
-	for _, name := range slices.Concat(p.free(ofEveryMethod), p.free(generates)) {
+	for _, name := range slices.Concat(own, p.free(generates)) {
 		switch n := p.levels(name); {
 		case across == 1 && n <= 5:
 			s.Columns, across = append(s.Columns, name), n

@@ -59,20 +59,16 @@ func (p *Plan) Chart(t *table.Table, replications Replications) (*Chart, error) 
 	return c, err
 }
 
-// measureNames holds the measures whose names aren't words already.
-var measureNames = map[string]string{
-	"type1": "Type I error", "rmsd": "RMSD", "mse": "MSE", "mae": "MAE", "empirical_se": "Empirical SE", "mean_se": "Mean SE", "model_se": "Model SE",
-	"relative_error_se": "Relative error of the SE (%)", "relative_precision": "Gain in precision (%)", "adjusted_power": "Size-adjusted power",
-}
-
 func (v *values) measureTitle() string {
 	name := v.spec.Measure
-	title := cmp.Or(measureNames[name], strings.ToUpper(name[:1])+strings.ReplaceAll(name[1:], "_", " "))
+	title := table.MeasureTitle(name)
 	if label := v.design.Label(name); label != name {
 		title = label
 	}
-	if v.spec.Estimand != "" {
-		title += " (" + v.design.Label(v.spec.Estimand) + ")"
+	if estimand := v.design.Label(v.spec.Estimand); strings.HasPrefix(estimand, "(") {
+		title += " " + estimand
+	} else if estimand != "" {
+		title += " (" + estimand + ")"
 	}
 	if v.spec.Versus != "" {
 		title += ", minus that of " + v.design.Label(v.spec.Versus)
@@ -98,8 +94,12 @@ func (v *values) explain(c *Chart, errors string) {
 	if errors != "" && slices.ContainsFunc(v.all, func(v value) bool { return finite(v.MCSE) }) {
 		c.Notes = append(c.Notes, errors+" are 95% Monte Carlo intervals.")
 	}
-	if v.table.Best != results.Zero && v.spec.Versus == "" && v.targets(v.all) != nil {
+	switch targets := v.targets(v.all); {
+	case v.table.Best == results.Zero || v.spec.Versus != "":
+	case len(targets) == 1:
 		c.Notes = append(c.Notes, "The dashed line is the nominal level.")
+	case len(targets) > 1:
+		c.Notes = append(c.Notes, "The dashed lines are the nominal levels.")
 	}
 }
 
@@ -135,6 +135,9 @@ func (v *values) curves(c *Chart) error {
 		return v.mistake("curves need a factor that varies among these results; use the kind lollipop")
 	}
 	x := v.dimensions[v.spec.X]
+	if !finite(x.numbers...) {
+		x.numbers = nil // a scale has no place for df = ∞, so the levels are evenly spaced
+	}
 	few := len(x.levels) <= 12 || x.numbers == nil
 	if c.x, c.y = v.levelAxis(x), (axis{title: v.measureTitle()}); x.numbers != nil {
 		c.x = axis{title: v.title(x), log: geometric(x.numbers)}
@@ -146,7 +149,12 @@ func (v *values) curves(c *Chart) error {
 		c.x.title += " (log scale)"
 	}
 	colours := v.colours(c, true, few)
-	v.explain(c, map[bool]string{true: "Bands", false: "Bars"}[x.numbers != nil])
+	if x.numbers != nil {
+		v.explain(c, "Bands")
+	} else {
+		v.explain(c, "Bars")
+	}
+	opacity := uint8(max(12, 48*4/max(4, len(colours.levels)))) // many bands must not hide the lines
 	return v.facet(c, colours.name, func(p *panel, values []value) {
 		for _, target := range v.targets(values) {
 			p.add(horizontal(target))
@@ -169,7 +177,7 @@ func (v *values) curves(c *Chart) error {
 					}
 				}
 			} else {
-				p.add(mark{geometry: band, style: s.faint(48), x: xs, y: low, y2: high})
+				p.add(mark{geometry: band, style: s.faint(opacity), x: xs, y: low, y2: high})
 			}
 			for from, to := range runs(low, high) {
 				for at := from; at < to && (x.numbers == nil || to == from+1); at++ {

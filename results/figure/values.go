@@ -118,7 +118,7 @@ func (p *Plan) ascending(f int, have []string) (levels []string, numbers []float
 //
 // A method's colour comes from its place in the design, so it is the same in
 // every figure. Its further variants take the colours that are left or, if
-// there are too few, dashes and darker shades.
+// there are too few, dashes and darker shades, of which the eye can tell four apart.
 func (v *values) methods(own []int) []int {
 	d, t := v.design, v.table
 	type variant struct {
@@ -140,10 +140,8 @@ func (v *values) methods(own []int) []int {
 	for m, method := range d.Methods {
 		for i := range crossings[m].Len() {
 			levels, s := crossings[m].At(i), nth(m)
-			if i > 0 && total <= len(palette) {
+			if i > 0 && (total <= len(palette) || crossings[m].Len() > 4) {
 				s, spare = nth(spare), spare+1
-			} else if i > 0 && len(d.Methods) == 1 {
-				s = nth(i)
 			} else if i > 0 {
 				shades := ramp{axis{high: 1.3 * float64(crossings[m].Len())}, []color.NRGBA{s.colour, ink}}
 				s.colour, s.dashes, s.shape = shades.at(float64(i)), dashPatterns[i%len(dashPatterns)], m+i

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"image/color"
 	"image/png"
 	"maps"
 	"math"
@@ -47,7 +48,7 @@ func (c *Chart) Draw(format string, bare bool) (Picture, error) {
 	case "pdf":
 		undatePDFs()
 		canvas := vgpdf.New(width, height)
-		l.draw(outlined{canvas, missing})
+		l.draw(outlined{translucent{canvas}, missing})
 		_, err = canvas.WriteTo(&out)
 	case "png":
 		dpi := min(300, math.Sqrt(maxPixels/l.width/l.height)*inch)
@@ -61,6 +62,14 @@ func (c *Chart) Draw(format string, bare bool) (Picture, error) {
 }
 
 const maxPixels = 30e6
+
+// translucent is a PDF canvas with true colours. gonum's multiplies a colour by
+// its opacity and then applies the opacity again, which turns a faint band grey.
+type translucent struct{ vg.Canvas }
+
+func (c translucent) SetColor(colour color.Color) {
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA)))
+}
 
 // undatePDFs makes a chart give the same bytes every time.
 var undatePDFs = sync.OnceFunc(func() {

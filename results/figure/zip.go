@@ -18,6 +18,9 @@ func (v *values) zip(c *Chart, replications Replications) (err error) {
 	covers, misses := nth(5), nth(1)
 	c.keys = []key{{"holds the truth", covers.with(2), true, false}, {"misses it", misses.with(2), true, false}}
 	c.x, c.y = axis{title: "Interval, less the true value"}, axis{title: "Centile of |z|", at: []float64{0, 25, 50, 75, 100}}
+	if v.spec.Estimand != "" {
+		c.x.title = "Interval for " + v.design.Label(v.spec.Estimand) + ", less the true value"
+	}
 	c.leastHeight = 90
 	v.explain(c, "")
 	faceted := v.facet(c, "", func(p *panel, values []value) {

@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,24 +43,30 @@ func latex(text string) string { return latexEscapes().Replace(Minus(plain(text)
 const floatRows = 38
 
 // WriteLaTeX prints the table for the packages booktabs and graphicx, which
-// shrinks one that is wider than the text. A long one continues in further floats.
+// shrinks one that is wider than the text. One with many rows or columns
+// continues in further floats.
 func (t *Table) WriteLaTeX(w io.Writer) error {
 	p := t.Print()
 	var b strings.Builder
 	b.WriteString("% Needs \\usepackage{booktabs,graphicx}\n")
-	floats := int(math.Ceil(float64(len(p.Rows)) / floatRows))
-	for part := range floats {
-		if part == 0 {
-			fmt.Fprintf(&b, "\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n", latex(tableNumber.ReplaceAllString(p.Title, "")))
-		} else {
-			b.WriteString("\\begin{table}[htbp]\n\\centering\n\\tablename~\\thetable, continued\\par\n")
+	heading := `\caption{` + latex(tableNumber.ReplaceAllString(p.Title, "")) + "}"
+	blocks, waiting := p.Blocks(), 0
+	for i, block := range blocks {
+		for from := 0; from < len(block.Rows); from += floatRows {
+			to := min(from+floatRows, len(block.Rows))
+			if waiting += to - from; waiting > floatRows {
+				b.WriteString("\\clearpage\n") // LaTeX stops when some 50 floats wait for a page
+				waiting = to - from
+			}
+			b.WriteString("\\begin{table}[htbp]\n\\centering\n" + heading + "\n")
+			b.WriteString("\\smallskip\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n")
+			block.tabular(&b, from, to)
+			if b.WriteString("}\n"); i == len(blocks)-1 && to == len(block.Rows) {
+				fmt.Fprintf(&b, "\\par\\smallskip\n\\parbox{\\linewidth}{\\footnotesize %s}\n", latex(strings.Join(p.Notes, " ")))
+			}
+			b.WriteString("\\end{table}\n")
+			heading = `\tablename~\thetable, continued\par`
 		}
-		b.WriteString("\\smallskip\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n")
-		p.tabular(&b, part*floatRows, min((part+1)*floatRows, len(p.Rows)))
-		if b.WriteString("}\n"); part == floats-1 {
-			fmt.Fprintf(&b, "\\par\\smallskip\n\\parbox{\\linewidth}{\\footnotesize %s}\n", latex(strings.Join(p.Notes, " ")))
-		}
-		b.WriteString("\\end{table}\n")
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -73,7 +78,11 @@ func (p *Print) tabular(b *strings.Builder, from, to int) {
 	stub := len(p.RowNames)
 	line := func(cells []string) { b.WriteString(strings.Join(cells, " & ") + " \\\\\n") }
 	span := func(columns int, text string) string {
-		return fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, 2*columns, latex(text))
+		set := latex(text)
+		if columns == 1 && len(text) > 20 && strings.Contains(text, ", ") { // a line for each level
+			set = `\shortstack{` + strings.Join(each(strings.SplitAfter(text, ", "), latex), `\\`) + "}"
+		}
+		return fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, 2*columns, set)
 	}
 	fmt.Fprintf(b, "\\begin{tabular}{%s%s}\n\\toprule\n", strings.Repeat("l", stub), strings.Repeat("r@{~}l", len(p.Columns)))
 	if p.Groups != nil {

@@ -14,9 +14,9 @@ func markdown(text string) string { return markdownSpecial.ReplaceAllString(plai
 // WriteMarkdown prints the table as a pipe table, which GitHub and Pandoc read.
 func (t *Table) WriteMarkdown(w io.Writer) error {
 	p := t.Print()
-	rows := [][]string{each(slices.Concat(t.RowNames, t.Columns), markdown), nil}
-	for j := range rows[0] {
-		rows[1] = append(rows[1], map[bool]string{true: ":--", false: "--:"}[j < len(t.RowNames)])
+	rows := [][]string{
+		each(slices.Concat(t.RowNames, t.Columns), markdown),
+		slices.Concat(slices.Repeat([]string{":--"}, len(t.RowNames)), slices.Repeat([]string{"--:"}, len(t.Columns))),
 	}
 	for i, levels := range p.Rows {
 		row := each(levels, markdown)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -38,7 +39,7 @@ func (t *Table) worstError(decimals func(Cell) int) (text string) {
 	worst := -1.0
 	for _, c := range slices.Concat(t.Cells...) {
 		if c.Conditions > 0 && c.MCSE > worst {
-			worst, text = c.MCSE, "Our Monte Carlo errors are at most "+Fixed(c.MCSE, decimals(c))+"."
+			worst, text = c.MCSE, "Our Monte Carlo errors are at most "+errorText(c.MCSE, decimals(c))+"."
 		}
 	}
 	return text
@@ -48,7 +49,7 @@ func (t *Table) worstError(decimals func(Cell) int) (text string) {
 // without one, to four digits of the largest value.
 func decimalsOf(cells []Cell) int {
 	var errors []float64
-	largest := 1e-3
+	largest := 0.0
 	for _, c := range cells {
 		if c.MCSE > 0 {
 			errors = append(errors, c.MCSE)
@@ -57,11 +58,22 @@ func decimalsOf(cells []Cell) int {
 			largest = math.Abs(c.Value)
 		}
 	}
-	place := largest / 1000
+	place := max(cmp.Or(largest, 1), 1e-3) / 1000 // zeros are printed as rates are
 	if slices.Sort(errors); len(errors) > 0 {
-		place = max(errors[len(errors)/2], largest*1e-8)
+		place = max(errors[len(errors)/2], largest*1e-8, 1e-11)
 	}
 	return max(0, -int(math.Floor(math.Log10(place))))
+}
+
+// errorText prints a Monte Carlo error to a value's decimals or, rather than as
+// 0, to its first digit, if that is within three more.
+func errorText(mcse float64, decimals int) string {
+	for more := range 4 {
+		if text := Fixed(mcse, decimals+more); number(text) != 0 {
+			return text
+		}
+	}
+	return Fixed(mcse, decimals)
 }
 
 // Fixed prints a number to the given decimals, with no minus before a zero.
@@ -91,7 +103,7 @@ func (t *Table) WriteText(w io.Writer) error {
 			c := row[j]
 			parts[i] = []string{Fixed(c.Value, decimals(c)), c.Published}
 			if t.Source == "" {
-				parts[i][1] = "(" + Fixed(c.MCSE, decimals(c)) + ")"
+				parts[i][1] = "(" + errorText(c.MCSE, decimals(c)) + ")"
 			}
 			if t.Counts {
 				parts[i] = append(parts[i], fmt.Sprintf("n=%d", c.Replications))

@@ -1,0 +1,54 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/deltasim/deltasim/results"
+)
+
+func TestZerosHaveFewDigits(t *testing.T) {
+	if got := decimalsOf([]Cell{{Conditions: 1}}); got != 3 {
+		t.Errorf("zeros have %d decimals", got)
+	}
+}
+
+func TestPrintedTitles(t *testing.T) {
+	for title, want := range map[string]string{"type1": "Type I error", "type1, minus that of A": "Type I error, minus that of A", "type10": "type10"} {
+		if got := (&Table{Title: title, Measure: "type1"}).Print().Title; got != want {
+			t.Errorf("%s is printed as %s", title, got)
+		}
+	}
+}
+
+func TestWideTablesAreSplit(t *testing.T) {
+	p := &Print{Columns: strings.Split("abcdefghij", ""), Groups: []Group{{"A", 3}, {"B", 7}}, Rows: [][]string{{"all"}, {"last"}}}
+	p.Cells = [][]Figures{slices.Repeat([]Figures{{Value: "1"}}, 10), append(make([]Figures, 9), Figures{Value: "2"})}
+	var got []string
+	for _, block := range p.Blocks() {
+		got = append(got, fmt.Sprint(block.Groups, block.Columns, block.Rows, block.Cells[len(block.Cells)-1][4].Value))
+	}
+	if want := []string{"[{A 3} {B 2}] [a b c d e] [[all]]1", "[{B 5}] [f g h i j] [[all] [last]]2"}; !slices.Equal(got, want) {
+		t.Errorf("the blocks are %q", got)
+	}
+}
+
+func TestSmallErrorsAreNotZero(t *testing.T) {
+	for mcse, want := range map[float64]string{0.012: "0.01", 0.003: "0.003", 0.00004: "0.00004", 1e-17: "0.00", 0: "0.00"} {
+		if got := errorText(mcse, 2); got != want {
+			t.Errorf("%g is printed as %s", mcse, got)
+		}
+	}
+}
+
+func TestMeansOfDifferentConditionsDoNotCompete(t *testing.T) {
+	table := &Table{
+		Best: results.Highest, Rows: [][]string{nil}, ColumnNames: []string{"method"}, Columns: []string{"A", "B"}, ColumnLevels: [][]string{{"A"}, {"B"}},
+		Cells: [][]Cell{{{Value: 0.71, Conditions: 2}, {Value: 0.87, Conditions: 1}}},
+	}
+	if got := marks(table); got != ".." {
+		t.Errorf("the marks are %s", got)
+	}
+}
