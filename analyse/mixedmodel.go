@@ -1,7 +1,6 @@
 package analyse
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -69,7 +68,7 @@ func (s *MixedModel) Bind(b *Binding) (Method, error) {
 		return nil, err
 	}
 	m := &mixedModel{MixedModel: s, frame: f, exact: b.Exact, mixedFit: Scratch[mixedFit](b)}
-	m.report, err = newCoefficientReporter(f, b.Schema.Truths, tReporter{alpha: s.Alpha, detailed: b.Detailed})
+	m.report, err = newCoefficientReporter(f, b.Schema.Truths, newTReporter(b, s.Alpha))
 	bindMeanTrajectory(m.report.declared, f.Variables[0].Column, b.Schema.Truths)
 	return m, err
 }
@@ -84,13 +83,16 @@ func bindMeanTrajectory(coefficients []*data.Estimand, response string, truths [
 		return
 	}
 	for _, e := range coefficients {
-		if !slices.Contains(truths, cmp.Or(e.TruthName, e.Name)) {
+		if !slices.Contains(truths, truthOf(e)) {
 			e.TruthName = prefix + e.Name
 		}
 	}
 }
 
 func (m *mixedModel) Estimands() []*data.Estimand { return m.report.declared }
+
+// Expects is as for regression.
+func (m *mixedModel) Expects() []*data.Estimand { return m.report.expected }
 
 func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
 	x := &m.matrix
@@ -122,7 +124,9 @@ func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
 	if m.Test == "satterthwaite" {
 		df = m.workspace.Satterthwaite()
 	}
-	for j, estimand := range m.report.estimands(&x.Block) {
+	estimands := m.report.estimands(&x.Block)
+	m.report.warnOfAbsent(out, estimands)
+	for j, estimand := range estimands {
 		t := means.T{Estimate: fit.Beta[j], SE: fit.SE[j], DF: math.Inf(1)}
 		if df != nil {
 			t.DF = df[j]

@@ -123,3 +123,54 @@ analyse: {m: {kind: mixed-model, formula: y ~ arm + (1 | cluster)}}`)}, runner.B
 		t.Errorf("with nobody in the first arm: %v", err)
 	}
 }
+
+const satisfiedCohort = `
+seed: 1
+replications: 5
+generate:
+  kind: trajectories
+  persons: 60
+  times: [0, 3, 6]
+  satisfied: 0.7
+  outcomes: {pain: {mean: [40, 6], sd: [20, 5], error_sd: 10}}
+  truth: {satisfied: 0}
+analyse:
+  m: {kind: mixed-model, formula: pain ~ factor(time) + satisfied + (1 | id)}
+  r: {kind: responder, criterion: mid, scores: observed, outcome: pain, better: higher, at: 3}
+summarise: [sensitivity]`
+
+func TestAMisspeltTruthOfACohortIsAMistake(t *testing.T) {
+	_, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(satisfiedCohort), Set: []string{"generate.truth={satisfeid: 0}"}}, runner.Builtin())
+	if err == nil || !strings.Contains(err.Error(), `did you mean "satisfied"`) {
+		t.Errorf("the mistake is %v", err)
+	}
+}
+
+func TestSatisfiedDividesPeople(t *testing.T) {
+	sensitivities := func(by string) (values []float64) {
+		study, err := runner.Load(design.Source{Name: "d.yaml", Text: []byte(satisfiedCohort), Set: []string{"by={g: " + by + "}"}}, runner.Builtin())
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome, err := study.Run(t.Context(), runner.Options{Out: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := runner.Read(outcome.Dir, runner.Builtin())
+		spec := design.Table{Measure: "sensitivity", Estimand: "responder", Rows: []string{"g"}}
+		if err != nil || r.Design.Prepare(&spec) != nil {
+			t.Fatal(err)
+		}
+		tables, err := r.Tables(t.Context(), &spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, row := range tables[0].Cells {
+			values = append(values, row[0].Value)
+		}
+		return values
+	}
+	if got, want := sensitivities("satisfied"), sensitivities("is_satisfied"); len(want) != 3 || !slices.Equal(got, want) {
+		t.Errorf("by satisfied gives %v, and by the true value %v", got, want)
+	}
+}

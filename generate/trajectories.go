@@ -235,7 +235,7 @@ func (g *trajectories) describe() error {
 	if g.Satisfied != nil {
 		columns = append(columns, data.Column{Name: "satisfied", Type: data.Integer})
 		g.truths = append(g.truths, data.Column{Name: "is_satisfied"}) // satisfied may name a coefficient
-		satisfied = *g.Satisfied
+		satisfied, g.schema.PerPerson = *g.Satisfied, map[string]string{"satisfied": "is_satisfied"}
 	}
 	for j, o := range g.Outcomes {
 		for c, name := range coefficients {
@@ -254,8 +254,9 @@ func (g *trajectories) describe() error {
 			return design.Invalid("truth."+stated.Name, "the generator already has a true value called %q", stated.Name)
 		}
 		g.truths = append(g.truths, data.Column{Name: stated.Name, Values: []float64{stated.Value}})
+		g.schema.Stated = append(g.schema.Stated, stated.Name)
 	}
-	g.schema = data.Schema{Rows: g.Persons * len(g.Times), Columns: columns, Truths: g.truths.Names()}
+	g.schema.Rows, g.schema.Columns, g.schema.Truths = g.Persons*len(g.Times), columns, g.truths.Names()
 	return nil
 }
 
