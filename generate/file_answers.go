@@ -122,8 +122,15 @@ func (c *coding) allowed(categories int) string {
 	return fmt.Sprintf("whole numbers from %v to %v", c.low, min(c.high, c.low+float64(categories-1)))
 }
 
+// mostAnswers bounds people × occasions × items, which in a long file whose
+// rows all have different ids is far more than the file's cells.
+const mostAnswers = 500_000_000
+
 // decode fills in the responses, and each item's categories.
 func (r *reader) decode(items []*fileItem) error {
+	if people, occasions := r.Schema.Rows, len(items[0].columns); people*occasions*len(items) > mostAnswers {
+		return r.Errorf(sheet.Header, "", "%d people × %d occasions × %d items are more than %d answers; check that `id` names the people", people, occasions, len(items), mostAnswers)
+	}
 	c, err := r.coding()
 	if err != nil {
 		return err
