@@ -39,12 +39,15 @@ func (m *Model) maximise(start []float64) error {
 	// The error after a step is about its square, but the information and the
 	// residuals date from before it. A replicate, which has a start, needs neither.
 	tolerance := 1e-9
-	clear(s.eta)
 	if start != nil {
 		tolerance = 1e-5
 		copy(s.eta, start)
+		m.restart()
+	} else {
+		clear(m.theta)
+		clear(s.eta)
+		m.update()
 	}
-	m.restart()
 
 	cleared := false // of separation, as far as this basis shows
 	for iteration := 1; ; iteration++ {
@@ -87,8 +90,7 @@ func (m *Model) restart() {
 	s := &m.newton
 	m.basis.solve(m.theta, s.eta)
 	combine(s.eta, m.theta, m.basis.q)
-	clear(s.change)
-	m.advance(0)
+	m.update()
 }
 
 // rebase makes the basis orthogonal under the information's own weights, for
@@ -134,13 +136,16 @@ func (m *Model) direction() (pivot float64) {
 	return pivot
 }
 
-// advance moves the log odds by length steps, and updates the residuals and
-// variances.
+// advance moves the log odds by length steps.
 func (m *Model) advance(length float64) {
-	s, n := &m.newton, len(m.residuals)
-	vec.AddScaled(s.eta, length, s.change)
+	vec.AddScaled(m.newton.eta, length, m.newton.change)
+	m.update()
+}
 
-	// From the odds on the observed outcome, so that a tiny residual is exact.
+// update sets the residuals and variances from the odds on the observed
+// outcome, so that a tiny residual is exact.
+func (m *Model) update() {
+	s, n := &m.newton, len(m.residuals)
 	vec.Multiply64(s.variance, s.sign, s.eta)
 	vec.Exp64(s.variance)
 	residuals, signs, variance := m.residuals, s.sign[:n], s.variance[:n]

@@ -52,39 +52,42 @@ func dot4Go(sums *[4]float64, x, a, b, c, d []float64) {
 	*sums = [4]float64{xa, xb, xc, xd}
 }
 
-// firstRow makes a vector a table of one row.
-var firstRow = []int32{0}
-
 // AddScaled adds a·x to dst. x may be longer than dst.
 func AddScaled(dst []float64, a float64, x []float64) {
-	x, i := x[:len(dst)], whole(len(dst))
-	if i > 0 {
-		addToRows(dst, x[:i], a, firstRow, 0)
+	x, n := x[:len(dst)], whole(len(dst))
+	if n > 0 {
+		addScaled(dst[:n], a, x)
 	}
-	for ; i < len(dst); i++ {
-		dst[i] += float64(a * x[i])
+	addScaledGo(dst[n:], a, x[n:])
+}
+
+// addScaledGo rounds each product, as the assembly does.
+func addScaledGo(dst []float64, a float64, x []float64) {
+	for i, v := range x[:len(dst)] {
+		dst[i] += float64(a * v)
 	}
 }
 
-// Multiply64 sets dst = x·y, and returns its sum. An input may be dst itself.
-func Multiply64(dst, x, y []float64) (sum float64) {
-	x, y, i := x[:len(dst)], y[:len(dst)], whole(len(dst))
-	if i > 0 {
-		multiplyRows(&sum, dst, x[:i], y, firstRow, 0)
-	}
-	for ; i < len(dst); i++ {
+// Multiply64 sets dst = x·y. An input may be dst itself.
+func Multiply64(dst, x, y []float64) {
+	x, y, n := x[:len(dst)], y[:len(dst)], whole(len(dst))
+	multiply64(dst[:n], x, y)
+	multiply64Go(dst[n:], x[n:], y[n:])
+}
+
+func multiply64Go(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
 		dst[i] = x[i] * y[i]
-		sum += dst[i]
 	}
-	return sum
 }
 
 // Exp64 replaces x by eˣ, after limiting x to ±700.
 func Exp64(x []float64) {
+	var last Vector // the twin would round the remainder differently
 	n := whole(len(x))
+	copy(last[:], x[n:])
 	if exp64(x[:n]); n < len(x) {
-		var last Vector
-		copy(last[:], x[n:])
 		exp64(last[:])
 		copy(x[n:], last[:])
 	}

@@ -23,13 +23,13 @@ func TestAlgebraMatchesGonumAtEveryAlignment(t *testing.T) {
 				moved := func(s []float64) []float64 { return append(make([]float64, offset, offset+n), s...)[offset:] }
 				dots, products, sums := make([]float64, 5), moved(x), moved(y)
 				Dots(dots, moved(x), slices.Repeat([][]float64{moved(y)}, 5))
-				total := Multiply64(products, products, moved(y))
+				Multiply64(products, products, moved(y))
 				AddScaled(sums, 0.3, moved(x))
-				got := slices.Concat(dots, []float64{total}, products, sums)
+				got := slices.Concat(dots, products, sums)
 				if offset == 0 {
 					first = got
 				}
-				want := slices.Concat(slices.Repeat([]float64{floats.Dot(x, y)}, 6), floats.MulTo(moved(x), x, y), floats.AddScaledTo(moved(x), y, 0.3, x))
+				want := slices.Concat(slices.Repeat([]float64{floats.Dot(x, y)}, 5), floats.MulTo(moved(x), x, y), floats.AddScaledTo(moved(x), y, 0.3, x))
 				if !slices.Equal(got, first) || !floats.EqualApprox(got, want, 1e-15) {
 					t.Fatalf("%s, n = %d, offset %d: got %v, want %v", path, n, offset, got, want)
 				}

@@ -444,6 +444,40 @@ func dot4AVX512(sums *[4]float64, x, a, b, c, d []float64)
 //go:noescape
 func dot4AVX2(sums *[4]float64, x, a, b, c, d []float64)
 
+func addScaled(dst []float64, a float64, x []float64) {
+	switch path {
+	case avx512:
+		addScaledAVX512(dst, a, x)
+	case avx2:
+		addScaledAVX2(dst, a, x)
+	default:
+		addScaledGo(dst, a, x)
+	}
+}
+
+//go:noescape
+func addScaledAVX512(dst []float64, a float64, x []float64)
+
+//go:noescape
+func addScaledAVX2(dst []float64, a float64, x []float64)
+
+func multiply64(dst, x, y []float64) {
+	switch path {
+	case avx512:
+		multiply64AVX512(dst, x, y)
+	case avx2:
+		multiply64AVX2(dst, x, y)
+	default:
+		multiply64Go(dst, x, y)
+	}
+}
+
+//go:noescape
+func multiply64AVX512(dst, x, y []float64)
+
+//go:noescape
+func multiply64AVX2(dst, x, y []float64)
+
 func exp64(x []float64) {
 	switch path {
 	case avx512:

@@ -4974,6 +4974,96 @@ l4:
 	VZEROUPPER
 	RET
 
+// func addScaledAVX512(dst []float64, a float64, x []float64)
+// Requires: AVX, AVX512F
+TEXT ·addScaledAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VMULPD  (CX)(SI*8), Z0, Z1
+	VADDPD  (DX)(SI*8), Z1, Z1
+	VMOVUPS Z1, (AX)(SI*8)
+	ADDQ    $0x00000008, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func addScaledAVX2(dst []float64, a float64, x []float64)
+// Requires: AVX
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VMULPD  (CX)(SI*8), Y0, Y1
+	VADDPD  (DX)(SI*8), Y1, Y1
+	VMOVUPS Y1, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func multiply64AVX512(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·multiply64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	JMP  l2
+
+l1:
+	VMOVUPS (CX)(SI*8), Z0
+	VMULPD  (DX)(SI*8), Z0, Z0
+	VMOVUPS Z0, (AX)(SI*8)
+	ADDQ    $0x00000008, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func multiply64AVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·multiply64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	JMP  l2
+
+l1:
+	VMOVUPS (CX)(SI*8), Y0
+	VMULPD  (DX)(SI*8), Y0, Y0
+	VMOVUPS Y0, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+
+l2:
+	CMPQ SI, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
 // func exp64AVX512(x []float64)
 // Requires: AVX, AVX512F
 TEXT ·exp64AVX512(SB), NOSPLIT, $0-24

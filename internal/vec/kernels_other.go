@@ -84,6 +84,10 @@ func dot(sums *[1]float64, x, y []float64) { dotGo(sums, x, y) }
 
 func dot4(sums *[4]float64, x, a, b, c, d []float64) { dot4Go(sums, x, a, b, c, d) }
 
+func addScaled(dst []float64, a float64, x []float64) { addScaledGo(dst, a, x) }
+
+func multiply64(dst, x, y []float64) { multiply64Go(dst, x, y) }
+
 func exp64(x []float64) { exp64Go(x) }
 
 func multiplyRows(sum *float64, dst, src, table []float64, rows []int32, stride int) {

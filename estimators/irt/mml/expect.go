@@ -90,7 +90,9 @@ func (l *likelihood) expectPair(p *pattern) (probability, logScale float64) {
 		weigh := func(dst, matrix []float64, o int) float64 {
 			other := 1 - o
 			gonum.Implementation{}.Dgemv(blas.NoTrans, len(dst), len(own[other]), 1, matrix[w[o].lo*n+w[other].lo:], n, own[other], 1, 0, dst, 1)
-			return vec.Multiply64(dst, dst, own[o])
+			sum := vec.Dot(dst, own[o])
+			vec.Multiply64(dst, dst, own[o])
+			return sum
 		}
 		covered := true
 		for o := range own {

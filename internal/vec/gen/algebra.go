@@ -14,6 +14,15 @@ const width = 8
 var algebraKernels = []kernel{
 	{"dot", "sums *[1]float64, x, y []float64", func() { dots(4, "y") }},
 	{"dot4", "sums *[4]float64, x, a, b, c, d []float64", func() { dots(2, "a", "b", "c", "d") }},
+	{"addScaled", "dst []float64, a float64, x []float64", func() {
+		m.double = true
+		a := scalar("a")
+		each(func(v ...Op) Op { return add(mul(a, v[0]), v[1]) }, "x", "dst")
+	}},
+	{"multiply64", "dst, x, y []float64", func() {
+		m.double = true
+		multiply()
+	}},
 	{"exp64", "x []float64", exp64},
 	{"multiplyRows", "sum *float64, dst, src, table []float64, rows []int32, stride int", multiplyRows},
 	{"addToRows", "table, src []float64, scale float64, rows []int32, stride int", addToRows},

@@ -13,9 +13,7 @@ var mathKernels = []kernel{
 		a, b, c := scalar("a"), scalar("b"), scalar("c")
 		each(func(v ...Op) Op { return madd(v[0], a, madd(v[1], b, c)) }, "x", "y")
 	}},
-	{"multiply", "dst, x, y []float32", func() {
-		each(func(v ...Op) Op { return mul(v[0], v[1]) }, "x", "y")
-	}},
+	{"multiply", "dst, x, y []float32", multiply},
 	{"exps", "dst, x []float32", func() {
 		keep(expConstants...)
 		each(func(v ...Op) Op { return exp(v[0]) }, "x")
@@ -34,9 +32,11 @@ var mathKernels = []kernel{
 	}},
 }
 
+func multiply() { each(func(v ...Op) Op { return mul(v[0], v[1]) }, "x", "y") }
+
 // each sets every element of dst to f of the same element of the inputs.
 func each(f func(...Op) Op, inputs ...string) {
-	dst := pointer("dst")
+	dst, size := pointer("dst"), m.bytes/lanes()
 	var bases []reg.Register
 	for _, name := range inputs {
 		bases = append(bases, pointer(name))
@@ -44,9 +44,9 @@ func each(f func(...Op) Op, inputs ...string) {
 	loop(length("dst"), lanes(), func(i reg.Register) {
 		var values []Op
 		for _, base := range bases {
-			values = append(values, at(base, i, 4))
+			values = append(values, at(base, i, size))
 		}
-		set(at(dst, i, 4), f(values...))
+		set(at(dst, i, size), f(values...))
 	})
 }
 
