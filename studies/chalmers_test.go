@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -77,7 +78,13 @@ func (a *agreement) check(t *testing.T, atLeast int) {
 }
 
 func TestChalmers(t *testing.T) {
-	dir := chalmers(t)
+	// Under -short it takes 3 of the reference's 13 values of θ.
+	var set []string
+	few, short := []float64{-1.5, 0.5, 2.5}, testing.Short() && !*full
+	if short {
+		set = append(set, "factors.theta=[-1.5, 0.5, 2.5]")
+	}
+	dir := chalmers(t, set...)
 
 	// These values come from an independent float64 implementation.
 	t.Run("conditions", func(t *testing.T) {
@@ -85,6 +92,9 @@ func TestChalmers(t *testing.T) {
 		rows, _ := reference.Read(t, "testdata/chalmers-conditions.csv")
 		var a agreement
 		for _, row := range rows {
+			if short && !slices.Contains(few, row.Float("theta")) {
+				continue
+			}
 			key := ""
 			for _, name := range chalmersColumns {
 				key += row[name] + " "
@@ -100,7 +110,7 @@ func TestChalmers(t *testing.T) {
 				}
 			}
 		}
-		a.check(t, 4500)
+		a.check(t, reference.Size(4500, 4500*len(few)/13))
 	})
 
 	t.Run("published tables", func(t *testing.T) {
