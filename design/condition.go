@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func (d *Design) Where(c Condition) string {
 	for i, f := range d.Factors {
 		switch {
 		case c[i] == Unused:
-		case f.Numeric || f.logical():
+		case !math.IsNaN(f.Levels[c[i]].Number) || f.logical():
 			parts = append(parts, f.Name+" == "+f.Levels[c[i]].Name)
 		default:
 			parts = append(parts, fmt.Sprintf("%s == %q", f.Name, f.Levels[c[i]].Name))

@@ -337,3 +337,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestANumberAmongWordsIsANumber(t *testing.T) {
+	d, _ := parse(withFactor("[none, 250]", "text: $f"))
+	for _, source := range []string{"f == 250", "f != none", d.Where(design.Condition{1})} {
+		where, err := d.Filter("--where", source)
+		for level, want := range []bool{false, true} {
+			if keeps, _ := where.Keeps(design.Condition{level}, "m"); keeps != want || err != nil {
+				t.Errorf("%s at level %d: %v, %v", source, level, keeps, err)
+			}
+		}
+	}
+}

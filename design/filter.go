@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,6 +67,9 @@ func (f *Filter) checkNames() error {
 	}
 	for _, m := range quotedText.FindAllStringSubmatch(f.source.text, -1) {
 		if text := m[1] + m[2]; !slices.Contains(words, text) && !strings.Contains(text, `\`) {
+			if _, number := (&node{shape: scalar, text: text}).number(); number {
+				return fmt.Errorf("write the number %s without quotes", text)
+			}
 			return fmt.Errorf("there is no level or method %q; %s", text, suggest.Instead(text, words))
 		}
 	}
@@ -78,7 +82,7 @@ func (d *Design) words() []string {
 	var words []string
 	for _, f := range d.Factors {
 		for _, level := range f.Levels {
-			if !f.Numeric {
+			if math.IsNaN(level.Number) {
 				words = append(words, level.Name)
 			}
 			if level.value != nil && level.value.shape == mapping {
@@ -151,7 +155,7 @@ func (f *Filter) holds(c Condition, method string) (bool, error) {
 		}
 		level := d.Factors[i].Levels[c[i]]
 		switch {
-		case d.Factors[i].Numeric:
+		case !math.IsNaN(level.Number):
 			return expr.Number(level.Number), nil
 		case d.Factors[i].logical():
 			return expr.Bool(strings.EqualFold(level.Name, "true")), nil
