@@ -303,14 +303,19 @@ func (t Truncated) logTail(x float64, s side) float64 {
 	}
 	// The event, less what is cut off on its side; or the rest of the window,
 	// less what is beyond x, whichever subtracts the smaller probabilities.
-	cut, rest := t.Of.logTail(t.Low, below), t.Of.logTail(t.Low, atLeast)
+	end, cut, rest := t.Low, t.Of.logTail(t.Low, below), t.Of.logTail(t.Low, atLeast)
 	if s.upper {
-		cut, rest = t.Of.logTail(t.High, above), t.Of.logTail(t.High, atMost)
+		end, cut, rest = t.High, t.Of.logTail(t.High, above), t.Of.logTail(t.High, atMost)
 	}
-	if event := t.Of.logTail(x, s); event < rest {
-		return min(0, logSub(event, cut)-t.window().mass)
+	more, less := t.Of.logTail(x, s), cut
+	if more >= rest {
+		more, less = rest, t.Of.logTail(x, side{!s.upper, !s.strict})
 	}
-	return min(0, logSub(rest, t.Of.logTail(x, side{!s.upper, !s.strict}))-t.window().mass)
+	// Over a sliver the subtraction keeps few digits, and the midpoint rule all.
+	if width := math.Abs(x - end); !t.atoms() && width > 0 && width < 1e-9*math.Abs(end) && more-less < 1e-6 {
+		return min(0, t.Of.logProb((x+end)/2)+math.Log(width)-t.window().mass)
+	}
+	return min(0, logSub(more, less)-t.window().mass)
 }
 
 func (t Truncated) moments(low, high float64) (mean, variance float64) {
