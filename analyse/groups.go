@@ -3,6 +3,7 @@ package analyse
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -67,6 +68,9 @@ func (g *groupMeans) Compute(in *Input) error {
 // recode makes a group of each number, in increasing order.
 func (g *groupMeans) recode() error {
 	g.numbers, g.recoded = g.numbers[:0], data.Resize(g.recoded, len(g.codes))
+	if g.recodeSmall() {
+		return nil
+	}
 	last := math.NaN()
 	for _, x := range g.codes {
 		if x == last || math.IsNaN(x) {
@@ -91,6 +95,31 @@ func (g *groupMeans) recode() error {
 	}
 	g.codes = g.recoded
 	return nil
+}
+
+// recodeSmall is recode for whole numbers from 0 to 63, and reports whether they
+// are. It has no search, whose branches are slow on rows in random order.
+func (g *groupMeans) recodeSmall() bool {
+	var seen uint64
+	for _, x := range g.codes {
+		if k := int(x) & 63; float64(k) == x {
+			seen |= 1 << k
+		} else if !math.IsNaN(x) {
+			return false
+		}
+	}
+	var codes [64]float64
+	for ; seen != 0; seen &= seen - 1 {
+		k := bits.TrailingZeros64(seen)
+		codes[k], g.numbers = float64(len(g.numbers)), append(g.numbers, float64(k))
+	}
+	for row, x := range g.codes {
+		if g.recoded[row] = x; !math.IsNaN(x) {
+			g.recoded[row] = codes[int(x)]
+		}
+	}
+	g.codes = g.recoded
+	return true
 }
 
 // label names a group.

@@ -64,30 +64,24 @@ func Differences(first, second []float64) Sample {
 func DescribeGroups(groups []Sample, y, codes []float64) {
 	clear(groups)
 	codes, count := codes[:len(y)], float64(len(groups))
-	for from, to := 0, 0; from < len(y); from = to {
-		to = endOfRun(codes, from)
-		if code := codes[from]; code >= 0 && code < count {
-			groups[int(code)].addMean(y[from:to])
+	for row, v := range y {
+		if code := codes[row]; code >= 0 && code < count && !math.IsNaN(v) {
+			s := &groups[int(code)]
+			if s.N++; s.N == 1 { // as in addMean
+				s.Mean = v
+			}
+			s.Squares += v - s.Mean
 		}
 	}
 	for g := range groups {
 		groups[g].finishMean()
 	}
-	for from, to := 0, 0; from < len(y); from = to {
-		to = endOfRun(codes, from)
-		if code := codes[from]; code >= 0 && code < count {
-			groups[int(code)].addSquares(y[from:to])
+	for row, v := range y {
+		if code := codes[row]; code >= 0 && code < count && !math.IsNaN(v) {
+			s := &groups[int(code)]
+			s.Squares += (v - s.Mean) * (v - s.Mean)
 		}
 	}
-}
-
-// endOfRun returns the first index after from that has another code.
-func endOfRun(codes []float64, from int) int {
-	to := from + 1
-	for to < len(codes) && codes[to] == codes[from] {
-		to++
-	}
-	return to
 }
 
 // addMean is the first of two passes. Until finishMean, Mean holds the first
