@@ -12,6 +12,13 @@ import (
 	"github.com/deltasim/deltasim/estimators/formula"
 )
 
+// An Expecter is a Method whose estimands only the data can tell, but which
+// knows beforehand what true values it could use, so that a misspelt one is found.
+type Expecter interface {
+	// Expects returns estimands that include all those with a true value.
+	Expects() []*data.Estimand
+}
+
 // A coefficientReporter makes an estimand of each coefficient of a formula.
 type coefficientReporter struct {
 	tReporter
@@ -69,18 +76,14 @@ func namedLevels(factor string, names []string) []string {
 
 func truthOf(e *data.Estimand) string { return cmp.Or(e.TruthName, e.Name) }
 
-// usesTruth reports whether any of the estimands is compared with a true value.
-func usesTruth(estimands []*data.Estimand, truth string) bool {
-	return slices.ContainsFunc(estimands, func(e *data.Estimand) bool { return truthOf(e) == truth })
-}
-
 // warnOfAbsent names the true values for which a data set has no coefficient.
 func (r *coefficientReporter) warnOfAbsent(out *data.Result, present []*data.Estimand) {
 	if slices.Equal(present, r.declared) {
 		return
 	}
 	for _, e := range r.expected {
-		if truth := truthOf(e); slices.Contains(r.truths, truth) && !usesTruth(present, truth) {
+		truth := truthOf(e)
+		if slices.Contains(r.truths, truth) && !slices.ContainsFunc(present, func(p *data.Estimand) bool { return truthOf(p) == truth }) {
 			out.Warn(truth + " has a true value but no coefficient, for lack of a level in the data")
 		}
 	}

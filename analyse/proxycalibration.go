@@ -154,13 +154,11 @@ func (m *proxyCalibration) Estimands() []*data.Estimand {
 	if m.reportsModel() && m.model.Work.Estimands() == nil {
 		return nil
 	}
-	return m.expected()
+	return m.Expects()
 }
 
-// Claims is as for regression.
-func (m *proxyCalibration) Claims(truth string) bool { return usesTruth(m.expected(), truth) }
-
-func (m *proxyCalibration) expected() (estimands []*data.Estimand) {
+// Expects implements Expecter.
+func (m *proxyCalibration) Expects() (estimands []*data.Estimand) {
 	if m.reportsModel() {
 		estimands = slices.Clone(m.model.Work.report.expected)
 	}

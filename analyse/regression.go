@@ -93,8 +93,8 @@ func (s *Regression) bind(b *Binding, schema *data.Schema, weights string) (*reg
 
 func (m *regression) Estimands() []*data.Estimand { return m.report.declared }
 
-// Claims reports whether a true value may be a coefficient's, whatever the data's levels.
-func (m *regression) Claims(truth string) bool { return usesTruth(m.report.expected, truth) }
+// Expects implements Expecter.
+func (m *regression) Expects() []*data.Estimand { return m.report.expected }
 
 func (m *regression) Analyse(in *Input, out *data.Result) error {
 	if err := m.fit(in.Table, out); err != nil {

@@ -240,7 +240,7 @@ analyse: {m: {kind: regression, formula: y ~ x * group + I(x^2)}}`)}
 func TestTruthsOfAFactorOfNumbers(t *testing.T) {
 	for truth, want := range map[string]string{
 		`intercept: 0, x: 0, factor(k)2: 1, "x : factor(k)3": 0`: "",
-		`xx: 0`:         `no method estimates "xx"`,
+		`xx: 0`:         `no method estimates "xx"; did you mean "x"?`,
 		`factr(k)2: 0`:  `no method estimates "factr(k)2"`,
 		`factor(k)b: 0`: `no method estimates "factor(k)b"`,
 		`factor(k)4: 0`: "factor(k)4 has a true value but no coefficient",
