@@ -12,7 +12,7 @@ import (
 	"github.com/deltasim/deltasim/internal/reference"
 )
 
-func drawCohort(t testing.TB, settings string) (data.Table, data.Truth) {
+func bindCohort(t testing.TB, settings string) Generator {
 	t.Helper()
 	d, err := design.Parse(design.Source{Name: "d.yaml", Text: []byte(
 		"analyse: {m: {kind: responder}}\ngenerate: {kind: trajectories, persons: 40000, times: [0, 3, 6, 12], " + settings + "}")})
@@ -27,6 +27,12 @@ func drawCohort(t testing.TB, settings string) (data.Table, data.Truth) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return g
+}
+
+func drawCohort(t testing.TB, settings string) (data.Table, data.Truth) {
+	t.Helper()
+	g := bindCohort(t, settings)
 	var set data.Set
 	var truth data.Truth
 	for _, seed := range []string{"an earlier data set", "1"} {
@@ -117,4 +123,15 @@ func TestTrajectoriesDropout(t *testing.T) {
 		reference.Near(t, "share seen", float64(len(slices.DeleteFunc(atVisit(table, "y", visit), math.IsNaN)))/40000, want, 0.008)
 	}
 	reference.Near(t, "SD of the visit times", stat.StdDev(atVisit(table, "time", 1), nil), 1/math.Sqrt(3), 0.006)
+}
+
+func BenchmarkTrajectories(b *testing.B) {
+	g := bindCohort(b, "knots: [3], outcomes: {pain: {mean: [40, 6, 0], sd: [20, 5, 1], error_sd: 10}}, dropout: 0.1")
+	var set data.Set
+	var truth data.Truth
+	for streams := data.NewStreams("1"); b.Loop(); {
+		if err := g.Generate(streams, &set, &truth); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
