@@ -19,7 +19,7 @@ peer("trajectories", "MASS mvrnorm, base R", function(input) {
 })
 
 peer("responder, observed", "base R", function(input) function() {
-  d <- input$data
+  d <- input$data[!is.na(input$data$pain), c("id", "time", "pain")]
   first <- d$time == 0
   later <- abs(d$time - 3) <= 0.6
   baseline <- d$pain[first][match(d$id[later], d$id[first])]
@@ -37,7 +37,7 @@ peer("responder, two outcomes", "nlme", rows = 1000, function(input) {
   stacked <- rbind(data.frame(visits, which = 1L, score = input$data$pain),
                    data.frame(visits, which = 2L, score = input$data$mobility))
   stacked$outcome <- factor(stacked$which)
-  stacked <- stacked[order(stacked$id, stacked$time, stacked$which), ]
+  stacked <- na.omit(stacked[order(stacked$id, stacked$time, stacked$which), ])
   function() ranef(lme(
     score ~ 0 + outcome + outcome:s1 + outcome:s2, stacked,
     random = ~ 0 + outcome + outcome:s1 + outcome:s2 | id,

@@ -29,21 +29,20 @@ peer <- function(name, label, prepare, people = Inf, scale = 1, rows = Inf) {
 }
 
 input_of <- function(folder) {
-  input <- list2env(list(folder = folder))
-  delayedAssign("data", read.csv(file.path(folder, "data.csv")), assign.env = input)
-  delayedAssign("items", read.csv(file.path(folder, "items.csv")), assign.env = input)
-  input
+  read <- function(name) if (file.exists(path <- file.path(folder, name))) read.csv(path)
+  list(folder = folder, data = read("data.csv"), items = read("items.csv"))
 }
 
 first_people <- function(input, n) {
   list(folder = input$folder, items = input$items, data = input$data[input$data$id %in% head(unique(input$data$id), n), ])
 }
 
-# The first call loads and compiles code, so it counts only if it is too long to repeat.
+# The first two calls load and compile code, so they count only if they are too long to repeat.
 seconds <- function(calls) {
   start <- cpu()
   calls[[1]]()
   if (cpu() - start > 2) return(cpu() - start)
+  if (cpu() - start < 1) calls[[length(calls)]]()
   gc()
   for (rounds in 2^(0:30)) {
     start <- cpu()
@@ -65,6 +64,7 @@ for (name in intersect(wanted, names(peers))) {
     inputs <- lapply(whole, first_people, p$people)
     p$scale <- everyone / p$people
   }
-  time <- suppressMessages(suppressWarnings(seconds(lapply(inputs, p$prepare))))
+  calls <- lapply(inputs, p$prepare)
+  time <- suppressMessages(suppressWarnings(seconds(calls)))
   report(name, paste0(p$label, if (p$scale > 1) " †"), time * p$scale, start_up)
 }
