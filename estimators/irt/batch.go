@@ -170,11 +170,22 @@ func (s *Batch) table(l grid, extra []float64) *table {
 	return t
 }
 
+// scoreSums looks up each pattern's sum score.
+func (s *Batch) scoreSums(p *plan) {
+	s.pass.sums = buffer.Resize(s.pass.sums, len(s.patterns.index))
+	SumScores(s.pass.sums, s.patterns.columns)
+	for _, person := range s.patterns.who {
+		p.results[person][0], p.results[person][1] = p.bySum(s.pass.sums[person])
+	}
+}
+
 // scorePatterns fills each plan's results for the chunk in hand.
 func (s *Batch) scorePatterns() {
 	for _, p := range s.distinct {
 		p.results = buffer.Resize(p.results, len(s.patterns.index)+1)
-		if s.Exact || p.table == nil {
+		if p.Estimator == EAPSum {
+			s.scoreSums(p)
+		} else if s.Exact || p.table == nil {
 			for _, person := range s.patterns.who {
 				p.results[person][0], p.results[person][1] = p.score(s.patterns.get(person))
 			}

@@ -43,10 +43,7 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 		return math.NaN(), math.NaN()
 	}
 	if e.Estimator == EAPSum {
-		if e.sums == nil {
-			e.sums = e.bank.SumScoreTable(e.density.Prior)
-		}
-		return e.sums[sum].Theta, e.sums[sum].SE
+		return e.bySum(float64(sum))
 	}
 	if e.Estimator == ML {
 		for _, sign := range [...]float64{-1, 1} {
@@ -79,6 +76,17 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 		return posterior(e.nodes, e.values)
 	}
 	return e.maximise(pattern, e.nodes, e.values, 1)
+}
+
+// bySum returns the EAP given a sum score, which is NaN for an incomplete pattern.
+func (e *exact) bySum(sum float64) (theta, se float64) {
+	if math.IsNaN(sum) {
+		return sum, sum
+	}
+	if e.sums == nil {
+		e.sums = e.bank.SumScoreTable(e.density.Prior)
+	}
+	return e.sums[int(sum)].Theta, e.sums[int(sum)].SE
 }
 
 func (e *exact) layNodes() {
