@@ -97,7 +97,7 @@ var commands = []command{
 	{"calibrate, pcm", "500 people, 10 items", "calibrate --model pcm @/responses.csv", reference("pcm"), "files"},
 	{"calibrate, rsm", "203 people, 16 items", "calibrate --model rsm @/responses.csv", reference("rsm"), "files"},
 	{"calibrate, graded", "1,000 people, 10 items", "calibrate --model graded @/responses.csv", reference("graded"), "files"},
-	{"calibrate, graded", "100,000 people, 20 items", "calibrate --model graded @/data.csv", sample("scoring", large), "files"},
+	{"calibrate, graded", "10,000 people, 20 items", "calibrate --model graded @/data.csv", sample("scoring", medium), "files"},
 }
 
 func (b *bench) commands() {

@@ -64,8 +64,8 @@ func (b *bench) eachInput(visit func(input)) {
 	}
 }
 
-// The places of a design's first two inputs.
-const small, large = 0, 1
+// The places of a design's inputs.
+const small, large, medium = 0, 1, 2
 
 // replay writes a data set of a topic's input, and returns its folder.
 func (b *bench) replay(topic string, place, replication int) (string, error) {

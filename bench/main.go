@@ -19,6 +19,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // A bench is one sitting.
@@ -112,12 +113,12 @@ func (b *bench) each(name, input string, row func() ([]string, error)) {
 	if !b.wanted(name, input) {
 		return
 	}
-	log.Printf("%s/%s/%s", b.table.name, name, input)
 	cells, err := row()
 	if err != nil {
 		b.fail(name, err)
 		cells = []string{"failed"}
 	}
+	log.Printf("%s/%s/%s: %s", b.table.name, name, input, strings.Join(cells, " | "))
 	if input != "" {
 		cells = append([]string{input}, cells...)
 	}

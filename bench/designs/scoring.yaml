@@ -5,6 +5,7 @@ factors:
   input:
     small: {persons: 500, items: 7}
     large: {persons: 100000, items: 20}
+    medium: {persons: 10000, items: 20}
 generate:
   kind: responses
   persons: $input.persons

@@ -13,7 +13,7 @@ score <- function(method) through_files(function(model, input) {
   data.frame(id = input$data$id, fscores(model, method = method, response.pattern = answers(input)))
 })
 peer("score, EAP", "mirt fscores", score("EAP"))
-peer("score, WML", "mirt fscores", score("WLE"), people = 500)
+peer("score, WML", "mirt fscores", score("WLE"), people = 200)
 
 peer("analyse, EAP change", "mirt RCI", through_files(function(model, input) {
   RCI(model, as.data.frame(answers(input, 1)), as.data.frame(answers(input, 2)))
