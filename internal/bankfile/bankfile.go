@@ -20,8 +20,10 @@ var models = []string{
 	string(irt.Graded), string(irt.GPCM), string(irt.PCM), string(irt.RSM),
 }
 
-// maxMistakes is the most rows that one error reports.
-const maxMistakes = 10
+const (
+	maxItems    = 10_000
+	maxMistakes = 10 // the most rows that one error reports
+)
 
 // Read reads a bank from the content of the named file, in any format that
 // package sheet reads. The model is "" unless the user gave one: it settles

@@ -78,6 +78,8 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 		return nil, s.Errorf(sheet.Header, "g", "c and g are both the guessing parameter; keep one")
 	case s.Rows() == 0:
 		return nil, s.Errorf(sheet.Header, "", "the bank has no items")
+	case s.Rows() > maxItems:
+		return nil, s.Errorf(sheet.Header, "", "the bank has %d items, and the limit is %d", s.Rows(), maxItems)
 	case given == "" && s.Find("model") == nil && f.last["b"] > 1:
 		return nil, s.Errorf(sheet.Header, "", "these columns fit both graded and gpcm items; give `model`, or add a column of that name")
 	}

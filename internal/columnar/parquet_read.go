@@ -115,7 +115,7 @@ func (p *parquetReader) readBatch() error {
 			return io.EOF
 		}
 		if err := p.openGroup(); err != nil {
-			return damaged(err)
+			return err
 		}
 	}
 	rows := min(p.left, batchRows, int64(1+batchCells/(len(p.columns)+1)))
@@ -125,7 +125,7 @@ func (p *parquetReader) readBatch() error {
 		read, n, err := l.decode(l.chunk, values, p.defined)
 		switch err = cmp.Or(err, l.chunk.Err()); {
 		case err != nil:
-			return fmt.Errorf("column %q is damaged, or in an encoding that can't be read (%v)", c.Name, err)
+			return undecodable(c.Name, err)
 		case c.err != nil:
 			return c.err
 		case read != rows || n < len(values) && !spread(values, n, p.defined):
@@ -143,12 +143,16 @@ func (p *parquetReader) openGroup() error {
 		l := &p.leaves[i]
 		pages, err := group.GetColumnPageReader(l.position)
 		if err != nil {
-			return err
+			return undecodable(c.Name, err)
 		}
 		described := p.file.MetaData().Schema.Column(l.position)
 		l.chunk = file.NewColumnReader(described, checkedPages{pages, c, described.MaxDefinitionLevel() > 0}, bounded{}, p.file.BufferPool())
 	}
 	return nil
+}
+
+func undecodable(name string, cause error) error {
+	return fmt.Errorf("column %q is damaged, or in an encoding that can't be read (%v); write the file again with the default options", name, cause)
 }
 
 // spread moves the first n values to the rows that are defined, and sets the

@@ -27,7 +27,7 @@ const (
 )
 
 // A parquetEncoder hands columns to the library's column writers. Package
-// pqarrow would do so too, but links gRPC, which slows every start.
+// pqarrow would do so too, but links gRPC into the program.
 type parquetEncoder struct {
 	file  *file.Writer
 	group file.BufferedRowGroupWriter // nil between row groups

@@ -103,7 +103,10 @@ func isValue(cell string) bool {
 	return cell != "" && (logical || isMissing(cell) || parseNumber(cell).form != notNumber)
 }
 
-var errEmpty = errors.New("there is nothing in it")
+var (
+	errEmpty    = errors.New("there is nothing in it")
+	errTooLarge = fmt.Errorf("the table has more than %d cells, which is the limit", maxCells)
+)
 
 // readRows finds the header among the rows, and makes a table of those below.
 func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
@@ -120,6 +123,9 @@ func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
 	names := header.cells[:header.width()]
 	if !slices.ContainsFunc(names, func(name string) bool { return name != "" && !isValue(name) }) {
 		return s.Errorf(Header, "", "this line holds values, but the first should name the columns")
+	}
+	if len(names) == 1 && strings.Contains(names[0], `" "`) { // R's write.table
+		return s.Errorf(Header, "", "there are only spaces between these names; save the table as CSV")
 	}
 	if err := s.checkNames(names); err != nil {
 		return err
@@ -148,7 +154,7 @@ func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
 			return err
 		}
 		if len(s.lines) == maxCells/len(names) {
-			return s.errorAt(r.line, "", "the table has more than %d cells, which is the limit", maxCells)
+			return s.errorAt(r.line, "", "%w", errTooLarge)
 		}
 		s.lines = append(s.lines, int32(r.line))
 		for len(r.cells) < len(names) {
@@ -177,7 +183,7 @@ func (s *Sheet) checkShape(r, header, first row, l layout) error {
 	if len(r.cells) > len(header.cells) {
 		advice = fmt.Sprintf("put quotes around a cell that contains %q", string(l.separator))
 		if r.line == first.line {
-			advice += fmt.Sprintf(", name every column, or delete line %d if it is a title", header.line)
+			advice += fmt.Sprintf(", name every column (R's write.table needs row.names = FALSE), or delete line %d if it is a title", header.line)
 		}
 	}
 	return s.errorAt(r.line, "", "this row has %s, but the header on line %d has %d; %s", countCells(len(r.cells)), header.line, len(header.cells), advice)

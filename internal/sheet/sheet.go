@@ -70,6 +70,9 @@ func Read(name string, content []byte, o Options) (*Sheet, error) {
 // Find returns the column with the given name, or else the only one that has
 // it in another letter case, or nil.
 func (s *Sheet) Find(name string) *data.Column {
+	if c := s.Column(name); c != nil { // without listing the names, for each of thousands of items
+		return c
+	}
 	if i := find(s.Names(), name); i >= 0 {
 		return &s.Table[i]
 	}

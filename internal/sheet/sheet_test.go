@@ -124,6 +124,7 @@ func TestMistakes(t *testing.T) {
 		"id;x;y\n1;0,5;1.234\n":               `d.csv:2: column "y": "1.234" is ambiguous`,
 		"id;x\n1;1.234\n":                     `d.csv:2: column "x": "1.234" is ambiguous`,
 		"id;x\n1;1.234,5\n":                   `d.csv:2: column "x": "1.234,5" has a thousands separator`,
+		"\"id\" \"x\"\n\"a\" 1\n":             "d.csv:1: there are only spaces between these names",
 		"id,x\n1,2\n2,3\nTotal,5\n":           `d.csv:4: this row, "Total", looks like a summary`,
 		"x" + strings.Repeat(",", maxColumns): "d.csv:1: there are more than 20000 columns",
 	} {
@@ -192,6 +193,28 @@ func TestWorkbook(t *testing.T) {
 	}
 	if got := show(Read("d.xlsx", content.Bytes()[:2000], options)); !strings.HasPrefix(got, "d.xlsx: can't read this") {
 		t.Errorf("cut short: %s", got)
+	}
+}
+
+// Libraries write a formula with no value or with 0, which must pass for
+// neither a missing answer nor a real one.
+func TestUncalculatedFormula(t *testing.T) {
+	for uncalculated, want := range map[bool]string{
+		false: "q1 number: 1; q2 number: 0",
+		true:  "d.xlsx:2: the formula in B2 has not been calculated",
+	} {
+		book := excelize.NewFile()
+		book.SetSheetRow("Sheet1", "A1", &[]any{"q1", "q2"})
+		book.SetSheetRow("Sheet1", "A2", &[]any{1, 0})
+		book.SetCellFormula("Sheet1", "B2", "A2-1")
+		book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &uncalculated})
+		content, err := book.WriteToBuffer()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := show(Read("d.xlsx", content.Bytes(), Options{})); !strings.HasPrefix(got, want) {
+			t.Errorf("%s, want %s", got, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -67,20 +68,43 @@ func sheetRows(book *excelize.File, name string) (rowSource, error) {
 		return nil, err
 	}
 	shown, err := book.Rows(name)
-	line := 0
+	line, count, uncalculated := 0, 0, awaitsCalculation(book)
 	return func() (row, error) {
 		if line++; line > excelize.TotalRows || !stored.Next() || !shown.Next() {
 			return row{line: line}, cmp.Or(stored.Error(), io.EOF)
 		}
 		cells, err1 := stored.Columns(excelize.Options{RawCellValue: true})
 		formatted, err2 := shown.Columns()
+		if count += len(cells); count > maxCells { // with the empty ones, which take time too
+			return row{line: line}, errTooLarge
+		}
 		for i := range cells {
+			if uncalculated {
+				at, _ := excelize.CoordinatesToCellName(i+1, line)
+				if formula, _ := book.GetCellFormula(name, at); formula != "" {
+					return row{line: line}, fmt.Errorf("the formula in %s has not been calculated; open the workbook in a spreadsheet, recalculate it and save it", at)
+				}
+			}
 			if cells[i] = trim(cells[i]); i < len(formatted) {
 				cells[i] = cellText(cells[i], trim(formatted[i]))
 			}
 		}
 		return row{line, cells}, cmp.Or(err1, err2)
 	}, err
+}
+
+// awaitsCalculation reports whether a workbook has formulas that the program
+// which wrote it left for a spreadsheet to calculate. Their saved values are
+// empty (openpyxl) or 0 (XlsxWriter). Asking a cell for its formula loads the
+// whole sheet, so the XML is searched for one first.
+func awaitsCalculation(book *excelize.File) (found bool) {
+	if calculation, _ := book.GetCalcProps(); calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad {
+		book.Pkg.Range(func(_, part any) bool {
+			found = bytes.Contains(part.([]byte), []byte("</f>"))
+			return !found
+		})
+	}
+	return found
 }
 
 var dateOrTime = regexp.MustCompile(`^\d+[-/:]\w|^\d+\.\d+\.\d|^(\d+ )?[A-Z][a-z]{2,}[-, ]`)
