@@ -28,6 +28,10 @@ func Items(bank irt.Bank) []Item {
 // A Normal is a normal distribution.
 type Normal struct{ Mean, SD float64 }
 
+// MaxParameters is the most free parameters in one fit. Their information
+// matrix takes memory as the square of their number, and time as the cube.
+const MaxParameters = 5000
+
 // Options adjust a fit. The zero value is plain maximum likelihood.
 type Options struct {
 	// StandardErrors asks for them. They cost one pass over the data for each
@@ -132,6 +136,9 @@ func (f *Fitter) fit(spec TwoOccasions, opt Options, responses ...irt.Responses)
 	}
 	if err := l.model.build(spec, opt, &l.sample); err != nil {
 		return nil, err
+	}
+	if n := len(l.model.free); n > MaxParameters {
+		return nil, fmt.Errorf("the model has %d free parameters, and the limit is %d; calibrate fewer items or categories at a time", n, MaxParameters)
 	}
 	iterations, err := maximise(l, &f.climber, opt.MaxIterations)
 	if err != nil {
