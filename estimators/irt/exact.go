@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // exact scores patterns in float64, for one bank and one resolved scorer. It
@@ -69,7 +71,7 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 	}
 	for j, x := range pattern {
 		if x != Missing {
-			floats.Add(e.values, e.item(j).logP[x])
+			vec.AddScaled(e.values, 1, e.item(j).logP[x])
 		}
 	}
 	if e.Estimator == EAP {

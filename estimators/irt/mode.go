@@ -24,10 +24,9 @@ func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float6
 		low, start, high := nodes[max(q-1, 0)], nodes[q], nodes[min(q+1, last)]
 		switch {
 		case q > 0 && q < last:
-			// Start from the vertex of the parabola through three nodes.
-			up, down := (v-values[q-1])/(start-low), (v-values[q+1])/(high-start)
-			if vertex := (low+start)/2 + up/(up+down)*(high-low)/2; vertex > low && vertex < high {
-				start = vertex
+			from, to := max(q-guessNodes, 0), min(q+guessNodes, last)+1
+			if guess := summit(nodes[from:to], values[from:to], start); guess > low && guess < high {
+				start = guess
 			}
 		case e.density != nil && q == 0:
 			low = max(e.density.support[0], 2*start-high)
@@ -48,6 +47,31 @@ func (e *exact) maximise(pattern []uint8, nodes, values []float64, margin float6
 		}
 	}
 	return theta, se
+}
+
+// guessNodes is the number of nodes on each side of a peak from which it is guessed.
+// The guess is usually so close that the climb's first step is its last.
+const guessNodes = 4
+
+// summit returns the point near θ at which the polynomial through some values is
+// level, by Newton's method on their divided differences.
+func summit(nodes, values []float64, theta float64) float64 {
+	var room [2*guessNodes + 1]float64
+	c := append(room[:0], values...)
+	for order := 1; order < len(c); order++ {
+		for i := len(c) - 1; i >= order; i-- {
+			c[i] = (c[i] - c[i-1]) / (nodes[i] - nodes[i-order])
+		}
+	}
+	for range 3 {
+		var f, d1, d2 float64
+		for i := len(c) - 1; i >= 0; i-- {
+			x := theta - nodes[i]
+			f, d1, d2 = f*x+c[i], d1*x+f, d2*x+2*d1
+		}
+		theta -= d1 / d2
+	}
+	return theta
 }
 
 // climb finds a peak between low and high by Newton's method, bisecting where a
