@@ -178,7 +178,7 @@ func (b *bench) mirt() {
 		if err != nil || path == "" || !b.hasR {
 			return []string{duration(u.cpu / n), "skipped: needs ../shared and R"}, err
 		}
-		microseconds, err := b.perVector("Rscript", path, "250", "2")
+		microseconds, err := b.perVector("Rscript", path, "1000", "1")
 		return []string{duration(u.cpu / n), duration(microseconds / 1e6), ratio(microseconds/1e6, u.cpu/n)}, err
 	})
 	b.each("drawing, and one EAP", "", func() ([]string, error) {
