@@ -105,6 +105,10 @@ func Parse(source Source) (*Design, error) {
 func (p *parser) parse(file string) (*Design, error) {
 	p.header(file)
 	p.replications()
+	if n := p.root.get("factors"); n != nil && len(n.keys) > maxFactors {
+		p.Addf(p.At("factors"), "there are %d factors, and a design may have %d", len(n.keys), maxFactors)
+		return nil, p.Err()
+	}
 	p.factors(p.root.get("factors"))
 	p.blocks()
 	p.common()

@@ -74,10 +74,6 @@ func (p *parser) factors(n *node) {
 	if n == nil || !p.expect(n, mapping, "factors", "names, each with its levels") {
 		return
 	}
-	if len(n.keys) > maxFactors {
-		p.Addf(p.At("factors"), "there are %d factors, and a design may have %d", len(n.keys), maxFactors)
-		return
-	}
 	for i, key := range n.keys {
 		f := &Factor{Name: key.text, at: key.Position}
 		if !validName.MatchString(f.Name) {

@@ -38,7 +38,9 @@ func (p *parser) replications() {
 		var fixed struct {
 			Replications int `range:"[1, 1000000000]"`
 		}
-		p.decode(p.root, &fixed, "", p.root.keyNames()...)
+		if n != nil {
+			p.decode(new(node).with([]string{"replications"}, n), &fixed, "")
+		}
 		p.Replications = fixed.Replications
 		return
 	}

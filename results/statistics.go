@@ -166,7 +166,7 @@ func (r *Row) bins(null bool) iter.Seq[bin] {
 				if n&1 != 0 {
 					next += code(number())
 				}
-				if wanted && !yield(bin{min(lowestCode+next<<shift, highestCode), n / 2}) {
+				if wanted && !yield(bin{lowestCode + min(next<<shift, highestCode-lowestCode), n / 2}) {
 					return
 				}
 			}

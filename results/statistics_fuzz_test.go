@@ -8,6 +8,7 @@ import (
 
 // Any stored text yields no more bins than it has bytes, all of them on the grid.
 func FuzzStatistics(f *testing.F) {
+	f.Add("\x1b18")
 	for _, units := range []int{3, 2 * fewUnits} {
 		e, truth := &data.Estimates{Estimand: new(data.Estimand), Units: units, Decision: make([]int8, units)}, make([]float64, units)
 		for i := range units {
