@@ -27,41 +27,44 @@ const (
 	coarseBits = 14
 )
 
-func encode(x float64) code {
-	if x < -2 {
-		return lowestCode
-	}
-	shifted := float32(x + 4)
-	c := math.Float32bits(shifted)
-	if float64(shifted) < x+4 {
-		c++
-	}
-	return min(c, highestCode)
+// encode rounds a statistic up to the grid that has the given bits dropped, and
+// returns its place there. A float64 has 29 bits more than a float32.
+func encode(x float64, shift int) code {
+	const lowest, highest = 0x4000000000000000, 0x41f0000000000000
+	bits := min(max(int64(math.Float64bits(x+4)), lowest), highest) - lowest
+	return code((bits + 1<<(29+shift) - 1) >> (29 + shift))
 }
 
 func decode(c code) float64 { return float64(math.Float32frombits(c)) - 4 }
 
-// evidence returns unit i's statistic, signed so that more of it is more
+// evidence returns each unit's statistic, signed so that more of it is more
 // evidence against the null: the |z| that has its p-value, or by how many standard
 // errors the estimate lies beyond the null, or else the method's own statistic.
-func evidence(e *data.Estimates, i int) float64 {
-	if len(e.P) > 0 {
-		return math.Sqrt2 * math.Erfcinv(e.P[i])
+// It is empty if the method has none of these.
+func evidence(x []float64, e *data.Estimates) []float64 {
+	switch x = data.Resize(x, e.Units); {
+	case len(e.P) > 0:
+		for i, p := range e.P {
+			x[i] = math.Sqrt2 * math.Erfcinv(p)
+		}
+	case len(e.SE) == 0 || len(e.Estimate) == 0:
+		for i, statistic := range e.Statistic {
+			x[i] = math.Abs(statistic)
+		}
+		return x[:len(e.Statistic)]
+	default:
+		null, usual := e.Null, e.Null == data.Null{}
+		for i, estimate := range e.Estimate {
+			beyond := math.Abs(estimate)
+			if !usual {
+				if beyond = max(null.Low-estimate, estimate-null.High); null.Outside {
+					beyond = -beyond
+				}
+			}
+			x[i] = beyond / (e.SE[i] + 1e-300) // so that 0 / 0 is 0
+		}
 	}
-	if len(e.SE) == 0 || len(e.Estimate) == 0 {
-		return math.Abs(e.Statistic[i])
-	}
-	beyond := math.Abs(e.Estimate[i])
-	if e.Null != (data.Null{}) {
-		beyond = max(e.Null.Low-e.Estimate[i], e.Estimate[i]-e.Null.High)
-	}
-	if e.Null.Outside {
-		beyond = -beyond
-	}
-	if beyond == 0 {
-		return 0
-	}
-	return beyond / e.SE[i]
+	return x
 }
 
 // A bin is the number of units that have a code.
@@ -73,40 +76,40 @@ type bin struct {
 // Statistics returns the Statistics of a row, which are empty if the method
 // has no test. Weights are as for Row.
 func (t *Tally) Statistics(e *data.Estimates, truth, weights []float64) string {
-	if len(e.Decision) == 0 || len(truth) == 0 || len(e.P)+len(e.Statistic) == 0 && (len(e.SE) == 0 || len(e.Estimate) == 0) {
+	if len(e.Decision) == 0 || len(truth) == 0 {
+		return ""
+	}
+	if t.evidence = evidence(t.evidence, e); len(t.evidence) == 0 {
 		return ""
 	}
 	shift := coarseBits
 	if e.Units <= fewUnits {
 		shift = 0
 	}
-	t.text = append(t.text[:0], byte(shift))
+	t.text, t.bins = append(t.text[:0], byte(shift)), data.Resize(t.bins, e.Units)
 	for _, null := range []bool{true, false} {
-		t.bins = t.bins[:0]
-		for i, d := range e.Decision {
-			if len(truth) == 1 && i == 0 && e.Null.Holds(truth[0]) != null {
-				break
-			}
-			value := truth[min(i, len(truth)-1)]
-			if e.Null.Holds(value) != null || d == data.NoVerdict || !finite(value) {
+		wanted := func(value float64) bool { return e.Null.Holds(value) == null && finite(value) }
+		statistics, decisions, bins, n := t.evidence, e.Decision, t.bins, 0
+		if len(truth) == 1 && !wanted(truth[0]) {
+			statistics = nil
+		}
+		for i, x := range statistics {
+			if decisions[i] == data.NoVerdict || math.IsNaN(x) || len(truth) > 1 && !wanted(truth[i]) {
 				continue
 			}
-			if x := evidence(e, i); !math.IsNaN(x) {
-				b := bin{(encode(x) - lowestCode + 1<<shift - 1) >> shift, 1}
-				if weights != nil {
-					b.count = uint64(math.Round(weights[i] * ExactUnits))
-				}
-				t.bins = append(t.bins, b)
+			if bins[n] = (bin{encode(x, shift), 1}); weights != nil {
+				bins[n].count = uint64(math.Round(weights[i] * ExactUnits))
 			}
+			n++
 		}
-		t.appendBins(shift)
+		t.appendBins(bins[:n], shift)
 	}
 	return string(t.text)
 }
 
 // appendBins writes the bins in order, each as 2 · count and, unless its code
 // follows the last, 1 more and the gap. A zero ends the list.
-func (t *Tally) appendBins(shift int) {
+func (t *Tally) appendBins(bins []bin, shift int) {
 	next := code(0)
 	write := func(b bin) {
 		switch {
@@ -120,20 +123,20 @@ func (t *Tally) appendBins(shift int) {
 		next = b.code + 1
 	}
 	if shift == 0 {
-		slices.SortFunc(t.bins, func(a, b bin) int { return int(a.code) - int(b.code) })
-		for i, b := range t.bins {
-			if i+1 < len(t.bins) && t.bins[i+1].code == b.code {
-				t.bins[i+1].count += b.count
+		slices.SortFunc(bins, func(a, b bin) int { return int(a.code) - int(b.code) })
+		for i, b := range bins {
+			if i+1 < len(bins) && bins[i+1].code == b.code {
+				bins[i+1].count += b.count
 			} else {
 				write(b)
 			}
 		}
-	} else if len(t.bins) > 0 {
+	} else if len(bins) > 0 {
 		if t.counts == nil {
 			t.counts = make([]uint64, (highestCode-lowestCode)>>coarseBits+1)
 		}
-		low, high := t.bins[0].code, code(0)
-		for _, b := range t.bins {
+		low, high := bins[0].code, code(0)
+		for _, b := range bins {
 			t.counts[b.code] += b.count
 			low, high = min(low, b.code), max(high, b.code)
 		}

@@ -77,11 +77,14 @@ func TestKilledRunsCarryOn(t *testing.T) {
 		if err := c.Start(); err != nil {
 			t.Fatal(err)
 		}
+		start := time.Now()
 		timer := time.AfterFunc(time.Duration(1.1*random.Float64()*float64(took)), func() { _ = c.Process.Signal(signal) })
 		if exit, ok := errors.AsType[*exec.ExitError](c.Wait()); ok {
 			if killed++; exit.Exited() && exit.ExitCode() != 130 {
 				t.Errorf("after %v: %v", signal, exit)
 			}
+		} else {
+			took = time.Since(start) // the machine has become quicker
 		}
 		timer.Stop()
 		mustRun(t, study(dir, 1+random.IntN(5), more...))
