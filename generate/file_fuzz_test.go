@@ -44,7 +44,7 @@ func FuzzLayout(f *testing.F) {
 						t.Fatalf("answers of %d of %d people", len(answers), r.Schema.Rows)
 					}
 					for _, answer := range answers {
-						if answer != irt.Missing && (answer < 0 || int(answer) >= r.Schema.Items[j].Categories) {
+						if answer != irt.Missing && int(answer) >= r.Schema.Items[j].Categories {
 							t.Fatalf("the answer %d to %+v", answer, r.Schema.Items[j])
 						}
 					}
