@@ -140,7 +140,7 @@ func (s *Items) freedIs(word string) bool { return len(s.Freed) == 1 && s.Freed[
 // given returns the form with the parameters that are known, if any are.
 func (s *Items) given(b *Binding) (*Need[*form], error) {
 	if b.Schema.Occasions == 0 {
-		return nil, design.Invalid("kind", "this method needs answers to a test, and the data have none")
+		return nil, design.Invalid("kind", "this method needs answers to a test, and the data have none; a file or a command generator gives them once it has `codes` or `items`")
 	}
 	f, err := s.choose(b.Schema)
 	if err != nil {

@@ -22,7 +22,7 @@ type pair struct{ pre, post int }
 func (s *Occasions) bind(have int) (pair, error) {
 	switch c := s.Compare; {
 	case have == 0:
-		return pair{}, design.Invalid("kind", "this method needs answers to a test, and the data have none")
+		return pair{}, design.Invalid("kind", "this method needs answers to a test, and the data have none; a file or a command generator gives them once it has `codes` or `items`")
 	case have == 1:
 		return pair{}, design.Invalid("kind", "this method needs two occasions, and the data have one; a generator needs a change, even if it is 0")
 	case c == nil:
