@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -261,6 +262,31 @@ func TestMedianOfMoreThanFitInMemory(t *testing.T) {
 	}
 }
 
+// withNull returns a z test's cell under an effect, with its null condition,
+// and the statistics in the null condition and under the effect.
+func withNull(replications, units int, alpha float64, draw func(effect float64) float64) (c *Cell, z [2][]float64) {
+	var cells [2]*Cell
+	var tally Tally
+	for effect := range cells {
+		var rows []Row
+		for replication := range replications {
+			estimate := make([]float64, units)
+			for i := range estimate {
+				estimate[i] = draw(float64(effect))
+				z[effect] = append(z[effect], math.Abs(estimate[i]))
+			}
+			e, truth := zTest(estimate, slices.Repeat([]float64{1}, units), 1.96), []float64{float64(effect)}
+			row := tally.Row(e, truth, nil)
+			row.Replication, row.Statistics = float64(replication+1), tally.Statistics(e, truth, nil)
+			rows = append(rows, row)
+		}
+		cells[effect] = cellOf(rows)
+		cells[effect].Draws = []string{"null", "effect"}[effect]
+	}
+	cells[1].Null = &NullCondition{alpha, cells[0], cells[0], new(calibration)}
+	return cells[1], z
+}
+
 // The critical value is the smallest on the grid whose size is at most alpha,
 // and size and power there are exact.
 func TestAdjustedPowerByCounting(t *testing.T) {
@@ -270,26 +296,9 @@ func TestAdjustedPowerByCounting(t *testing.T) {
 		round float64 // makes the statistic discrete
 		step  float64 // of the grid
 	}{{1, 1e-9, 1e-6}, {40, 0.5, 1e-6}, {1000, 1e-9, 1.0 / 128}, {1000, 0.37, 1.0 / 128}} {
-		var cells [2]*Cell
-		var z [2][]float64
-		for effect := range cells {
-			var rows []Row
-			for replication := range 2 + 2000/test.units {
-				estimate := make([]float64, test.units)
-				for i := range estimate {
-					estimate[i] = math.Round((1.3*random.NormFloat64()-2*float64(effect))/test.round) * test.round
-					z[effect] = append(z[effect], math.Abs(estimate[i]))
-				}
-				e, truth := zTest(estimate, slices.Repeat([]float64{1}, test.units), 1.96), []float64{-2 * float64(effect)}
-				row := new(Tally).Row(e, truth, nil)
-				row.Replication, row.Statistics = float64(replication+1), new(Tally).Statistics(e, truth, nil)
-				rows = append(rows, row)
-			}
-			cells[effect] = cellOf(rows)
-			cells[effect].Draws = []string{"null", "effect"}[effect]
-		}
-		c := cells[1]
-		c.Null = &NullCondition{0.05, cells[0], cells[0], new(calibration)}
+		c, z := withNull(2+2000/test.units, test.units, 0.05, func(effect float64) float64 {
+			return math.Round((1.3*random.NormFloat64()-2*effect)/test.round) * test.round
+		})
 		above := func(z []float64, critical float64) float64 {
 			return float64(len(slices.DeleteFunc(slices.Clone(z), func(x float64) bool { return x <= critical }))) / float64(len(z))
 		}
@@ -300,6 +309,33 @@ func TestAdjustedPowerByCounting(t *testing.T) {
 		reference.Near(t, "size", compute("adjusted_size", c).Value, above(z[0], critical), 1e-15)
 		reference.Near(t, "power", compute("adjusted_power", c).Value, above(z[1], critical), 1e-15)
 	}
+}
+
+// A statistic rounded to whole numbers exceeds 1 with chance 2 Φ(−1.5). At that
+// alpha the critical value is 1 or 2, each half the time, so power jumps by
+// Δ = P(1.5 < |Z + 2| < 2.5), and its SD is Δ / 2. The chance of the jump, as a
+// sample estimates it, is uniform, so the errors' root mean square is Δ / √6.
+func TestAdjustedPowerAtTheEdgeOfAStep(t *testing.T) {
+	normal, random := distuv.UnitNormal.CDF, rand.New(rand.NewPCG(7, 8))
+	jump := normal(0.5) - normal(-0.5) + normal(-3.5) - normal(-4.5)
+	for _, size := range [][2]int{{1500, 1}, {30, 100}} {
+		var values, errors []float64
+		for range 300 {
+			c, _ := withNull(size[0], size[1], 2*normal(-1.5), func(effect float64) float64 { return math.Round(random.NormFloat64() + 2*effect) })
+			s := compute("adjusted_power", c)
+			values, errors = append(values, s.Value), append(errors, s.MCSE)
+		}
+		reference.Near(t, "the spread", stat.StdDev(values, nil), jump/2, 0.01)
+		reference.Near(t, "the error", floats.Norm(errors, 2)/math.Sqrt(300), jump/math.Sqrt(6), 0.01)
+	}
+}
+
+// A measure built on one that draws on the null condition keeps that part of its error.
+func TestMapAndCombineKeepOtherCells(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	c, _ := withNull(50, 20, 0.05, func(effect float64) float64 { return random.NormFloat64() + 2*effect })
+	s := compute("adjusted_power", c)
+	reference.Near(t, "the error of 3 s", c.Combine(0, []Statistic{s.Map(0, 2), s}, 1, 1).MCSE, 3*s.MCSE, 1e-12)
 }
 
 func TestWithout(t *testing.T) {

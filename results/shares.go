@@ -16,6 +16,14 @@ func (i influence) times(factor float64) influence {
 	return influence{i.cell, func(r *Row) float64 { return factor * i.of(r) }}
 }
 
+// times returns the influences, each multiplied by a factor.
+func times(influences []influence, factor float64) (products []influence) {
+	for _, i := range influences {
+		products = append(products, i.times(factor))
+	}
+	return products
+}
+
 // influences returns all that a statistic of c depends on.
 func (c *Cell) influences(s Statistic) []influence {
 	return append([]influence{{c, s.Influence}}, s.others...)
@@ -88,6 +96,12 @@ func together(cells []influence) iter.Seq2[int, []*Row] {
 }
 
 func sumOfSquares(influences []influence) (sum float64) {
+	if len(influences) == 1 { // nothing to line up
+		for r := range influences[0].cell.all {
+			sum += square(influences[0].of(r))
+		}
+		return sum
+	}
 	for share := range shares(influences) {
 		sum += share.Value * share.Value
 	}
@@ -102,10 +116,7 @@ func (c *Cell) scaled(s Statistic, sign float64) []influence {
 	if !finite(scale) {
 		return nil
 	}
-	for i := range influences {
-		influences[i] = influences[i].times(scale)
-	}
-	return influences
+	return times(influences, scale)
 }
 
 // Shares yields the parts of a statistic's error. Summed over statistics within

@@ -143,9 +143,8 @@ func (s Statistic) Map(value, slope float64) Statistic {
 	if !finite(slope) && !(s.MCSE > 0) { // such as the root of a mean that is exactly 0
 		slope = 0
 	}
-	influence := s.Influence
 	s.Value, s.MCSE, s.rate = value, math.Abs(slope)*s.MCSE, false
-	s.Influence = func(r *Row) float64 { return slope * influence(r) }
+	s.Influence, s.others = influence{of: s.Influence}.times(slope).of, times(s.others, slope)
 	return s
 }
 
@@ -167,11 +166,11 @@ func (c *Cell) Combine(value float64, of []Statistic, slopes ...float64) Statist
 		}
 		return sum
 	}
-	var squares float64
-	for r := range c.all {
-		squares += square(s.Influence(r))
+	s.others = nil
+	for i, part := range of {
+		s.others = append(s.others, times(part.others, slopes[i])...)
 	}
-	s.MCSE = between(squares, s.Replications)
+	s.MCSE = between(sumOfSquares(c.influences(s)), s.Replications)
 	return s
 }
 

@@ -12,10 +12,10 @@ type Tally struct {
 	kept   Subset
 	places []int
 
-	evidence []float64
-	text     []byte
-	bins     []bin
-	counts   []uint64
+	evidence, chosen []float64
+	text             []byte
+	bins             []bin
+	counts           []uint64
 }
 
 func finite(x float64) bool { return x-x == 0 }

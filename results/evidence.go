@@ -86,66 +86,105 @@ func (t *Tally) Statistics(e *data.Estimates, truth, weights []float64) string {
 	if e.Units <= fewUnits {
 		shift = 0
 	}
-	t.text, t.bins = append(t.text[:0], byte(shift)), data.Resize(t.bins, e.Units)
+	for i, decision := range e.Decision {
+		if decision == data.NoVerdict {
+			t.evidence[i] = math.NaN()
+		}
+	}
+	t.text = append(t.text[:0], byte(shift))
 	for _, null := range []bool{true, false} {
-		wanted := func(value float64) bool { return e.Null.Holds(value) == null && finite(value) }
-		statistics, decisions, bins, n := t.evidence, e.Decision, t.bins, 0
-		if len(truth) == 1 && !wanted(truth[0]) {
-			statistics = nil
+		list, statistics := binList{text: t.text}, t.among(e.Null, null, truth)
+		if shift == 0 {
+			t.listFew(&list, statistics, weights)
+		} else {
+			t.listMany(&list, statistics, weights)
 		}
-		for i, x := range statistics {
-			if decisions[i] == data.NoVerdict || math.IsNaN(x) || len(truth) > 1 && !wanted(truth[i]) {
-				continue
-			}
-			if bins[n] = (bin{encode(x, shift), 1}); weights != nil {
-				bins[n].count = uint64(math.Round(weights[i] * ExactUnits))
-			}
-			n++
-		}
-		t.appendBins(bins[:n], shift)
+		t.text = append(list.text, 0)
 	}
 	return string(t.text)
 }
 
-// appendBins writes the bins in order, each as 2 · count and, unless its code
+// among returns the evidence of the units for which a hypothesis holds, or of
+// those for which it doesn't, with NaN for the rest.
+func (t *Tally) among(hypothesis data.Null, holds bool, truth []float64) []float64 {
+	wanted := func(value float64) bool { return hypothesis.Holds(value) == holds && finite(value) }
+	if len(truth) == 1 {
+		if wanted(truth[0]) {
+			return t.evidence
+		}
+		return nil
+	}
+	t.chosen = append(t.chosen[:0], t.evidence...)
+	for i, value := range truth {
+		if !wanted(value) {
+			t.chosen[i] = math.NaN()
+		}
+	}
+	return t.chosen
+}
+
+// unitsAt returns the number of units that the i-th stands for.
+func unitsAt(weights []float64, i int) uint64 {
+	if weights == nil {
+		return 1
+	}
+	return uint64(math.Round(weights[i] * ExactUnits))
+}
+
+// listFew sorts the statistics, on the fine grid.
+func (t *Tally) listFew(list *binList, statistics, weights []float64) {
+	t.bins = t.bins[:0]
+	for i, x := range statistics {
+		if !math.IsNaN(x) {
+			t.bins = append(t.bins, bin{encode(x, 0), unitsAt(weights, i)})
+		}
+	}
+	slices.SortFunc(t.bins, func(a, b bin) int { return int(a.code) - int(b.code) })
+	for i, b := range t.bins {
+		if i+1 < len(t.bins) && t.bins[i+1].code == b.code {
+			t.bins[i+1].count += b.count
+		} else {
+			list.add(b)
+		}
+	}
+}
+
+// listMany counts the statistics, on the coarse grid.
+func (t *Tally) listMany(list *binList, statistics, weights []float64) {
+	if t.counts == nil {
+		t.counts = make([]uint64, (highestCode-lowestCode)>>coarseBits+1)
+	}
+	counts, low, high := t.counts, highestCode, code(0)
+	for i, x := range statistics {
+		if !math.IsNaN(x) {
+			c := encode(x, coarseBits)
+			counts[c] += unitsAt(weights, i)
+			low, high = min(low, c), max(high, c)
+		}
+	}
+	for c := low; c <= high; c++ {
+		list.add(bin{c, counts[c]})
+		counts[c] = 0
+	}
+}
+
+// A binList is bins in order, each written as 2 · count and, unless its code
 // follows the last, 1 more and the gap. A zero ends the list.
-func (t *Tally) appendBins(bins []bin, shift int) {
-	next := code(0)
-	write := func(b bin) {
-		switch {
-		case b.count == 0:
-			return
-		case b.code == next:
-			t.text = binary.AppendUvarint(t.text, 2*b.count)
-		default:
-			t.text = binary.AppendUvarint(binary.AppendUvarint(t.text, 2*b.count+1), uint64(b.code-next))
-		}
-		next = b.code + 1
+type binList struct {
+	text []byte
+	next code
+}
+
+func (l *binList) add(b bin) {
+	switch {
+	case b.count == 0:
+		return
+	case b.code == l.next:
+		l.text = binary.AppendUvarint(l.text, 2*b.count)
+	default:
+		l.text = binary.AppendUvarint(binary.AppendUvarint(l.text, 2*b.count+1), uint64(b.code-l.next))
 	}
-	if shift == 0 {
-		slices.SortFunc(bins, func(a, b bin) int { return int(a.code) - int(b.code) })
-		for i, b := range bins {
-			if i+1 < len(bins) && bins[i+1].code == b.code {
-				bins[i+1].count += b.count
-			} else {
-				write(b)
-			}
-		}
-	} else if len(bins) > 0 {
-		if t.counts == nil {
-			t.counts = make([]uint64, (highestCode-lowestCode)>>coarseBits+1)
-		}
-		low, high := bins[0].code, code(0)
-		for _, b := range bins {
-			t.counts[b.code] += b.count
-			low, high = min(low, b.code), max(high, b.code)
-		}
-		for c := low; c <= high; c++ {
-			write(bin{c, t.counts[c]})
-			t.counts[c] = 0
-		}
-	}
-	t.text = append(t.text, 0)
+	l.next = b.code + 1
 }
 
 // bins yields the statistics of a row's null units, or of its others.
