@@ -39,7 +39,9 @@ func (a *app) progress() (show func(done, total int64), end func()) {
 		case done == total:
 			end()
 		case bar != nil:
-			bar.Describe(state)
+			if bar.Describe(state); total != bar.GetMax64() { // a precision rule learns it as it goes
+				bar.ChangeMax64(total)
+			}
 			_ = bar.Set64(done)
 		case time.Since(shown) >= interval:
 			a.say("%3.0f%%: %s", 100*float64(done)/float64(total), state)

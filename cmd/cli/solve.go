@@ -30,6 +30,7 @@ func (a *app) solveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.sayWarnings(s)
 			if o.Where, err = filter(s.Design, where); err != nil {
 				return err
 			}
@@ -54,7 +55,6 @@ func (a *app) solveCommand() *cobra.Command {
 }
 
 func answerTable(d *design.Design, solved string, answers []runner.Answer, format string) data.Table {
-	number := func(name string, v float64) data.Column { return data.Column{Name: name, Values: []float64{v}} }
 	var rows []data.Table
 	for _, a := range answers {
 		var row data.Table
@@ -72,7 +72,7 @@ func answerTable(d *design.Design, solved string, answers []runner.Answer, forma
 			low, high = high, low
 		}
 		rows = append(rows, append(row, data.Word("method", d.Methods[a.Method].Name), data.Word("estimand", a.Estimand),
-			number(solved, a.X), number("ci_lower", low), number("ci_upper", high), number("replications", float64(a.DataSets)),
+			data.Value(solved, a.X), data.Value("ci_lower", low), data.Value("ci_upper", high), data.Value("replications", float64(a.DataSets)),
 			data.Word("outcome", outcome(a, solved))))
 	}
 	return data.Stack(rows...)

@@ -6,7 +6,11 @@
 // full number of replications at the one point where they tell the most.
 package root
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // A Function estimates its value at x from the first n replications there. A
 // value of at least 0 reaches the target. It is NaN where it is undefined,
@@ -18,7 +22,7 @@ type Search struct {
 	Function     Function
 	From, To     float64 // To may be the lower
 	Whole        bool    // x takes whole numbers only
-	Replications int     // at the last point, which sets the precision
+	Replications int     // at the last point, which sets the precision; raised where too few to see the curve
 }
 
 // An Outcome says how a search ended.
@@ -53,6 +57,9 @@ const (
 	// plain is the number of standard errors at which a sign is beyond doubt,
 	// allowing for the many looks that a search takes.
 	plain = 4
+
+	// A search raises too few replications up to this many, at most.
+	mostNeeded = 16_000
 )
 
 // sign returns 1 or −1 where the sign is plain, and otherwise 0.
@@ -68,7 +75,8 @@ func (p Point) sign() int {
 
 type search struct {
 	Search
-	err error
+	room float64 // how far the function is from 0 at the nearer end, where it may level off
+	err  error
 }
 
 // at estimates the function with ever more replications, up to most, until its
@@ -114,6 +122,9 @@ func (s *search) solve() Solution {
 	if below.Value >= z95*below.SE {
 		return Solution{Everywhere, s.From, math.NaN(), s.From, below}
 	}
+	if s.room = above.Value; -below.Value < s.room {
+		s.room = -below.Value
+	}
 	for {
 		x, ok := s.between(below, above)
 		switch {
@@ -121,11 +132,11 @@ func (s *search) solve() Solution {
 		case below.sign() < 0 && above.sign() > 0: // a step from one neighbour to the next
 			return Solution{Found, above.X, above.X, above.X, above}
 		case below.sign() == 0:
-			return s.refine(below, below, above)
+			return s.refine(s.look(below.X), below, above)
 		default:
-			return s.refine(above, below, above)
+			return s.refine(s.look(above.X), below, above)
 		}
-		switch p := s.at(x, s.share(8)); p.sign() {
+		switch p := s.look(x); p.sign() {
 		case -1:
 			below = p
 		case 1:
@@ -134,6 +145,18 @@ func (s *search) solve() Solution {
 			return s.refine(p, below, above)
 		}
 	}
+}
+
+// look estimates the function with an eighth of the replications. A sign that
+// stays unclear must mean that the root is near, and not that the function has
+// levelled off within the noise, so look raises the replications until it does.
+func (s *search) look(x float64) Point {
+	p := s.at(x, s.share(8))
+	for p.sign() == 0 && plain*p.SE > 0.6*s.room && s.Replications < mostNeeded {
+		s.Replications = min(2*s.Replications, mostNeeded)
+		p = s.with(x, s.share(8))
+	}
+	return p
 }
 
 func without(outcome Outcome, last Point) Solution {
@@ -170,8 +193,8 @@ func (s *search) refine(near, below, above Point) Solution {
 		}
 	}
 	last := s.with(s.nearest(x), s.Replications)
-	step := -last.Value / slope
-	margin := z95 * math.Hypot(last.SE, step*slopeSE) / slope // negative where To is the lower
+	step, t := -last.Value/slope, distuv.StudentsT{Sigma: 1, Nu: float64(max(1, s.Replications-1))}.Quantile(0.975)
+	margin := t * math.Hypot(last.SE, step*slopeSE) / slope // negative where To is the lower
 	if math.IsNaN(step + margin) {
 		return without(Borderline, last)
 	}

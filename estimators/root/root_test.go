@@ -10,52 +10,64 @@ import (
 	"github.com/deltasim/deltasim/estimators/root"
 )
 
-// rate returns a simulated rate less 0.8, and counts its replications.
-func rate(seed uint64, p func(x float64) float64, work *int) root.Function {
+// tally counts a search's replications.
+type tally struct{ all, most int }
+
+// rate returns a simulated rate less a target.
+func rate(seed uint64, p func(x float64) float64, target float64, work *tally) root.Function {
 	random, hits, tries := rand.New(rand.NewPCG(seed, 1)), map[float64]float64{}, map[float64]int{}
 	return func(x float64, n int) (float64, float64, error) {
 		if more := n - tries[x]; more > 0 {
 			hits[x] += distuv.Binomial{N: float64(more), P: p(x), Src: random}.Rand()
-			tries[x], *work = n, *work+more
+			tries[x], work.all, work.most = n, work.all+more, max(work.most, n)
 		}
 		total := float64(tries[x])
 		centre := (hits[x] + 2) / (total + 4)
-		return hits[x]/total - 0.8, math.Sqrt(centre * (1 - centre) / (total + 4)), nil
+		return hits[x]/total - target, math.Sqrt(centre * (1 - centre) / (total + 4)), nil
 	}
 }
 
-// The power of a z test is Φ(|effect| √n − 1.96), so the roots are known.
+// The power of a z test is Φ(|effect| √n − 1.96), so the roots are known. A grid
+// with the same precision has a point for each width of the interval.
 func TestIntervalsCover(t *testing.T) {
-	shift := 1.96 + distuv.UnitNormal.Quantile(0.8)
-	for name, test := range map[string]struct {
-		search root.Search
-		power  func(float64) float64
-		want   float64
-	}{
-		"effect":          {root.Search{To: 3}, func(x float64) float64 { return distuv.UnitNormal.CDF(4*x - 1.96) }, shift / 4},
-		"negative effect": {root.Search{To: -3}, func(x float64) float64 { return distuv.UnitNormal.CDF(-4*x - 1.96) }, -shift / 4},
-		"many people":     {root.Search{From: 2, To: 5000, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(0.1*math.Sqrt(n) - 1.96) }, math.Ceil(100 * shift * shift)},
-		"few items":       {root.Search{From: 1, To: 40, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(math.Sqrt(n) - 1.96) }, 8},
-	} {
-		for _, replications := range []int{1000, 20000} {
-			const seeds = 1000
-			covered, work := 0, 0
-			for seed := range uint64(seeds) {
-				test.search.Replications, test.search.Function = replications, rate(seed, test.power, &work)
-				s, err := test.search.Solve()
-				if err != nil {
-					t.Fatal(err)
+	for _, target := range []float64{0.8, 0.95} {
+		shift := 1.96 + distuv.UnitNormal.Quantile(target)
+		for name, test := range map[string]struct {
+			search root.Search
+			power  func(float64) float64
+			want   float64
+		}{
+			"effect":          {root.Search{To: 3}, func(x float64) float64 { return distuv.UnitNormal.CDF(4*x - 1.96) }, shift / 4},
+			"negative effect": {root.Search{To: -3}, func(x float64) float64 { return distuv.UnitNormal.CDF(-4*x - 1.96) }, -shift / 4},
+			"many people":     {root.Search{From: 2, To: 5000, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(0.1*math.Sqrt(n) - 1.96) }, math.Ceil(100 * shift * shift)},
+			"few items":       {root.Search{From: 1, To: 40, Whole: true}, func(n float64) float64 { return distuv.UnitNormal.CDF(math.Sqrt(n) - 1.96) }, math.Ceil(shift * shift)},
+		} {
+			for _, replications := range []int{30, 100, 1000, 20000} {
+				const seeds = 1000
+				var covered, conditions, grid float64
+				for seed := range uint64(seeds) {
+					var work tally
+					test.search.Replications, test.search.Function = replications, rate(seed, test.power, target, &work)
+					s, err := test.search.Solve()
+					if err != nil {
+						t.Fatal(err)
+					}
+					width := math.Abs(s.Far - s.Near)
+					if test.search.Whole {
+						width++
+					}
+					if conditions += float64(work.all) / float64(work.most) / seeds; s.Outcome == root.Found {
+						grid += math.Abs(test.search.To-test.search.From) / width / seeds
+					}
+					if s.Outcome == root.Found && min(s.Near, s.Far) <= test.want && test.want <= max(s.Near, s.Far) {
+						covered++
+					}
 				}
-				if s.Outcome == root.Found && min(s.Near, s.Far) <= test.want && test.want <= max(s.Near, s.Far) {
-					covered++
+				report := t.Logf
+				if covered < 930 || covered > 975 && !test.search.Whole || conditions > min(3, grid/10) {
+					report = t.Errorf
 				}
-			}
-			t.Logf("%s, %d replications: %d cover, for the work of %.1f conditions", name, replications, covered, float64(work)/seeds/float64(replications))
-			if covered < 930 || covered > 975 && !test.search.Whole {
-				t.Errorf("%s, %d replications: %d of %d intervals cover", name, replications, covered, seeds)
-			}
-			if each := float64(work) / seeds / float64(replications); each > 3 {
-				t.Errorf("%s, %d replications: a search takes as many as %.1f conditions", name, replications, each)
+				report("%s, power %v, %d replications: %v of %d cover, for the work of %.1f conditions; a grid takes %.0f", name, target, replications, covered, seeds, conditions, grid)
 			}
 		}
 	}
@@ -67,7 +79,7 @@ func TestEnds(t *testing.T) {
 		root.Everywhere: func(x float64) float64 { return 0.9 + 0.05*x },
 		root.Borderline: func(x float64) float64 { return 0.05 + 0.75*x },
 	} {
-		s, err := root.Search{To: 1, Replications: 5000, Function: rate(1, power, new(int))}.Solve()
+		s, err := root.Search{To: 1, Replications: 5000, Function: rate(1, power, 0.8, new(tally))}.Solve()
 		if err != nil || s.Outcome != want {
 			t.Errorf("got %+v, %v; want outcome %v", s, err, want)
 		}
