@@ -112,19 +112,6 @@ func lowerFirst(s string) string {
 	return strings.ToLower(s[:1]) + strings.TrimSuffix(s[1:], ".")
 }
 
-// within returns an identity with its paths placed under a key.
-func within(key string, id Identity) Identity {
-	placed := make(Identity, len(id))
-	for i, s := range id {
-		if placed[i] = (Setting{key, s.Value}); s.Path != "" {
-			placed[i].Path += "." + s.Path
-		}
-	}
-	return placed
-}
-
-func just(value string) Identity { return Identity{{Value: value}} }
-
 // value decodes a node of any type.
 func (dec *decoder) value(v reflect.Value, n *node, f *Field) Identity {
 	n = dec.follow(n)
@@ -143,20 +130,7 @@ func (dec *decoder) value(v reflect.Value, n *node, f *Field) Identity {
 	case *any:
 		return dec.free(target, n)
 	case interface{ or() }:
-		if i := slices.IndexFunc(f.OneOf, func(word string) bool { return strings.EqualFold(word, n.text) }); i >= 0 {
-			v.Field(0).SetString(f.OneOf[i])
-			return just(f.OneOf[i])
-		}
-		before := len(dec.mistakes)
-		identity := dec.value(v.Field(1), n, f)
-		if len(dec.mistakes) > before && validName.MatchString(strings.ReplaceAll(n.text, "-", "_")) {
-			choices := f.OneOf
-			if other := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Interface: "a distribution"}[v.Field(1).Kind()]; other != "" {
-				choices = append(slices.Clip(choices), other)
-			}
-			dec.mistakes[before].Message = Unknown(f.Key, n.text, choices).Error()
-		}
-		return identity
+		return dec.or(v, n, f)
 	case interface{ named() }:
 		return dec.named(v, n, f)
 	case encoding.TextUnmarshaler:
@@ -182,6 +156,26 @@ func (dec *decoder) value(v reflect.Value, n *node, f *Field) Identity {
 	}
 	return dec.scalar(v, n, f)
 }
+
+// or decodes an Or: one of the field's words, or else a value.
+func (dec *decoder) or(v reflect.Value, n *node, f *Field) Identity {
+	if word, ok := f.word(n.text); ok {
+		v.Field(0).SetString(word)
+		return just(word)
+	}
+	before := len(dec.mistakes)
+	identity := dec.value(v.Field(1), n, f)
+	if len(dec.mistakes) > before && isName(strings.ReplaceAll(n.text, "-", "_")) { // a word was meant
+		choices := f.OneOf
+		if other, ok := kindWords[v.Field(1).Kind()]; ok {
+			choices = append(slices.Clip(choices), other)
+		}
+		dec.mistakes[before].Message = Unknown(f.Key, n.text, choices).Error()
+	}
+	return identity
+}
+
+var kindWords = map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Interface: "a distribution"}
 
 func (dec *decoder) named(v reflect.Value, n *node, f *Field) Identity {
 	if n.shape != mapping {

@@ -6,16 +6,12 @@
 package design
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/deltasim/deltasim/internal/suggest"
 )
 
 // A Design is a parsed study.
@@ -73,12 +69,12 @@ func Open(name string) (Source, error) {
 }
 
 // sections is the keys of a design that its Header doesn't read.
-var sections = func() (keys []string) {
+func sections() (keys []string) {
 	for _, f := range Fields(reflect.TypeFor[Outline]())[len(Fields(reflect.TypeFor[Header]())):] {
 		keys = append(keys, f.Key)
 	}
 	return keys
-}()
+}
 
 type parser struct {
 	*Design
@@ -163,20 +159,8 @@ func (p *parser) expect(n *node, want shape, what, holds string) bool {
 	return n.shape == want
 }
 
-func (p *parser) override(assignment string) {
-	flag := "--set " + assignment
-	path, text, ok := strings.Cut(assignment, "=")
-	if path = strings.TrimSpace(path); !ok || path == "" {
-		p.Addf(Position{File: flag}, "expected key=value, as in --set generate.persons=200")
-		return
-	}
-	if value := (&reader{file: flag, fromFlag: true, mistakes: &p.Mistakes}).read([]byte(text)); value != nil {
-		p.root = p.root.with(p.root.split(path), value)
-	}
-}
-
 func (p *parser) header(file string) {
-	p.decode(p.root, &p.Header, "the design", sections...)
+	p.decode(p.root, &p.Header, "the design", sections()...)
 	if p.Name == "" {
 		p.Name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	} else if strings.ContainsAny(p.Name, "/\\\n") || strings.Trim(p.Name, ".") == "" {
@@ -258,15 +242,4 @@ func (p *parser) mentions(n *node, what string) []Mention {
 		}
 	}
 	return names
-}
-
-// Unknown words the mistake of a name that is not among the choices.
-func Unknown(what, name string, choices []string) error {
-	return fmt.Errorf("unknown %s %q; %s", what, name, suggest.Instead(name, choices))
-}
-
-// AsMistakes returns the mistakes in an error from this package.
-func AsMistakes(err error) Mistakes {
-	mistakes, _ := errors.AsType[Mistakes](err)
-	return mistakes
 }

@@ -2,9 +2,12 @@ package design
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/deltasim/deltasim/internal/suggest"
 )
 
 // A Position is a place in a design. Line is 0 for a value that came from the
@@ -92,3 +95,14 @@ type invalid struct {
 
 func (e *invalid) Error() string { return e.path + ": " + e.err.Error() }
 func (e *invalid) Unwrap() error { return e.err }
+
+// Unknown words the mistake of a name that is not among the choices.
+func Unknown(what, name string, choices []string) error {
+	return fmt.Errorf("unknown %s %q; %s", what, name, suggest.Instead(name, choices))
+}
+
+// AsMistakes returns the mistakes in an error from this package.
+func AsMistakes(err error) Mistakes {
+	mistakes, _ := errors.AsType[Mistakes](err)
+	return mistakes
+}

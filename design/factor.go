@@ -2,13 +2,11 @@ package design
 
 import (
 	"math"
-	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/lazy"
 )
 
 // A Factor is one dimension of a design.
@@ -63,20 +61,13 @@ func FormatNumber(v float64) string {
 	return strconv.FormatFloat(v+0, 'f', -1, 64) // −0 + 0 is 0
 }
 
-const namePattern = `[\pL_][\pL\pN_]*`
-
-var (
-	validName = regexp.MustCompile(`^` + namePattern + `$`)
-	dateOrAge = regexp.MustCompile(`\d-\d`)
-)
-
 func (p *parser) factors(n *node) {
 	if n == nil || !p.expect(n, mapping, "factors", "names, each with its levels") {
 		return
 	}
 	for i, key := range n.keys {
 		f := &Factor{Name: key.text, at: key.Position}
-		if !validName.MatchString(f.Name) {
+		if !isName(f.Name) {
 			p.Addf(f.at, "%q can't name a factor; use letters, digits and _, as in test_length", f.Name)
 			continue
 		}
@@ -122,17 +113,20 @@ func (p *parser) levels(f *Factor, n *node) {
 			f.Levels = append(f.Levels, level)
 		}
 		level.value.scalars(func(s *node) {
-			if at := reference.FindStringIndex(s.text); at != nil && s.text[at[0]+1] != '$' {
+			if slices.ContainsFunc(references(s.text), func(r reference) bool { return r.factor != "" }) {
 				p.Addf(s.Position, "a level can't use another factor; combine the two where they are used, as in $a * $b")
 			}
 		})
 	}
 }
 
+// dateOrAge matches 2024-01 and 18-65, which are names and not differences.
+var dateOrAge = lazy.Regexp(`\d-\d`)
+
 // levelOf names a level, so that 5, 5.0 and 10/2 are the same one.
 func levelOf(n *node) Level {
 	level := Level{Name: n.String(), Number: math.NaN()}
-	if v, ok := n.number(); ok && !dateOrAge.MatchString(n.text) {
+	if v, ok := n.number(); ok && !dateOrAge().MatchString(n.text) {
 		level.Name, level.Number = FormatNumber(v), v+0
 	}
 	return level
@@ -153,55 +147,6 @@ func (n *node) number() (float64, bool) {
 	value, _ := e.Value()
 	v, ok := value.(float64)
 	return v, ok && !math.IsNaN(v)
-}
-
-// rangeLevels counts in exact decimals, so that the levels are the numbers
-// that a person would type.
-func (p *parser) rangeLevels(f *Factor, n *node) {
-	before := len(p.Mistakes)
-	keys := []string{"from", "to", "by"}
-	for _, key := range n.keys {
-		if !slices.Contains(keys, key.text) {
-			p.Addf(key.Position, "a range has no key %q; %s", key.text, suggest.Instead(key.text, keys))
-		}
-	}
-	bound := func(key string) *big.Rat {
-		r := big.NewRat(1, 1)
-		if value := n.get(key); value == nil {
-			if key != "by" {
-				p.Addf(n.Position, "the range lacks %q; write {from: 0, to: 1, by: 0.25}", key)
-			}
-		} else if v, ok := value.number(); !ok || math.IsInf(v, 0) {
-			p.Addf(value.Position, "%s must be a finite number, not %s", key, value.describe())
-		} else if _, ok := r.SetString(value.text); !ok || !strings.Contains(value.text, "/") {
-			r.SetString(strconv.FormatFloat(v, 'g', -1, 64))
-		}
-		return r
-	}
-	from, to, by := bound("from"), bound("to"), bound("by")
-	if len(p.Mistakes) > before {
-		return
-	}
-	span := new(big.Rat).Sub(to, from)
-	if by.Sign() == 0 || span.Sign()*by.Sign() < 0 {
-		p.Addf(n.Position, "the range never reaches its end; by must be positive to count up, and negative to count down")
-		return
-	}
-	span.Quo(span, by)
-	steps := new(big.Int).Quo(span.Num(), span.Denom())
-	if steps.Cmp(big.NewInt(MaxConditions)) >= 0 {
-		p.Addf(n.Position, "the range has %s levels, and a design may have %d conditions", steps.Add(steps, big.NewInt(1)), MaxConditions)
-		return
-	}
-	for i := range steps.Int64() + 1 {
-		v, _ := from.Float64()
-		if i > 0 && v == f.Levels[i-1].Number {
-			p.Addf(n.Position, "the range's step is too small to tell its levels apart")
-			return
-		}
-		f.Levels = append(f.Levels, Level{Name: FormatNumber(v), Number: v})
-		from.Add(from, by)
-	}
 }
 
 // node returns what $factor stands for at a level. A range's levels have no

@@ -2,12 +2,10 @@ package design
 
 import (
 	"fmt"
-	"math"
 	"reflect"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A Field is one setting, read from a field of a kind's struct. Its key is the
@@ -32,10 +30,9 @@ type Field struct {
 	OneOf                    []string
 	Type                     reflect.Type
 
-	index         []int
-	fallback      *node
-	low, high     float64
-	lowIn, highIn bool
+	index    []int
+	fallback *node
+	bounds   []bound
 }
 
 // An Or is a setting that is either one of its field's oneof words or a T.
@@ -57,11 +54,7 @@ type Entry[T any] struct {
 
 func (Named[T]) named() {}
 
-var (
-	fieldCache sync.Map
-	wordStart  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	interval   = regexp.MustCompile(`^([\[(])(\S+), (\S+)([\])])$`)
-)
+var fieldCache sync.Map
 
 // Fields returns the settings of a struct type. It panics on a malformed tag.
 func Fields(t reflect.Type) []*Field {
@@ -85,51 +78,38 @@ func newField(sf reflect.StructField) *Field {
 		Type: sf.Type, index: sf.Index,
 	}
 	if f.Key == "" {
-		f.Key = strings.ToLower(wordStart.ReplaceAllString(sf.Name, "${1}_$2"))
+		f.Key = snakeCase(sf.Name)
 	}
 	if f.Default != "" && f.Default[0] != '=' {
 		f.fallback = (&reader{file: "the default of " + f.Key, fromFlag: true, mistakes: new(Mistakes)}).read([]byte(f.Default))
 	}
 	if f.Range != "" {
-		m := interval.FindStringSubmatch(f.Range)
-		if m == nil {
+		if f.bounds = parseBounds(f.Range); f.bounds == nil {
 			panic(fmt.Sprintf("design: setting %s has the malformed range %q", f.Key, f.Range))
 		}
-		f.low, _ = strconv.ParseFloat(m[2], 64)
-		f.high, _ = strconv.ParseFloat(m[3], 64)
-		f.lowIn, f.highIn = m[1] == "[", m[4] == "]"
 	}
 	return f
 }
 
-// allows reports whether v lies in the field's range.
-func (f *Field) allows(v float64) bool {
-	return f.Range == "" || (v > f.low || f.lowIn && v == f.low) && (v < f.high || f.highIn && v == f.high)
+// snakeCase turns PostPrior into post_prior, and ResidualSD into residual_sd.
+func snakeCase(name string) string {
+	var key []rune
+	var last rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsDigit(last)) {
+			key = append(key, '_')
+		}
+		key, last = append(key, unicode.ToLower(r)), r
+	}
+	return string(key)
 }
 
-// Bounds returns the finite ends of the field's range, under JSON Schema's names.
-func (f *Field) Bounds() map[string]float64 {
-	bounds := map[string]float64{}
-	if f.Range != "" && !math.IsInf(f.low, 0) {
-		bounds[map[bool]string{true: "minimum", false: "exclusiveMinimum"}[f.lowIn]] = f.low
+// word returns the one of the field's words that a text is, in any letter case.
+func (f *Field) word(text string) (string, bool) {
+	for _, word := range f.OneOf {
+		if strings.EqualFold(word, text) {
+			return word, true
+		}
 	}
-	if f.Range != "" && !math.IsInf(f.high, 0) {
-		bounds[map[bool]string{true: "maximum", false: "exclusiveMaximum"}[f.highIn]] = f.high
-	}
-	return bounds
-}
-
-// rangeInWords words the field's range.
-func (f *Field) rangeInWords() string {
-	var parts []string
-	if f.low > -1e300 {
-		parts = append(parts, map[bool]string{true: "at least ", false: "above "}[f.lowIn]+FormatNumber(f.low))
-	}
-	if f.high < 1e300 {
-		parts = append(parts, map[bool]string{true: "at most ", false: "below "}[f.highIn]+FormatNumber(f.high))
-	}
-	if len(parts) == 0 {
-		return "finite"
-	}
-	return strings.Join(parts, " and ")
+	return "", false
 }

@@ -2,17 +2,55 @@ package design
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
-// reference matches $factor and $factor.field, and $$, which is a plain $.
-var reference = regexp.MustCompile(`\$(?:\$|(` + namePattern + `)((?:\.` + namePattern + `)*))`)
+// A reference is $factor or $factor.field within a text. In $$, which is a
+// plain $, it has no factor.
+type reference struct {
+	start, end int
+	factor     string
+}
+
+func references(text string) (found []reference) {
+	for end := 0; ; {
+		dollar := strings.IndexByte(text[end:], '$')
+		if dollar < 0 {
+			return found
+		}
+		start := end + dollar
+		factor := leadingName(text[start+1:])
+		switch end = start + 1 + len(factor); {
+		case factor != "":
+			for strings.HasPrefix(text[end:], ".") && leadingName(text[end+1:]) != "" {
+				end += 1 + len(leadingName(text[end+1:]))
+			}
+		case strings.HasPrefix(text[end:], "$"):
+			end++
+		default:
+			continue
+		}
+		found = append(found, reference{start, end, factor})
+	}
+}
+
+// leadingName returns the letters, digits and _ that start a text, unless a digit is first.
+func leadingName(text string) string {
+	for i, r := range text {
+		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsNumber(r)) {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func isName(text string) bool { return text != "" && leadingName(text) == text }
 
 func unbound(expr.Ref) (*expr.Expr, error) { return nil, nil }
 
@@ -38,14 +76,12 @@ func (d *Design) noFactor(name string) error {
 func (p *parser) uses(n *node) []*Factor {
 	var used []*Factor
 	n.scalars(func(s *node) {
-		for _, m := range reference.FindAllStringSubmatchIndex(s.text, -1) {
-			if m[2] < 0 {
-				continue
-			}
-			name := s.text[m[2]:m[3]]
-			if i := p.factor(name); i < 0 {
-				p.Addf(s.at(utf8.RuneCountInString(s.text[:m[0]])), "%v", p.noFactor(name))
-			} else if !slices.Contains(used, p.Factors[i]) {
+		for _, r := range references(s.text) {
+			switch i := p.factor(r.factor); {
+			case r.factor == "":
+			case i < 0:
+				p.Addf(s.at(utf8.RuneCountInString(s.text[:r.start])), "%v", p.noFactor(r.factor))
+			case !slices.Contains(used, p.Factors[i]):
 				used = append(used, p.Factors[i])
 			}
 		}
@@ -128,7 +164,7 @@ func (d *Design) operand(c Condition, name, field string) (*expr.Expr, error) {
 		return expr.Text(d.Factors[i].Levels[c[i]].Name), nil
 	}
 	e, err := d.bind(value, nil)
-	if value.shape == scalar && (err != nil && !strings.Contains(value.text, "(") || err == nil && validName.MatchString(value.text) && len(e.Refs()) > 0) {
+	if value.shape == scalar && (err != nil && !strings.Contains(value.text, "(") || err == nil && isName(value.text) && len(e.Refs()) > 0) {
 		return expr.Text(value.text), nil
 	}
 	return e, err
@@ -145,27 +181,35 @@ func (d *Design) interpolate(n *node, c Condition) (string, error) {
 			return text, nil
 		}
 	}
-	var failure error
-	text := reference.ReplaceAllStringFunc(n.text, func(ref string) string {
-		if ref == "$$" {
-			return "$"
+	var text strings.Builder
+	done := 0
+	for _, r := range references(n.text) {
+		level, err := d.spell(c, r.factor, n.text[r.start+1+len(r.factor):r.end])
+		if err != nil {
+			return n.text, err
 		}
-		// The longest path that exists is the reference, and the rest is text.
-		name, _, _ := strings.Cut(ref[1:], ".")
-		for end := len(ref); ; end = strings.LastIndex(ref[:end], ".") {
-			value, err := d.lookup(c, name, ref[1+len(name):end])
-			switch {
-			case err == nil && value.shape != mapping:
-				return levelOf(value).Name + ref[end:]
-			case end > 1+len(name):
-			case err == nil:
-				i := d.factor(name)
-				return d.Factors[i].Levels[c[i]].Name + ref[end:]
-			default:
-				failure = err
-				return ref
-			}
+		text.WriteString(n.text[done:r.start] + level)
+		done = r.end
+	}
+	return text.String() + n.text[done:], nil
+}
+
+// spell returns a reference as text. The longest path that exists is the
+// reference, and the rest is text, as in $form.csv.
+func (d *Design) spell(c Condition, factor, path string) (string, error) {
+	if factor == "" {
+		return "$", nil
+	}
+	for end := len(path); ; end = strings.LastIndex(path[:end], ".") {
+		switch value, err := d.lookup(c, factor, path[:end]); {
+		case err == nil && value.shape != mapping:
+			return levelOf(value).Name + path[end:], nil
+		case end > 0:
+		case err != nil:
+			return "", err
+		default:
+			i := d.factor(factor)
+			return d.Factors[i].Levels[c[i]].Name + path, nil
 		}
-	})
-	return text, failure
+	}
 }

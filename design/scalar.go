@@ -5,13 +5,13 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/internal/lazy"
 )
 
 // fail records an error, if any, at a node, with the levels that the node uses.
@@ -22,8 +22,8 @@ func (dec *decoder) fail(n *node, err error) {
 	m := n.mistake(err)
 	if dec.condition != nil {
 		used := slices.Repeat(Condition{Unused}, len(dec.condition))
-		for _, ref := range reference.FindAllStringSubmatch(n.text, -1) {
-			if i := dec.design.factor(ref[1]); i >= 0 {
+		for _, r := range references(n.text) {
+			if i := dec.design.factor(r.factor); i >= 0 {
 				used[i] = dec.condition[i]
 			}
 		}
@@ -90,15 +90,15 @@ func (dec *decoder) text(n *node, key string) string {
 
 var (
 	boolWords    = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
-	commaNumeral = regexp.MustCompile(`^-?\d+(,\d+)+$`)
+	commaNumeral = lazy.Regexp(`^-?\d+(,\d+)+$`)
 )
 
 func (dec *decoder) scalar(v reflect.Value, n *node, f *Field) Identity {
 	switch v.Kind() {
 	case reflect.String:
 		text := dec.text(n, f.Key)
-		if i := slices.IndexFunc(f.OneOf, func(word string) bool { return strings.EqualFold(word, text) }); i >= 0 {
-			text = f.OneOf[i]
+		if word, ok := f.word(text); ok {
+			text = word
 		} else if len(f.OneOf) > 0 && n.shape == scalar {
 			dec.fail(n, Unknown(f.Key, text, f.OneOf))
 		}
@@ -131,7 +131,7 @@ func (dec *decoder) number(n *node, f *Field, whole bool) float64 {
 		dec.failf(n, "%s must be one number, not %s; to try several, make it a factor", f.Key, n.describe())
 		return 0
 	}
-	if strings.Contains(n.text, ",") && commaNumeral.MatchString(n.text) {
+	if strings.Contains(n.text, ",") && commaNumeral().MatchString(n.text) {
 		dec.failf(n, "%s has a comma in it; write numbers as 5000 and 0.05", n.text)
 		return 0
 	}
@@ -233,7 +233,7 @@ func (dec *decoder) free(target *any, n *node) Identity {
 	case empty:
 		return just("null")
 	}
-	if e, err := dec.design.bind(n, dec.condition); err == nil && (!n.quoted && !dateOrAge.MatchString(n.text) || strings.Contains(n.text, "$")) {
+	if e, err := dec.design.bind(n, dec.condition); err == nil && (!n.quoted && !dateOrAge().MatchString(n.text) || strings.Contains(n.text, "$")) {
 		if value, ok := e.Value(); ok {
 			*target = value
 			return just(e.String())

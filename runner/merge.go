@@ -63,8 +63,12 @@ func (s *Study) Merge(ctx context.Context, dirs []string, o Options, partial boo
 		return nil, err
 	}
 	if owed := w.size(); owed > 0 && !partial {
-		return nil, folder.Refusal(fmt.Sprintf("the folders lack %d data sets%s%s. Run what is missing and merge again, or add --partial to merge what there is. If a job failed, its log says why.",
-			owed, map[bool]string{true: " (with their units, which some keep)"}[w.units], nameShards(w.owedShards(shards), shards)))
+		lack := fmt.Sprintf("%d data sets", owed)
+		if w.units {
+			lack += " (with their units, which some keep)"
+		}
+		return nil, folder.Refusal(fmt.Sprintf("the folders lack %s%s. Run what is missing and merge again, or add --partial to merge what there is. If a job failed, its log says why.",
+			lack, nameShards(w.owedShards(shards), shards)))
 	}
 	if err := f.Finish(ctx, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))); err != nil {
 		return nil, err

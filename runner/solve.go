@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/estimators/root"
+	"github.com/deltasim/deltasim/internal/lazy"
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/folder"
 )
@@ -44,10 +44,10 @@ type target struct {
 	absolute bool
 }
 
-var targetForm = regexp.MustCompile(`^\s*(\w+)\s*(<=|>=|<|>|==|=)\s*(\S+)\s*$`)
+var targetForm = lazy.Regexp(`^\s*(\w+)\s*(<=|>=|<|>|==|=)\s*(\S+)\s*$`)
 
 func (s *Study) target(text string) (t target, err error) {
-	m := targetForm.FindStringSubmatch(text)
+	m := targetForm().FindStringSubmatch(text)
 	if m != nil {
 		t.value, err = strconv.ParseFloat(m[3], 64)
 	}

@@ -2,9 +2,12 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -136,3 +139,35 @@ func (f *findings) report(s *Study, all *usage, mistakes *design.Mistakes) {
 		s.largest = f.largest
 	}
 }
+
+// survey binds every condition, on all cores, to find its mistakes and keys.
+func (s *Study) survey(mistakes *design.Mistakes) {
+	n := s.Conditions.Len()
+	s.Keys, s.Alphas = make([]results.Key, n*len(s.Variants)), make([]float64, n*len(s.Variants))
+	if s.Design.By != nil {
+		s.By, s.Subgroups = make([][]results.Key, n), make([][]string, len(s.Design.Subgroups))
+	}
+	parts := make([]findings, min(runtime.GOMAXPROCS(0), (n+surveyShare-1)/surveyShare))
+	var group sync.WaitGroup
+	for i := range parts {
+		group.Go(func() {
+			l := s.newLab(&data.Worker{Context: context.Background()})
+			defer l.worker.Close()
+			for c := i * n / len(parts); c < (i+1)*n/len(parts); c++ {
+				parts[i].examine(l, c)
+			}
+		})
+	}
+	group.Wait()
+	var all usage
+	for i := range parts {
+		parts[i].report(s, &all, mistakes)
+	}
+	all.check(s, mistakes)
+	if s.Pairs() == 0 && len(s.Variants) > 0 {
+		mistakes.Addf(s.Design.At("exclude"), "exclude leaves out every condition")
+	}
+}
+
+// surveyShare is the fewest conditions that are worth a goroutine.
+const surveyShare = 64

@@ -38,10 +38,7 @@ func (a *app) checkCommand() *cobra.Command {
 					fmt.Fprintf(a.stdout, "True change: %.0f%% decrease, %.0f%% stay the same, %.0f%% increase, over all conditions\n", 100*shares.Decrease, 100*shares.Stay, 100*shares.Increase)
 				}
 				seconds, lowerBound := s.Estimate(c.Context(), 500*time.Millisecond)
-				if estimate = fmt.Sprintf("%s %s on %s here", map[bool]string{false: "about", true: "over"}[lowerBound],
-					duration(seconds/float64(workers)), count(workers, "worker")); seconds < float64(workers) {
-					estimate = "under a second"
-				}
+				estimate = wordEstimate(seconds/float64(workers), lowerBound, workers)
 			}
 			fmt.Fprintln(a.stdout, "Time:", estimate)
 			return c.Context().Err()
@@ -49,6 +46,17 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	flags.add(c)
 	return c
+}
+
+func wordEstimate(seconds float64, lowerBound bool, workers int) string {
+	if seconds < 1 {
+		return "under a second"
+	}
+	text := fmt.Sprintf("%s on %s here", duration(seconds), count(workers, "worker"))
+	if lowerBound {
+		return "over " + text
+	}
+	return "about " + text
 }
 
 func describe(s *runner.Study) string {
@@ -77,8 +85,10 @@ func describe(s *runner.Study) string {
 		fmt.Fprintf(&b, "Each method stops once %s has an error of %v, after %d replications or more. The work and time are at most:\n", rule.Measure, rule.MCSE, rule.Min)
 	}
 	fmt.Fprintf(&b, "\nWork: %s", count(conditions, "condition"))
-	if excluded := s.Conditions.Len() - conditions; excluded > 0 {
-		fmt.Fprintf(&b, " (%d more %s excluded)", excluded, map[bool]string{true: "is", false: "are"}[excluded == 1])
+	if excluded := s.Conditions.Len() - conditions; excluded == 1 {
+		b.WriteString(" (1 more is excluded)")
+	} else if excluded > 1 {
+		fmt.Fprintf(&b, " (%d more are excluded)", excluded)
 	}
 	fmt.Fprintf(&b, " × %s = %s", count(replications, "replication"), count(float64(conditions)*replications, "data set"))
 	if s.Exact {

@@ -102,15 +102,15 @@ func (a *app) run(ctx context.Context, s *runner.Study, o runner.Options) error 
 	start, begun := time.Now(), false
 	show, end := a.progress()
 	o.Progress = func(done, total int64) {
-		if !begun && s.Design.Precision != nil {
-			a.say("%s: at least %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
-		} else if !begun {
-			a.say("%s: %s to generate and analyse, into %s", s.Design.Name, count(total, "data set"), s.Dir(o))
-		}
 		if !begun {
+			work := count(total, "data set")
+			if s.Design.Precision != nil {
+				work = "at least " + work
+			}
+			a.say("%s: %s to generate and analyse, into %s", s.Design.Name, work, s.Dir(o))
 			retire(s.Dir(o), nil)
+			begun = true
 		}
-		begun = true
 		show(done, total)
 	}
 	outcome, err := s.Run(ctx, o)
