@@ -66,15 +66,6 @@ type Folder struct {
 	begun   bool // the log belongs in it
 }
 
-// A Conflict is a folder with results that a design would change or drop.
-type Conflict struct {
-	Dir          string
-	Lost         map[results.Key]bool
-	KindVersions map[string]int // of the stored results
-}
-
-func (c *Conflict) Error() string { return c.Dir + " holds results of another design" }
-
 // Open locks a folder for a plan, and loads what it holds. The error is a
 // Refusal or a *Conflict if the folder holds other files or other results.
 func Open(ctx context.Context, dir string, plan *results.Plan, o Options) (*Folder, error) {
