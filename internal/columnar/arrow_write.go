@@ -87,8 +87,7 @@ func toArray(c *data.Column) arrow.Array {
 		bits, _ := bitmap(c.Values, func(v float64) bool { return v == 1 })
 		return primitive(c, arrowTypes[c.Type], bits)
 	case data.Category:
-		indices := primitive(c, arrow.PrimitiveTypes.Int32, arrow.GetBytes(whole[int32](c.Values)))
-		return array.NewDictionaryArray(arrowTypes[c.Type], indices, stringArray(c.Levels))
+		return array.NewDictionaryArray(arrowTypes[c.Type], codes(c), stringArray(c.Levels))
 	case data.Text:
 		cells := array.NewStringBuilder(memory.DefaultAllocator)
 		cells.Reserve(len(c.Values))
@@ -102,6 +101,10 @@ func toArray(c *data.Column) arrow.Array {
 		return cells.NewArray()
 	}
 	return primitive(c, arrowTypes[c.Type], arrow.GetBytes(c.Values))
+}
+
+func codes(c *data.Column) arrow.Array {
+	return primitive(c, arrow.PrimitiveTypes.Int32, arrow.GetBytes(whole[int32](c.Values)))
 }
 
 func stringArray(values []string) arrow.Array {

@@ -46,7 +46,7 @@ func newParquetEncoder(out *sink, t data.Table, metadata map[string]string) (enc
 	// the library lists a column's two encodings in random order.
 	properties := []parquet.WriterProperty{
 		parquet.WithDictionaryDefault(false), parquet.WithDictionaryPageSizeLimit(math.MaxInt64),
-		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithDataPageSize(1 << 17), parquet.WithStats(false),
+		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithDataPageSize(1 << 17), parquet.WithStats(false), parquet.WithBatchSize(1 << 13),
 	}
 	fields := make(schema.FieldList, len(t))
 	for i, c := range t {
@@ -113,11 +113,8 @@ func (e *parquetEncoder) writeColumn(chunk file.ColumnChunkWriter, c *data.Colum
 		e.logicals = present(e.logicals, e.defined, c, func(v float64) bool { return v == 1 })
 		_, err = chunk.WriteBatch(e.logicals, e.defined, nil)
 	case *file.ByteArrayColumnChunkWriter:
-		if c.Type == data.Category && e.rows == 0 { // all the levels in order, used or not
-			dictionary := chunk.CurrentEncoder().(interface{ PutDictionary(arrow.Array) error })
-			if err := dictionary.PutDictionary(stringArray(c.Levels)); err != nil {
-				return err
-			}
+		if c.Type == data.Category {
+			return e.writeCategory(chunk, c)
 		}
 		last, name := -1.0, parquet.ByteArray(nil)
 		e.names = present(e.names, e.defined, c, func(v float64) parquet.ByteArray {
@@ -129,6 +126,22 @@ func (e *parquetEncoder) writeColumn(chunk file.ColumnChunkWriter, c *data.Colum
 		_, err = chunk.WriteBatch(e.names, e.defined, nil)
 	}
 	return err
+}
+
+// writeCategory hands over the codes as they are, which saves looking up each row's name.
+func (e *parquetEncoder) writeCategory(chunk *file.ByteArrayColumnChunkWriter, c *data.Column) error {
+	if e.rows == 0 { // all the levels in order, used or not
+		dictionary := chunk.CurrentEncoder().(interface{ PutDictionary(arrow.Array) error })
+		if err := dictionary.PutDictionary(stringArray(c.Levels)); err != nil {
+			return err
+		}
+	}
+	for i, v := range c.Values {
+		if e.defined[i] = 1; math.IsNaN(v) {
+			e.defined[i] = 0
+		}
+	}
+	return chunk.WriteDictIndices(codes(c), e.defined, nil)
 }
 
 // present converts the values that aren't NaN, in the memory of values, and
