@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/deltasim/deltasim/analyse"
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/generate"
+	"github.com/deltasim/deltasim/results"
+)
+
+// A slot holds one data set.
+type slot struct {
+	analyse.Input
+	set   data.Set
+	truth data.Truth
+	err   error
+}
+
+// batches reports whether the bound condition is quicker in batches.
+func (l *lab) batches() bool {
+	_, ok := l.generator.(generate.Batcher)
+	return ok || slices.ContainsFunc(l.methods, func(m method) bool { _, ok := m.Method.(analyse.Batcher); return ok })
+}
+
+// replicate runs the given replications, whose data sets it holds all at once,
+// and delivers each outcome in order. It stops early if it is interrupted.
+func (l *lab) replicate(r results.Range, deliver func(outcome)) {
+	slots := l.generate(r)
+	for len(slots) > 0 {
+		n := l.alike(slots)
+		l.prefetch(slots[:n])
+		for _, slot := range slots[:n] {
+			for i := range l.methods {
+				err := l.analyse(&l.methods[i], slot, r.First)
+				// An interruption may be what made a program fail.
+				if err != nil && l.worker.Context.Err() != nil {
+					return
+				}
+				deliver(outcome{r.First, i, &l.result, slot.truth, l.rows, err})
+			}
+			r.First++
+		}
+		slots = slots[n:]
+	}
+}
+
+func (l *lab) generate(r results.Range) []*slot {
+	for len(l.slots) < r.Len() {
+		l.slots = append(l.slots, new(slot))
+	}
+	slots := l.slots[:r.Len()]
+	if b, ok := l.generator.(generate.Batcher); ok {
+		streams := make([]data.Streams, len(slots))
+		for i := range streams {
+			streams[i] = l.streams.At(uint64(r.First + i))
+		}
+		_ = safely(func() error { b.Prefetch(streams); return nil }) // Generate will meet the same fault
+	}
+	for i, s := range slots {
+		streams := l.streams.At(uint64(r.First + i))
+		l.serial++
+		s.Input = analyse.Input{Set: &s.set, Streams: streams.At(0), Serial: l.serial}
+		if s.err = safely(func() error { return l.generator.Generate(streams, &s.set, &s.truth) }); s.err != nil {
+			s.set, s.truth, s.err = data.Set{}, nil, fmt.Errorf("generate: %w", s.err)
+		}
+	}
+	return slots
+}
+
+// alike returns how many of the first data sets the methods are bound for. If
+// the generator has no schema, it binds them to the first data set's own.
+func (l *lab) alike(slots []*slot) int {
+	if l.generator.Schema() != nil {
+		return len(slots)
+	}
+	fits := func(s *slot) bool {
+		return s.err != nil || l.schema != nil && (s.set.Schema == l.schema || s.set.Schema == nil && l.schema.Fits(s.set.Table))
+	}
+	if first := slots[0]; !fits(first) { // a mistake is now that method's failure
+		l.bindMethods(cmp.Or(first.set.Schema, data.Describe(first.set.Table, first.truth)))
+	}
+	n := 1
+	for n < len(slots) && fits(slots[n]) {
+		n++
+	}
+	return n
+}
+
+func (l *lab) prefetch(slots []*slot) {
+	for _, m := range l.methods {
+		b, ok := m.Method.(analyse.Batcher)
+		if !ok {
+			continue
+		}
+		var inputs []*analyse.Input
+		for _, s := range slots {
+			if s.Identity = m.identity; s.err == nil {
+				inputs = append(inputs, &s.Input)
+			}
+		}
+		_ = safely(func() error { b.Prefetch(inputs); return nil }) // Analyse will meet the same fault
+	}
+}
+
+func (l *lab) analyse(m *method, s *slot, replication int) error {
+	l.result.Reset()
+	if s.err != nil {
+		return s.err
+	}
+	if m.unbound != nil {
+		return m.unbound
+	}
+	s.Identity = m.identity
+	return safely(func() error {
+		if err := m.Analyse(&s.Input, &l.result); err != nil {
+			return err
+		}
+		if len(l.result.Estimates) == 0 {
+			return errors.New("the method returned no results")
+		}
+		return l.tally(s, replication)
+	})
+}
