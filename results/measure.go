@@ -2,6 +2,10 @@ package results
 
 import "github.com/deltasim/deltasim/data"
 
+// Version is that of the built-in measures. Raise it whenever a value or an
+// error changes, so that running a finished study summarises it afresh.
+const Version = 2
+
 // A Measure is one way to judge a method's performance.
 type Measure struct {
 	Name string

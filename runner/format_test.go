@@ -9,6 +9,7 @@ import (
 
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/results/folder"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -42,11 +43,14 @@ func TestFormat1(t *testing.T) {
 		}
 	}
 
-	// Its tables are written again from its replications, with nothing computed.
+	// The measures have changed since, so its tables are written again from its
+	// replications, with nothing computed.
+	before, err := folder.ReadManifest(l.path("finished"))
+	l.must(err)
 	s, err := runner.LoadFolder(l.path("finished"), runner.Builtin())
 	l.must(err)
-	outcome, err := s.Run(t.Context(), runner.Options{Out: l.path("finished"), Formats: []string{"csv"}})
-	if l.must(err); outcome.Computed != 0 || !outcome.Complete || outcome.Seed != 1<<63+1 {
+	outcome, err := s.Run(t.Context(), runner.Options{Out: l.path("finished")})
+	if l.must(err); outcome.Computed != 0 || !outcome.Complete || outcome.Seed != 1<<63+1 || outcome.Fingerprint == before.Fingerprint {
 		t.Errorf("got %+v", outcome)
 	}
 	sameNumbers("finished", "summary", 1e-12)

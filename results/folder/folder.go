@@ -126,9 +126,9 @@ func (f *Folder) load(ctx context.Context) error {
 	f.KeepUnits = f.KeepUnits || f.options.KeepUnits
 	if f.options.Replace {
 		// A replacement's log is its own, and no other design's.
-		fingerprint := f.fingerprint(f.plan, f.plan.Design.Size)
-		if name = "replacement-" + fingerprint + ".log"; len(f.Files) == 0 || stored.Replacing == fingerprint {
-			name, f.options.Replace, f.Replacing = logFile, false, fingerprint
+		digest := f.digest(f.plan, f.plan.Design.Size)
+		if name = "replacement-" + digest + ".log"; len(f.Files) == 0 || stored.Replacing == digest {
+			name, f.options.Replace, f.Replacing = logFile, false, digest
 		}
 	}
 	if err := f.checkNames(); err != nil {

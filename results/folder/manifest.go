@@ -36,7 +36,7 @@ type Manifest struct {
 	// Surplus says that they hold more too, from a run that asked otherwise.
 	Surplus bool `json:"surplus,omitempty"`
 
-	// Replacing is the fingerprint of a run with --replace that found nothing
+	// Replacing is the digest of a run with --replace that found nothing
 	// to replace, so that the same command carries on.
 	Replacing string `json:"replacing,omitempty"`
 
@@ -133,7 +133,13 @@ func (m *Manifest) Current(dir string, plan *results.Plan) bool {
 		maps.Equal(m.KindVersions, plan.Versions) && m.allIntact(dir, m.Files)
 }
 
+// fingerprint covers the study and the formulas that summarise it.
 func (m *Manifest) fingerprint(plan *results.Plan, size design.Size) string {
+	return fmt.Sprintf("%s%02x", m.digest(plan, size), results.Version)
+}
+
+// digest identifies a study, as a folder stores it.
+func (m *Manifest) digest(plan *results.Plan, size design.Size) string {
 	sum := sha256.New()
 	snapshot, _ := plan.Design.Snapshot(size) // if it fails, so does writing it
 	fmt.Fprintln(sum, string(snapshot[DesignFile]), m.Formats, m.KeepUnits)
