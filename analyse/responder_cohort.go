@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/estimators/formula"
 	"github.com/deltasim/deltasim/estimators/responder"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // cohortWork finds everyone's scores at baseline and follow-up, observed or
@@ -103,13 +104,18 @@ func (c *cohortWork) read(t data.Table) error {
 	v.Person, v.Time, v.Scores = t[c.id].Values, t[c.time].Values, v.Scores[:0]
 	unplaced := false
 	for j, column := range c.outcomes {
-		v.Scores = append(v.Scores, t[column].Values)
-		for row, score := range v.Scores[j] {
-			if s := &c.scales[j]; score < s.Min || score > s.Max {
+		scores, s := t[column].Values, c.scales[j]
+		v.Scores = append(v.Scores, scores)
+		if !math.IsInf(s.Min, -1) || !math.IsInf(s.Max, 1) {
+			if row := slices.IndexFunc(scores, func(score float64) bool { return score < s.Min || score > s.Max }); row >= 0 {
 				return &responder.RowError{Row: row, Problem: fmt.Sprintf(
-					"%s is %g, outside the scale of %g to %g; correct floor and ceiling, or declare the code as missing", t[column].Name, score, s.Min, s.Max)}
+					"%s is %g, outside the scale of %g to %g; correct floor and ceiling, or declare the code as missing", t[column].Name, scores[row], s.Min, s.Max)}
 			}
-			unplaced = unplaced || !math.IsNaN(score) && math.IsNaN(v.Person[row]+v.Time[row])
+		}
+		if math.IsNaN(vec.Dot(v.Person, v.Time)) { // as it is if either has a missing value
+			for row, score := range scores {
+				unplaced = unplaced || !math.IsNaN(score) && math.IsNaN(v.Person[row]+v.Time[row])
+			}
 		}
 	}
 	if unplaced {

@@ -13,7 +13,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // A Criterion is a definition of response. Below, higher is better and SD is
@@ -177,11 +180,16 @@ const (
 	Responder
 )
 
-func verdict(responded bool) Class {
+// verdict is written so that it compiles without a branch.
+func verdict(value float64, responded bool) Class {
+	class := int(NonResponder)
 	if responded {
-		return Responder
+		class = int(Responder)
 	}
-	return NonResponder
+	if math.IsNaN(value) {
+		class = int(Unclassified)
+	}
+	return Class(class)
 }
 
 // A Classification is the result of a rule. Classify reuses its memory.
@@ -197,7 +205,7 @@ type Classification struct {
 	// for OMERACT-OARSI, which has several.
 	Threshold float64
 
-	sorted []float64
+	anchored []float64 // the values of the satisfied
 }
 
 // Classify applies the rule to everyone in the cohort.
@@ -208,36 +216,51 @@ func (out *Classification) Classify(r Rule, c *Cohort) error {
 	if err := c.check(r.Criterion.Model()); err != nil {
 		return err
 	}
-	o := &c.Outcomes[0]
-	out.Classes, out.Values = fill(out.Classes, len(o.Baseline), Unclassified), fill(out.Values, len(o.Baseline), math.NaN())
-	for i, value := range o.FollowUp {
-		if !o.paired(i) || r.Criterion.Model() == Bivariate && !c.Outcomes[1].paired(i) {
-			continue
-		}
-		if r.Criterion != RTN && r.Criterion != RTNReliable && r.Criterion != PASS {
-			value -= o.Baseline[i]
-		}
-		out.Values[i] = value
-	}
+	out.setValues(r.Criterion, c)
 	if err := out.setThreshold(r, c); err != nil {
 		return err
 	}
-	sign, critical := r.Scales[0].sign(), -mathext.NormalQuantile(r.Alpha/2)
+	out.Classes = buffer.Resize(out.Classes, len(out.Values))
+	if r.Criterion.Model() == Bivariate {
+		out.omeract(r, c)
+		return nil
+	}
+	o, n, sign, threshold := &c.Outcomes[0], len(out.Values), r.Scales[0].sign(), out.Threshold
+	classes, baseline, followUp := out.Classes[:n], o.Baseline[:n], o.FollowUp[:n]
+	slack := func(i int) float64 {
+		return tie * (math.Abs(baseline[i]) + math.Abs(followUp[i]) + math.Abs(threshold))
+	}
 	for i, value := range out.Values {
-		switch {
-		case math.IsNaN(value):
-		case r.Criterion.Model() == Bivariate:
-			out.Classes[i] = verdict(r.omeract(c, i))
-		default:
-			slack := tie * (math.Abs(o.Baseline[i]) + math.Abs(o.FollowUp[i]) + math.Abs(out.Threshold))
-			responded := sign*(value-out.Threshold) > slack
-			if r.Criterion == RTNReliable {
-				responded = responded && sign*(value-o.Baseline[i]) > critical*o.changeSE(i, r.Reliability)+slack
-			}
-			out.Classes[i] = verdict(responded)
+		classes[i] = verdict(value, sign*(value-threshold) > slack(i))
+	}
+	if r.Criterion == RTNReliable {
+		critical := -mathext.NormalQuantile(r.Alpha / 2)
+		for i, value := range out.Values {
+			reliable := sign*(value-baseline[i]) > critical*o.changeSE(i, r.Reliability)+slack(i)
+			classes[i] = min(classes[i], verdict(value, reliable))
 		}
 	}
 	return nil
+}
+
+func (out *Classification) setValues(criterion Criterion, c *Cohort) {
+	o := &c.Outcomes[0]
+	out.Values = buffer.Resize(out.Values, len(o.Baseline))
+	floats.SubTo(out.Values, o.FollowUp, o.Baseline)
+	switch criterion {
+	case RTN, RTNReliable, PASS:
+		for i, change := range out.Values {
+			if !math.IsNaN(change) {
+				out.Values[i] = o.FollowUp[i]
+			}
+		}
+	case OMERACT, OMERACTStrict:
+		for i := range out.Values {
+			if !c.Outcomes[1].paired(i) {
+				out.Values[i] = math.NaN()
+			}
+		}
+	}
 }
 
 // tie is the relative gap within which numbers are equal. Ties are common, and
@@ -258,17 +281,16 @@ func (out *Classification) setThreshold(r Rule, c *Cohort) error {
 		out.Threshold = math.NaN()
 		return nil
 	case MCII, PASS:
-		out.sorted = out.sorted[:0]
+		out.anchored = out.anchored[:0]
 		for i, value := range out.Values {
 			if c.Satisfied[i] == 1 && !math.IsNaN(value) {
-				out.sorted = append(out.sorted, sign*value)
+				out.anchored = append(out.anchored, sign*value)
 			}
 		}
-		if len(out.sorted) == 0 {
+		if len(out.anchored) == 0 {
 			return fmt.Errorf("%w: it needs a satisfied person with scores at baseline and follow-up, and has none", ErrNoThreshold)
 		}
-		slices.Sort(out.sorted)
-		out.Threshold = sign * quantile(out.sorted, 1-r.Exceeding)
+		out.Threshold = sign * quantile(out.anchored, 1-r.Exceeding)
 	case MID:
 		out.Threshold = sign * r.MIDSDs * o.SD
 	default:
@@ -278,30 +300,6 @@ func (out *Classification) setThreshold(r Rule, c *Cohort) error {
 		return fmt.Errorf("%w: it needs the baseline SD, from at least 2 people with scores at baseline and follow-up", ErrNoThreshold)
 	}
 	return nil
-}
-
-// quantile is Hyndman and Fan's type 7, R's default, which gonum lacks.
-func quantile(sorted []float64, p float64) float64 {
-	whole, fraction := math.Modf(float64(len(sorted)-1) * p)
-	i := int(whole)
-	return sorted[i] + fraction*(sorted[min(i+1, len(sorted)-1)]-sorted[i])
-}
-
-func (r *Rule) omeract(c *Cohort, i int) bool {
-	improves := func(outcome int, percent, points float64) bool {
-		o, s := &c.Outcomes[outcome], r.Scales[outcome]
-		worst, unit := s.Min, 100/(s.Max-s.Min)
-		if s.LowerIsBetter {
-			worst, unit = s.Max, -unit
-		}
-		baseline, change := (o.Baseline[i]-worst)*unit, (o.FollowUp[i]-o.Baseline[i])*unit
-		slack := tie * math.Abs(unit) * (math.Abs(s.Min) + math.Abs(s.Max))
-		if r.Criterion == OMERACTStrict {
-			return change+slack >= max(points, percent/100*(100-baseline))
-		}
-		return change+slack >= points || change > slack && change+slack >= percent/100*baseline
-	}
-	return improves(0, 50, 20) || improves(1, 50, 20) || improves(0, 20, 10) && improves(1, 20, 10)
 }
 
 func (c *Cohort) check(needs Model) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -103,6 +104,7 @@ func TestRefusals(t *testing.T) {
 		{func(j *job) { j.at = 0 }, ErrInput, "after baseline"},
 		{func(j *job) { j.at, j.observed = 4, true }, ErrInput, "time 0 and time 4"},
 		{func(j *job) { j.Time[2], j.observed = 3, true }, ErrInput, "row 3: the person already has a score"},
+		{func(j *job) { j.Scores[0][5], j.observed = math.Inf(1), true }, ErrInput, "row 6: the score is infinite"},
 		{func(j *job) { j.Satisfied[0] = 2 }, ErrInput, "row 1: the anchor is 2"},
 		{func(j *job) { j.Satisfied[1] = 0 }, ErrInput, "row 2: the anchor differs"},
 		{func(j *job) { j.Criterion, j.Satisfied = MCII, nil }, ErrInput, "needs an anchor"},
@@ -202,4 +204,61 @@ func TestWindows(t *testing.T) {
 	// Monthly visits must not stand in for each other, however late the follow-up.
 	monthly := Visits{Person: []float64{1, 1, 1, 2, 2, 2}, Time: []float64{0, 11, 12, 0, 10, 11}}
 	reference.Near(t, "window", w.Window(monthly, 12), 0.25, 0)
+}
+
+// Whatever the order of the rows and the numbering of the people, each has the
+// scores that a search of all rows finds.
+func TestObserveAgainstASearch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 60 {
+		var v Visits
+		var scores []float64
+		for person := range 30 {
+			for range random.IntN(7) {
+				id := [...]float64{float64(person - 3), float64(person) * 1e6, float64(person) / 7}[trial%3]
+				v.Person, v.Time = append(v.Person, id), append(v.Time, random.Float64()*7-2)
+				scores = append(scores, [...]float64{math.NaN(), random.Float64()}[min(random.IntN(6), 1)])
+			}
+		}
+		if v.Scores = [][]float64{scores}; trial%2 == 1 {
+			random.Shuffle(len(scores), func(a, b int) { v.Person[a], v.Person[b] = v.Person[b], v.Person[a] })
+			v.Person[trial%5] = math.NaN()
+		}
+		search := func(id, target float64) float64 {
+			score, least := math.NaN(), 1.2
+			for row, time := range v.Time {
+				if v.Person[row] == id && !math.IsNaN(scores[row]) && math.Abs(time-target) < least {
+					score, least = scores[row], math.Abs(time-target)
+				}
+			}
+			return score
+		}
+		c, err := new(Workspace).Observe(v, 3, 1.2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ids := slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(v.Person), math.IsNaN))))
+		if !slices.Equal(c.ID, ids) {
+			t.Fatalf("trial %d: the people are %v, want %v", trial, c.ID, ids)
+		}
+		for i, id := range ids {
+			if got, want := fmt.Sprint(c.Outcomes[0].Baseline[i], c.Outcomes[0].FollowUp[i]), fmt.Sprint(search(id, 0), search(id, 3)); got != want {
+				t.Errorf("trial %d, person %g: got %s, want %s", trial, id, got, want)
+			}
+		}
+	}
+}
+
+func TestQuantileAgainstSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 500 {
+		x, distinct := make([]float64, 1+random.IntN(300)), 1<<random.IntN(10)
+		for i := range x {
+			x[i] = float64(random.IntN(distinct))
+		}
+		sorted, p := slices.Sorted(slices.Values(x)), float64(random.IntN(21))/20
+		place := p * float64(len(x)-1)
+		below, above := sorted[int(place)], sorted[int(math.Ceil(place))]
+		reference.Near(t, "quantile", quantile(x, p), below+(place-math.Floor(place))*(above-below), 1e-12)
+	}
 }

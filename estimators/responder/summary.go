@@ -35,7 +35,15 @@ type Summary struct {
 
 // Summaries describes the last cohort: by group where its observed scores have
 // an anchor, or its model is stratified.
-func (w *Workspace) Summaries() []Summary { return w.summaries }
+func (w *Workspace) Summaries() []Summary {
+	if w.unsummarised {
+		w.unsummarised = false
+		for j := range w.cohort.Outcomes {
+			w.summariseObserved(j)
+		}
+	}
+	return w.summaries
+}
 
 func (w *Workspace) summariseObserved(outcome int) {
 	o, anchor := &w.outcomes[outcome], w.cohort.Satisfied

@@ -3,7 +3,6 @@ package responder
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/deltasim/deltasim/estimators/mixed"
 )
@@ -28,9 +27,11 @@ type Workspace struct {
 	outcomes [2]Outcome
 	changeSE [2][]float64
 
-	summaries   []Summary
-	offSchedule int
-	times, gaps []float64
+	summaries    []Summary
+	unsummarised bool // observed scores wait until Summaries is called
+	offSchedule  int
+	times, gaps  []float64
+	arranged     [2][]float64 // times and scores
 
 	mixed            [2]mixed.Workspace
 	fits             []*mixed.Fit
@@ -50,101 +51,9 @@ func (e *RowError) Error() string { return fmt.Sprintf("%v: row %d: %s", ErrInpu
 
 func (e *RowError) Unwrap() error { return ErrInput }
 
-// Observe returns the scores recorded nearest to times 0 and at, and no further
-// from them than window; of two as near, the earlier. Someone who lacks either
-// has NaN there, and stays unclassified.
-func (w *Workspace) Observe(v Visits, at, window float64) (*Cohort, error) {
-	if err := w.start(v, at, len(v.Scores)); err != nil {
-		return nil, err
-	}
-	if !(window >= 0 && window < at/2) {
-		return nil, fmt.Errorf("%w: the window is %g; it must be from 0 to less than half of %g", ErrInput, window, at)
-	}
-	for j, scores := range v.Scores {
-		o := &w.outcomes[j]
-		for i := range w.people.ID {
-			for k, score := range [...]*float64{&o.Baseline[i], &o.FollowUp[i]} {
-				target := float64(k) * at
-				row, err := nearest(w.people.Rows(i), v.Time, scores, target, window, tie*at)
-				if err != nil {
-					return nil, err
-				} else if row < 0 {
-					continue
-				}
-				if *score = scores[row]; math.Abs(v.Time[row]-target) > tie*at {
-					w.offSchedule++
-				}
-			}
-		}
-		if o.Describe() == 0 {
-			return nil, fmt.Errorf("%w: nobody has scores within %.3g of both time 0 and time %g; check the times, or widen the window", ErrInput, window, at)
-		}
-		w.summariseObserved(j)
-	}
-	return &w.cohort, nil
-}
-
-// OffSchedule returns how many of the scores that the last Observe took were
-// not recorded at exactly time 0 or at.
-func (w *Workspace) OffSchedule() int { return w.offSchedule }
-
-// nearest returns the row whose score is nearest in time to target, or −1.
-// Times that differ by no more than slack are equal.
-func nearest(rows []int, time, scores []float64, target, window, slack float64) (int, error) {
-	best, least, twin := -1, window, -1
-	for _, row := range rows {
-		distance := math.Abs(time[row] - target)
-		switch {
-		case !(distance <= least+slack) || math.IsNaN(scores[row]):
-		case math.IsInf(scores[row], 0):
-			return 0, &RowError{row, "the score is infinite; it must be finite or missing"}
-		case best >= 0 && math.Abs(time[row]-time[best]) <= slack:
-			twin = row
-		case best < 0 || distance < least-slack || time[row] < time[best]:
-			best, least, twin = row, distance, -1
-		}
-	}
-	if twin >= 0 {
-		return 0, &RowError{twin, "the person already has a score at this time, and may have only one"}
-	}
-	return best, nil
-}
-
-// Window returns a distance within which a visit can stand for a scheduled one
-// without being taken for the next: a quarter of the shortest time between a
-// person's visits, in the median person, or of at if that is shorter.
-func (w *Workspace) Window(v Visits, at float64) float64 {
-	if len(v.Time) != len(v.Person) {
-		return 0 // Observe and Predict say what is wrong
-	}
-	w.people.Group(v.Person)
-	w.gaps = w.gaps[:0]
-	for i := range w.people.ID {
-		w.times = w.times[:0]
-		for _, row := range w.people.Rows(i) {
-			w.times = append(w.times, v.Time[row])
-		}
-		slices.Sort(w.times)
-		shortest := math.Inf(1)
-		for k, time := range w.times[1:] {
-			if gap := time - w.times[k]; gap > 0 && gap < shortest {
-				shortest = gap
-			}
-		}
-		if !math.IsInf(shortest, 1) {
-			w.gaps = append(w.gaps, shortest)
-		}
-	}
-	if len(w.gaps) == 0 {
-		return 0
-	}
-	slices.Sort(w.gaps)
-	return min(at, w.gaps[(len(w.gaps)-1)/2]) / 4
-}
-
 // start checks the visits, and makes a cohort whose scores are all missing.
 func (w *Workspace) start(v Visits, at float64, outcomes int) error {
-	w.summaries, w.fits, w.offSchedule, w.unfitted = w.summaries[:0], w.fits[:0], 0, nil
+	w.summaries, w.fits, w.offSchedule, w.unfitted, w.unsummarised = w.summaries[:0], w.fits[:0], 0, nil, false
 	if err := v.check(outcomes); err != nil {
 		return err
 	}

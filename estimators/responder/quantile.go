@@ -1,0 +1,53 @@
+package responder
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// quantile is Hyndman and Fan's type 7, R's default, which gonum lacks. It
+// reorders x, which has no NaN.
+func quantile(x []float64, p float64) float64 {
+	whole, fraction := math.Modf(float64(len(x)-1) * p)
+	k := int(whole)
+	below := orderStatistic(x, k)
+	return below + fraction*(slices.Min(x[min(k+1, len(x)-1):])-below)
+}
+
+// orderStatistic returns what x[k] would be if x were sorted, and moves the
+// larger values behind it. It is Hoare's selection, which sorts what is left
+// once that is small, or if the pivots have been poor.
+func orderStatistic(x []float64, k int) float64 {
+	for tries := 2 * bits.Len(uint(len(x))); len(x) > 12 && tries > 0; tries-- {
+		a, b, c := x[0], x[len(x)/2], x[len(x)-1]
+		pivot := max(min(a, b), min(max(a, b), c))
+		n := partition(x, pivot)
+		if k < n {
+			x = x[:n]
+			continue
+		}
+		if n == 0 { // the pivot is the least value, and may have many ties
+			if n = partition(x, math.Nextafter(pivot, math.Inf(1))); k < n {
+				return pivot
+			}
+		}
+		x, k = x[n:], k-n
+	}
+	slices.Sort(x)
+	return x[k]
+}
+
+// partition moves the values below the pivot to the front, without a branch,
+// and returns their number.
+func partition(x []float64, pivot float64) (n int) {
+	for i, v := range x {
+		below := 0
+		if v < pivot {
+			below = 1
+		}
+		x[i], x[n] = x[n], v
+		n += below
+	}
+	return n
+}
