@@ -3,7 +3,6 @@ package analyse
 import (
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 
@@ -67,10 +66,14 @@ func (g *groupMeans) Compute(in *Input) error {
 
 // recode makes a group of each number, in increasing order.
 func (g *groupMeans) recode() error {
-	g.numbers, g.recoded = g.numbers[:0], data.Resize(g.recoded, len(g.codes))
-	if g.recodeSmall() {
+	g.numbers = g.numbers[:0]
+	for k := range asCodes(g.codes) {
+		g.numbers = append(g.numbers, float64(k))
+	}
+	if len(g.numbers) > 0 {
 		return nil
 	}
+	g.recoded = data.Resize(g.recoded, len(g.codes))
 	last := math.NaN()
 	for _, x := range g.codes {
 		if x == last || math.IsNaN(x) {
@@ -97,29 +100,18 @@ func (g *groupMeans) recode() error {
 	return nil
 }
 
-// recodeSmall is recode for whole numbers from 0 to 63, and reports whether they
-// are. It has no search, whose branches are slow on rows in random order.
-func (g *groupMeans) recodeSmall() bool {
-	var seen uint64
-	for _, x := range g.codes {
+// asCodes returns a bound on the values, if they are whole numbers from 0 to 63
+// and so can serve as codes. Otherwise it returns 0.
+func asCodes(values []float64) int {
+	bits := 0
+	for _, x := range values {
 		if k := int(x) & 63; float64(k) == x {
-			seen |= 1 << k
+			bits |= k
 		} else if !math.IsNaN(x) {
-			return false
+			return 0
 		}
 	}
-	var codes [64]float64
-	for ; seen != 0; seen &= seen - 1 {
-		k := bits.TrailingZeros64(seen)
-		codes[k], g.numbers = float64(len(g.numbers)), append(g.numbers, float64(k))
-	}
-	for row, x := range g.codes {
-		if g.recoded[row] = x; !math.IsNaN(x) {
-			g.recoded[row] = codes[int(x)]
-		}
-	}
-	g.codes = g.recoded
-	return true
+	return bits + 1
 }
 
 // label names a group.
