@@ -11,11 +11,8 @@ var ErrNoDF = errors.New("the survey has too few clusters for this model: cluste
 
 // designWork is the scratch of a model's design-based standard errors.
 type designWork struct {
-	scores     [][]float64 // by PSU; at the end, its influence on each coefficient
-	estimates  [][]float64 // by coefficient: each PSU's influence, or each replicate's estimate
-	replicates [][]float64 // by replicate
-	weights    []float64
-	refit      *Model
+	scores    [][]float64 // by PSU; at the end, its influence on each coefficient
+	estimates [][]float64 // by coefficient: each PSU's influence, or each replicate's estimate
 }
 
 // useSurvey sets DF to PSUs − strata + 1 − coefficients, as R's svyglm does.
@@ -61,34 +58,3 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 	}
 	return nil
 }
-
-// Jackknife is like Linearise, but fits the model again without each PSU in
-// turn (JKn). If one of those fits fails, the error wraps its error.
-func (m *Model) Jackknife(s *Survey, rows []int, centre Centre) error {
-	if err := m.useSurvey(s, rows); err != nil {
-		return err
-	}
-	w, d := &m.design, m.data
-	if w.refit == nil {
-		w.refit = new(Model)
-	}
-	w.replicates, w.weights = buffer.Reshape(w.replicates, s.PSUs(), len(m.theta)), buffer.Resize(w.weights, len(d.Y))
-	d.Weights = w.weights
-	for r, replicate := range w.replicates {
-		s.reweight(w.weights, r, m.data.Weights, rows)
-		if err := w.refit.estimate(m.family, d, m.newton.eta); err != nil {
-			return replicateError(err)
-		}
-		for j, b := range w.refit.Coefficients {
-			replicate[j], w.estimates[j][r] = b, b
-		}
-	}
-	for j, estimates := range w.estimates {
-		m.SE[j] = s.jackknifeSE(m.Coefficients[j], estimates, centre)
-	}
-	return nil
-}
-
-// Replicate returns the coefficients of the last Jackknife's replicate r, which
-// is below [Survey.PSUs].
-func (m *Model) Replicate(r int) []float64 { return m.design.replicates[r] }

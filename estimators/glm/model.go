@@ -42,17 +42,18 @@ type Model struct {
 	Sigma      float64 // the residual SD of a linear model; 1 for a logistic one
 	ResidualDF int     // rows that count, less coefficients
 
-	family    Family
-	data      Data // the caller's slices, with ones for nil weights
-	basis     basis
-	theta     []float64         // the coefficients on the basis
-	residuals []float64         // y − fitted
-	root      cholesky.Envelope // L, where L L' is the information about theta if Sigma is 1
-	factor    [][]float64       // the triangle L⁻¹ T', so that (X'WX)⁻¹ = factor' factor
-	ones      []float64
-	row       []float64
-	newton    newton
-	design    designWork
+	family     Family
+	data       Data // the caller's slices, with ones for nil weights
+	basis      basis
+	theta      []float64         // the coefficients on the basis
+	residuals  []float64         // y − fitted
+	root       cholesky.Envelope // L, where L L' is the information about theta if Sigma is 1
+	factor     [][]float64       // the triangle L⁻¹ T', so that (X'WX)⁻¹ = factor' factor
+	ones       []float64
+	row        []float64
+	newton     newton
+	design     designWork
+	replicates replicates
 }
 
 // Fit estimates the model. It doesn't change d, and reads it again in

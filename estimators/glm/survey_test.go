@@ -1,10 +1,12 @@
 package glm
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -258,5 +260,54 @@ func BenchmarkSurvey(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// On small samples some replicates are far from the estimate, and some are
+// separated or collinear. Each must end as a fit of its own would.
+func TestReplicatesEqualFitsOfTheirOwn(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	failures := 0
+	for trial := range 400 {
+		const psus = 12
+		n, family := psus*(2+trial%20), Family(trial/20%2)
+		d := Data{X: make([][]float64, 4), Names: []string{"1", "offset", "rare", "skewed"}}
+		var strata, clusters []float64
+		for i := range n {
+			x := []float64{1, 1e4 + random.NormFloat64(), math.Floor(random.Float64() + 0.12), math.Exp(random.NormFloat64())}
+			for j := range x {
+				d.X[j] = append(d.X[j], x[j])
+			}
+			y := x[1] - 1e4 + 2*random.NormFloat64()
+			if family == Logistic {
+				y = max(0, math.Copysign(1, y))
+			}
+			d.Y, d.Weights = append(d.Y, y), append(d.Weights, float64(random.IntN(9)))
+			strata, clusters = append(strata, float64(i%psus%5)), append(clusters, float64(i%psus))
+		}
+		var m, own Model
+		var s Survey
+		if s.Set(n, strata, clusters) != nil || m.Fit(family, d) != nil || m.useSurvey(&s, nil) != nil {
+			continue
+		}
+		err, want := m.Jackknife(&s, nil, FullSample), error(nil)
+		for r := range psus {
+			replicate := d
+			replicate.Weights = make([]float64, n)
+			s.reweight(replicate.Weights, r, d.Weights, nil)
+			if want = cmp.Or(want, own.Fit(family, replicate)); want == nil && err == nil {
+				for j, b := range own.Coefficients {
+					reference.Near(t, d.Names[j], m.Replicate(r)[j], b, 1e-7*m.SE[j])
+				}
+			}
+		}
+		if (err == nil) != (want == nil) {
+			t.Errorf("trial %d: got %v, want %v", trial, err, want)
+		} else if err != nil {
+			failures++
+		}
+	}
+	if failures < 10 {
+		t.Errorf("only %d jackknives failed", failures)
 	}
 }
