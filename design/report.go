@@ -6,14 +6,19 @@ import (
 
 // A Report is what a study shows of its results.
 type Report struct {
-	Tables  []*Table      `doc:"The tables that a run prints when it ends."`
-	Figures []*Figure     `doc:"The figures that a run leaves in its folder, with report.html."`
-	Labels  Named[string] `doc:"What figures call a factor, level, method, estimand or measure, as in {delta: Δθ}."`
+	Tables  []*Table  `doc:"The tables that a run prints when it ends."`
+	Figures []*Figure `doc:"The figures that a run leaves in its folder, with report.html."`
+	Labels  Labels    `doc:"What tables and figures call a factor, level, method, estimand or measure, as in {delta: Δθ}."`
 }
 
-// Label returns what figures call a name.
-func (r *Report) Label(name string) string {
-	for _, label := range r.Labels {
+// Labels holds what tables and figures call some names.
+type Labels Named[string]
+
+func (Labels) named() {}
+
+// Of returns a name's label, or else the name.
+func (l Labels) Of(name string) string {
+	for _, label := range l {
 		if label.Name == name {
 			return label.Value
 		}
@@ -46,6 +51,16 @@ type Published struct {
 
 // Filter returns the parsed Where, or nil.
 func (t *Table) Filter() *Filter { return t.filter }
+
+// FiltersBy reports whether Where reads a factor.
+func (t *Table) FiltersBy(f *Factor) bool {
+	return t.filter != nil && slices.Contains(t.filter.factors, t.filter.design.factor(f.Name))
+}
+
+// Shows reports whether the rows or the columns show a name.
+func (t *Table) Shows(name string) bool {
+	return slices.Contains(t.Rows, name) || slices.Contains(t.Columns, name)
+}
 
 // At returns the place of the table's measure.
 func (t *Table) At() Position { return t.at }

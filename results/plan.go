@@ -35,6 +35,8 @@ type Plan struct {
 
 	// Versions holds the version of each kind that the design uses.
 	Versions map[string]int
+
+	Outline Outline
 }
 
 // A Variant is a method with a level for each analysis-only factor that it uses.

@@ -24,16 +24,16 @@ func (s *Study) references(versus string) ([]int, error) {
 	if named == nil {
 		return nil, design.Unknown("method or label", versus, labels)
 	}
-	references, any := slices.Repeat([]int{-1}, len(s.Variants)), false
+	references := slices.Repeat([]int{-1}, len(s.Variants))
 	for v, variant := range s.Variants {
 		for _, r := range named {
 			matches := len(named) == 1 || slices.Equal(variant.Levels.With(s.Variants[r].Levels), variant.Levels)
 			if matches && !slices.Contains(named, v) {
-				references[v], any = r, true
+				references[v] = r
 			}
 		}
 	}
-	if !any {
+	if slices.Max(references) < 0 {
 		return nil, fmt.Errorf("no other method has the levels of %s; name one of its labels, such as %q", versus, labels[named[0]])
 	}
 	return references, nil
@@ -41,14 +41,19 @@ func (s *Study) references(versus string) ([]int, error) {
 
 // contrasts passes on each entry of a condition minus its reference's.
 func contrasts(entries []results.Entry, references []int, each func(*results.Entry)) {
+	type key struct {
+		variant, measure int
+		series           string
+	}
+	places := map[key]int{}
+	for i, e := range entries {
+		places[key{e.Variant, e.Measure, results.SeriesName(e.Estimand, e.Subgroup...)}] = i
+	}
 	for i := range entries {
 		e := &entries[i]
-		for j := range entries {
-			other := &entries[j]
-			if other.Variant == references[e.Variant] && other.Measure == e.Measure && other.Estimand == e.Estimand && slices.Equal(other.Subgroup, e.Subgroup) {
-				contrast := e.Minus(other)
-				each(&contrast)
-			}
+		if other, ok := places[key{references[e.Variant], e.Measure, results.SeriesName(e.Estimand, e.Subgroup...)}]; ok {
+			contrast := e.Minus(&entries[other])
+			each(&contrast)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (s *Study) chooseMeasures(mistakes *design.Mistakes) {
 		if _, err := s.references(t.Versus); err != nil {
 			mistakes.Addf(t.At(), "versus: %v", err)
 		}
-		if known := s.estimands(); sound && known != nil && t.Estimand != "" && !slices.Contains(known, t.Estimand) {
+		if known := s.Outline.EstimandNames(); sound && known != nil && t.Estimand != "" && !slices.Contains(known, t.Estimand) {
 			mistakes.Addf(t.At(), "%v", design.Unknown("estimand", t.Estimand, known))
 		}
 		t.Measure = find(design.Mention{Name: t.Measure, Position: t.At()}).Name

@@ -60,6 +60,10 @@ func check(d *design.Design, registry Registry, mistakes design.Mistakes) (*Stud
 		return nil, mistakes.Err()
 	}
 	s.survey(&mistakes)
+	s.Outline = results.Outline{Conditions: s.Generated(), Commands: s.Commands != nil}
+	for _, v := range s.Variants {
+		s.Outline.Declare(d.Methods[v.Method].Name, v.Estimands)
+	}
 	s.chooseMeasures(&mistakes)
 	if len(mistakes) > 0 {
 		return nil, mistakes.Err()

@@ -87,7 +87,7 @@ func (u *usage) check(s *Study, mistakes *design.Mistakes) {
 // no mistake, since --set may have dropped the level.
 func (s *Study) checkLabels() {
 	d := s.Design
-	known := slices.Concat(d.Dimensions(), slices.Concat(s.Subgroups...), s.estimands(), []string{"all"})
+	known := slices.Concat(d.Dimensions(), slices.Concat(s.Subgroups...), s.Outline.EstimandNames(), []string{"all"})
 	for _, f := range d.Factors {
 		known = append(known, f.Names()...)
 	}
@@ -98,7 +98,7 @@ func (s *Study) checkLabels() {
 		known = append(known, m.Name)
 	}
 	for _, label := range d.Labels {
-		if at := d.At("report", "labels", label.Name); s.estimands() != nil && !slices.Contains(known, label.Name) {
+		if at := d.At("report", "labels", label.Name); s.Outline.EstimandNames() != nil && !slices.Contains(known, label.Name) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s: nothing is called %q, so its label changes nothing", at, label.Name))
 		}
 	}

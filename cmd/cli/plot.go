@@ -209,8 +209,10 @@ func spread(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
 		measures = mainMeasures(r)
 	}
 	if spec.Estimand == "" && !slices.Contains(spec.Shown(), "estimand") {
-		if declared := r.Estimands(); len(declared) > 1 && len(declared) <= 12 {
-			estimands = declared
+		if outline, err := r.Outline(); err == nil { // a summary can be read without the kinds that made it
+			if declared := outline.EstimandNames(); len(declared) > 1 && len(declared) <= 12 {
+				estimands = declared
+			}
 		}
 	}
 	for _, m := range measures {

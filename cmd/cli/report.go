@@ -57,7 +57,7 @@ func (a *app) reportCommand() *cobra.Command {
 
 // saveReport writes the report to a file that the user named, or else to its usual place.
 func saveReport(r *runner.Reading, tables []*table.Table, charts []*figure.Chart, out string) error {
-	study, err := r.Study()
+	outline, err := r.Outline()
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func saveReport(r *runner.Reading, tables []*table.Table, charts []*figure.Chart
 		return err
 	}
 	content := report.Content{
-		Plan: &study.Plan, Manifest: r.Manifest, Source: string(source.Text), Incomplete: r.Incomplete, Commands: study.Commands != nil,
+		Design: r.Design, Outline: outline, Manifest: r.Manifest, Source: string(source.Text), Incomplete: r.Incomplete,
 		Generators: report.Kinds(r.Registry.Generators), Methods: report.Kinds(r.Registry.Methods), Tables: tables, Charts: charts,
 	}
 	for _, m := range r.Registry.Measures {

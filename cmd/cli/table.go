@@ -20,6 +20,7 @@ func (a *app) tableCommand() *cobra.Command {
 	var spec design.Table
 	var measures []string
 	var format string
+	var unlabelled bool
 	c := &cobra.Command{
 		Use:   "table DIR",
 		Short: "Print a table of a run's results",
@@ -34,6 +35,9 @@ func (a *app) tableCommand() *cobra.Command {
 			r, err := runner.Read(args[0], a.registry)
 			if err != nil {
 				return err
+			}
+			if unlabelled {
+				r.Labels = nil
 			}
 			specs, err := tableSpecs(r, spec, measures)
 			if err != nil {
@@ -59,6 +63,7 @@ func (a *app) tableCommand() *cobra.Command {
 	c.Flags().StringVar(&spec.Estimand, "estimand", "", "include only the estimand with this `name`")
 	c.Flags().StringVar(&spec.Versus, "versus", "", "show each other method minus this `method` or label, with the paired error")
 	c.Flags().StringVar(&format, "format", "text", "text, markdown, latex or csv")
+	c.Flags().BoolVar(&unlabelled, "no-labels", false, "print the design's names, and not its labels")
 	return c
 }
 

@@ -54,7 +54,7 @@ func (v *values) nestedLoop(c *Chart) error {
 		for at := range heights {
 			heights[at] = top - point*(ladderHeight-1-10*float64(at/period%len(d.levels))/math.Max(1, float64(len(d.levels)-1)))
 		}
-		names := v.names(d)
+		names := d.names
 		if len(names) > 8 {
 			names = slices.Concat(names[:2], []string{"…"}, names[len(names)-1:])
 		}
@@ -74,7 +74,7 @@ func (v *values) nestedLoop(c *Chart) error {
 			for _, value := range values {
 				at := 0
 				for _, d := range loops {
-					at = at*len(d.levels) + value.at[d.name]
+					at = at*len(d.levels) + d.level(value)
 				}
 				heights[at] = value.Value
 			}

@@ -13,16 +13,19 @@ import (
 type Plan struct {
 	design  *design.Design
 	spec    design.Figure
-	seen    []map[int]bool  // the levels of each factor that have the measure
+	wanted  table.Selection
+	seen    [][]bool        // the levels of each factor that have the measure
 	methods map[string]bool // and the methods
 	loops   []string        // the factors of a nested-loop plot
 }
 
 // NewPlan returns the plan of a figure that its design has checked.
 func NewPlan(d *design.Design, spec design.Figure) *Plan {
-	p := &Plan{design: d, spec: spec, methods: map[string]bool{}}
-	for range d.Factors {
-		p.seen = append(p.seen, map[int]bool{})
+	own := *spec.Table() // the methods' own values, not contrasts
+	own.Versus = ""
+	p := &Plan{design: d, spec: spec, wanted: table.Select(d, own), methods: map[string]bool{}}
+	for _, f := range d.Factors {
+		p.seen = append(p.seen, make([]bool, len(f.Levels)))
 	}
 	return p
 }
@@ -36,18 +39,7 @@ func (p *Plan) Open() bool {
 
 // See takes note of an entry.
 func (p *Plan) See(e *table.Entry) {
-	s := &p.spec
-	if e.Measure != s.Measure || s.Estimand != "" && e.Estimand != s.Estimand {
-		return
-	}
-	known := p.methods[e.Method]
-	for f, level := range e.Levels {
-		known = known && (level == design.Unused || p.seen[f][level])
-	}
-	if known {
-		return
-	}
-	if keep, _ := s.Table().Filter().Keeps(e.Levels, e.Method); !keep { // the table reports an error
+	if !p.wanted.Has(e) { // a filter's error comes with the Table
 		return
 	}
 	p.methods[e.Method] = true
@@ -58,11 +50,15 @@ func (p *Plan) See(e *table.Entry) {
 	}
 }
 
-func (p *Plan) levels(name string) int {
+func (p *Plan) levels(name string) (n int) {
 	if f := slices.Index(p.design.FactorNames(), name); f >= 0 {
-		return len(p.seen[f])
+		for _, seen := range p.seen[f] {
+			if seen {
+				n++
+			}
+		}
 	}
-	return 0
+	return n
 }
 
 // free returns the factors that vary and have no place yet, of those that keep accepts.
@@ -151,23 +147,10 @@ func (p *Plan) choosePanels() {
 	}
 }
 
-// Table returns the table of the figure's values: one row for each. It shows
-// all the methods' factors and the estimands, which are never averaged over.
+// Table returns the table that has a cell for each of the figure's values.
 func (p *Plan) Table() *design.Table {
 	if p.Open() {
 		p.settle()
 	}
-	rows := slices.Concat([]string{"method", "estimand"}, p.spec.Shown(), p.loops)
-	for _, f := range p.design.Factors {
-		if !f.Generates {
-			rows = append(rows, f.Name)
-		}
-	}
-	var distinct []string
-	for _, name := range rows {
-		if !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	return p.spec.Table(distinct...)
+	return p.spec.Table(slices.Concat(p.spec.Shown(), p.loops)...)
 }

@@ -19,17 +19,17 @@ func (v *values) zip(c *Chart, replications Replications) (err error) {
 	c.keys = []key{{"holds the truth", covers.with(2), true, false}, {"misses it", misses.with(2), true, false}}
 	c.x, c.y = axis{title: "Interval, less the true value"}, axis{title: "Centile of |z|", at: []float64{0, 25, 50, 75, 100}}
 	if v.spec.Estimand != "" {
-		c.x.title = "Interval for " + v.design.Label(v.spec.Estimand) + ", less the true value"
+		c.x.title = "Interval for " + v.labels.Of(v.spec.Estimand) + ", less the true value"
 	}
 	c.leastHeight = 90
 	v.explain(c, "")
 	faceted := v.facet(c, "", func(p *panel, values []value) {
 		var rows []results.Row
 		if err == nil {
-			rows, err = replications(values[0].First)
+			rows, err = replications(values[0].Cell)
 		}
 		if err == nil && slices.ContainsFunc(rows, func(r results.Row) bool { return r.Units > 1 }) {
-			err = v.mistake("a zip plot needs one interval from each replication, and %s gives one for each of many units; plot the measure coverage as curves", values[0].First.Label)
+			err = v.mistake("a zip plot needs one interval from each replication, and %s gives one for each of many units; plot the measure coverage as curves", values[0].Label)
 		}
 		rows = slices.DeleteFunc(rows, func(r results.Row) bool {
 			return !finite(r.Estimate, r.Truth) || math.IsNaN(r.Lower) || math.IsNaN(r.Upper)

@@ -70,7 +70,8 @@ func (s *Store) add(ctx context.Context, dir string, plan *results.Plan) (*Manif
 	return m, conflict(s.appended[before:], dir, m, plan)
 }
 
-// ScanSummary passes batches of a finished folder's summary to each.
-func ScanSummary(dir string, each func(data.Table) error) error {
-	return columnar.Scan(filepath.Join(dir, SummaryFile), nil, each)
+// ScanSummary passes batches of a finished folder's summary to each: the named
+// columns, or else all.
+func ScanSummary(dir string, each func(data.Table) error, columns ...string) error {
+	return columnar.Scan(filepath.Join(dir, SummaryFile), columns, each)
 }

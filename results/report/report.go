@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/columnar"
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/figure"
@@ -26,11 +27,11 @@ import (
 
 // Content is all that a report shows.
 type Content struct {
-	Plan       *results.Plan
+	Design *design.Design
+	*results.Outline
 	Manifest   *folder.Manifest
 	Source     string // the folder's design.yaml
 	Incomplete string // how much is missing, if anything
-	Commands   bool   // the design starts programs
 
 	Generators, Methods []Kind // that the design could name
 	Measures            []results.Measure
@@ -118,15 +119,15 @@ func compare(t *table.Table, id string) comparison {
 			if err != nil || cell.Conditions == 0 || math.IsNaN(distance) {
 				continue
 			}
-			decimals = max(decimals, decimalsOf(cell))
+			decimals = max(decimals, decimalsOf[cell.Estimand])
 			if distances = append(distances, distance); distance > largest {
 				var levels []string
-				for k, level := range t.Rows[i] {
+				for k, level := range t.Shown.Rows[i] {
 					if level != "" {
-						levels = append(levels, t.RowNames[k]+"="+level)
+						levels = append(levels, t.Shown.RowNames[k]+"="+level)
 					}
 				}
-				largest, c.Largest, c.Where = distance, table.Fixed(cell.Value-published, decimals), strings.Join(append(levels, t.Columns[j]), ", ")
+				largest, c.Largest, c.Where = distance, table.Fixed(cell.Value-published, decimals), strings.Join(append(levels, t.Shown.Columns[j]), ", ")
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
@@ -29,18 +28,16 @@ func Kinds[S any](kinds []design.Kind[S]) (described []Kind) {
 
 // words is a design in words.
 type words struct {
-	Conditions int // that are generated
-	Factors    []factor
-	Common     string // the factors whose levels share their draws
-	Generator  block
-	Analyses   []block
-	Estimands  []estimand
+	Factors   []factor
+	Common    string // the factors whose levels share their draws
+	Generator block
+	Analyses  []block
 }
 
 type factor struct {
-	Name, Levels string
-	Generates    bool
-	Bundles      []setting
+	Name, Label, Levels string
+	Generates           bool
+	Bundles             []setting
 }
 
 type block struct {
@@ -51,20 +48,13 @@ type block struct {
 
 type setting struct{ Key, Value, Doc string }
 
-type estimand struct{ Name, Methods, Parts, Truth string }
-
 func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 func (c *Content) describe() (w words) {
-	d := c.Plan.Design
-	for condition := range c.Plan.Conditions.Len() {
-		if slices.Max(c.Plan.KeysOf(condition)) != 0 {
-			w.Conditions++
-		}
-	}
+	d := c.Design
 	var common []string
 	for _, f := range d.Factors {
-		if w.Factors = append(w.Factors, describeFactor(f)); f.Common {
+		if w.Factors = append(w.Factors, describeFactor(f, d.Labels)); f.Common {
 			common = append(common, f.Name)
 		}
 	}
@@ -75,12 +65,14 @@ func (c *Content) describe() (w words) {
 	for _, m := range d.Methods {
 		w.Analyses = append(w.Analyses, describeBlock(m, c.Methods))
 	}
-	w.Estimands = c.estimands()
 	return w
 }
 
-func describeFactor(f *design.Factor) factor {
+func describeFactor(f *design.Factor, labels design.Labels) factor {
 	described, names := factor{Name: f.Name, Generates: f.Generates}, f.Names()
+	if label := labels.Of(f.Name); label != f.Name {
+		described.Label = label
+	}
 	if described.Levels = strings.Join(names, ", "); f.Numeric && len(names) > 12 {
 		described.Levels = strings.Join(names[:3], ", ") + ", …, " + names[len(names)-1] + " (" + grouped(len(names)) + " levels)"
 	}
@@ -122,36 +114,4 @@ func describeBlock(b *design.Block, kinds []Kind) block {
 	}
 	described.Defaults = strings.Join(defaults, "; ")
 	return described
-}
-
-// estimands returns a row for each estimand and each way in which methods give it.
-func (c *Content) estimands() (all []estimand) {
-	var methods [][]string
-	for _, v := range c.Plan.Variants {
-		for _, e := range v.Estimands {
-			var parts []string
-			for i, part := range []data.Parts{data.HasEstimate, data.HasSE, data.HasInterval, data.HasDecision} {
-				if e.Parts.Has(part) {
-					parts = append(parts, []string{"estimate", "standard error", "interval", "decision"}[i])
-				}
-			}
-			row := estimand{Name: e.Name, Parts: strings.Join(parts, ", "), Truth: "known"}
-			if !e.Parts.Has(data.HasTruth) {
-				row.Truth = "unknown"
-			} else if e.Parts.Has(data.HasEstimate) && !e.Parts.Has(data.OnScale) {
-				row.Truth = "known, on another scale than the estimate"
-			}
-			at, name := slices.Index(all, row), c.Plan.Design.Methods[v.Method].Name
-			if at < 0 {
-				at, all, methods = len(all), append(all, row), append(methods, nil)
-			}
-			if !slices.Contains(methods[at], name) {
-				methods[at] = append(methods[at], name)
-			}
-		}
-	}
-	for i := range all {
-		all[i].Methods = strings.Join(methods[i], ", ")
-	}
-	return all
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -15,16 +14,21 @@ import (
 func Stacked(tables []*Table) data.Table {
 	var parts []data.Table
 	for _, t := range tables {
-		part := data.Table{data.Word("measure", t.Measure)}
-		for k, name := range t.RowNames {
-			part = append(part, t.levels(name, k))
-		}
-		for j, heading := range t.Columns {
-			if part.Column(heading) != nil {
-				heading += " value"
+		part := data.Table{data.Word("measure", t.Shown.measure)}
+		// Two things may have one name, or one label, and two columns may not.
+		unique := func(name string) string {
+			for part.Column(name) != nil {
+				name += " value"
 			}
+			return name
+		}
+		for k, name := range t.Shown.RowNames {
+			part = append(part, t.Shown.column(unique(name), k))
+		}
+		for j, heading := range t.Shown.Columns {
+			heading = unique(heading)
 			add := func(suffix string, of func(Cell) float64) {
-				column := data.Column{Name: heading + suffix, Values: slices.Repeat([]float64{math.NaN()}, len(t.Rows))}
+				column := data.Column{Name: unique(heading + suffix), Values: slices.Repeat([]float64{math.NaN()}, len(t.Rows))}
 				for i, row := range t.Cells {
 					if row[j].Conditions > 0 {
 						column.Values[i] = of(row[j])
@@ -46,18 +50,11 @@ func Stacked(tables []*Table) data.Table {
 	return data.Stack(parts...)
 }
 
-func number(text string) float64 {
-	if v, err := strconv.ParseFloat(text, 64); err == nil {
-		return v
-	}
-	return math.NaN()
-}
-
-// levels returns the k-th level of every row: as numbers, if they all are.
-func (t *Table) levels(name string, k int) data.Column {
+// column returns the k-th level of every row: as numbers, if they all are.
+func (h *Headings) column(name string, k int) data.Column {
 	var texts []string
 	numbers := data.Column{Name: name}
-	for _, row := range t.Rows {
+	for _, row := range h.Rows {
 		if texts = append(texts, row[k]); row[k] == "" || design.FormatNumber(number(row[k])) == row[k] {
 			numbers.Values = append(numbers.Values, number(row[k]))
 		}

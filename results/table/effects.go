@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -14,28 +13,45 @@ import (
 // Effects is an analysis of variance of a measure over a study's conditions
 // and methods: which factors matter.
 type Effects struct {
-	design  *design.Design
-	spec    design.Table
-	entries map[string][]Entry // by estimand
-	order   []string
-	err     error
+	Selection
+	design    *design.Design
+	estimands []*sample
+	byName    map[string]*sample
+	methods   map[string]int
+}
+
+// A sample is the entries of one estimand.
+type sample struct {
+	estimand        string
+	values          []float64
+	noise           float64 // the sum of their Monte Carlo variances
+	levels          [][]int // for each factor: 0 where it is unused, and otherwise from 1
+	methods, labels []int
 }
 
 // NewEffects returns the analysis of the entries that a table would hold.
 func NewEffects(d *design.Design, spec design.Table) *Effects {
-	return &Effects{design: d, spec: spec, entries: map[string][]Entry{}}
+	a := &Effects{Selection: Select(d, spec), design: d, byName: map[string]*sample{}, methods: map[string]int{}}
+	for i, m := range d.Methods {
+		a.methods[m.Name] = i
+	}
+	return a
 }
 
 // Add takes an entry, if it belongs.
 func (a *Effects) Add(e *Entry) {
-	keep, err := belongs(&a.spec, e)
-	if a.err = cmp.Or(a.err, err); keep && e.Subgroup == nil && !math.IsNaN(e.Value) {
-		if a.entries[e.Estimand] == nil {
-			a.order = append(a.order, e.Estimand)
-		}
-		entry := *e
-		entry.Levels, entry.Shares = slices.Clone(e.Levels), nil
-		a.entries[e.Estimand] = append(a.entries[e.Estimand], entry)
+	if !a.Has(e) || e.Subgroup != nil || math.IsNaN(e.Value) {
+		return
+	}
+	s := a.byName[e.Estimand]
+	if s == nil {
+		s = &sample{estimand: e.Estimand, levels: make([][]int, len(e.Levels))}
+		a.byName[e.Estimand], a.estimands = s, append(a.estimands, s)
+	}
+	s.values, s.noise = append(s.values, e.Value), s.noise+e.MCSE*e.MCSE
+	s.methods, s.labels = append(s.methods, a.methods[e.Method]), append(s.labels, e.Rank)
+	for f, level := range e.Levels {
+		s.levels[f] = append(s.levels[f], level-design.Unused)
 	}
 }
 
@@ -48,89 +64,74 @@ func (a *Effects) Add(e *Entry) {
 // interactions by order. In a fully crossed design the order plays no part.
 func (a *Effects) Table(order int) (data.Table, error) {
 	var parts []data.Table
-	for _, estimand := range a.order {
-		entries := a.entries[estimand]
-		residuals, noise := make([]float64, len(entries)), 0.0
-		for i, e := range entries {
-			residuals[i], noise = e.Value, noise+e.MCSE*e.MCSE
-		}
-		whole := term{cells: make([]int32, len(entries)), size: 1}
-		whole.sweep(residuals)
-		total := squares(residuals)
+	for _, s := range a.estimands {
+		residuals := s.values
+		total := newTerm("", Whole(len(residuals)), 0).sweep(residuals)
 		if !(total > 0) {
 			continue
 		}
-		terms, balanced, err := a.terms(entries, whole, order)
+		terms, balanced, err := a.terms(s, order)
 		if err != nil {
 			return nil, err
 		}
 		left := total
-		for i := range terms {
-			terms[i].sweep(residuals)
+		for i, t := range terms {
+			now := t.sweep(residuals)
 			// Without balance the terms overlap, and backfitting converges on their joint fit.
-			for before, round := math.Inf(1), 0; !balanced && before-squares(residuals) > 1e-13*total && round < 1000; round++ {
-				before = squares(residuals)
+			for before, round := math.Inf(1), 0; !balanced && before-now > 1e-13*total && round < 1000; round++ {
+				before = now
 				for _, t := range terms[:i+1] {
-					t.sweep(residuals)
+					now = t.sweep(residuals)
 				}
 			}
-			terms[i].share, left = max(0, left-squares(residuals))/total, squares(residuals)
+			terms[i].share, left = max(0, left-now)/total, now
 		}
 		slices.SortStableFunc(terms, func(x, y term) int { return cmp.Compare(y.share, x.share) })
 		if left > 1e-12*total {
 			terms = append(terms, term{name: "(higher interactions)", share: left / total})
 		}
-		terms = append(terms, term{name: "(Monte Carlo noise, within the above)", share: noise * (1 - 1/float64(len(entries))) / total})
+		terms = append(terms, term{name: "(Monte Carlo noise, within the above)", share: s.noise * (1 - 1/float64(len(residuals))) / total})
 		var names []string
 		shares := data.Column{Name: "share"}
 		for _, t := range terms {
 			names, shares.Values = append(names, t.name), append(shares.Values, t.share)
 		}
-		parts = append(parts, data.Table{data.Word("measure", a.spec.Measure), data.Word("estimand", estimand), data.Words("term", names), shares})
+		parts = append(parts, data.Table{data.Word("measure", a.spec.Measure), data.Word("estimand", s.estimand), data.Words("term", names), shares})
 	}
 	return data.Stack(parts...), a.err
 }
 
 // A term divides the entries into cells.
 type term struct {
-	name  string
-	cells []int32
-	size  int
-	last  int // its last factor
-	share float64
+	name string
+	Partition
+	counts, means []float64 // of each cell
+	last          int       // its last factor
+	share         float64
 }
 
-// sweep takes each cell's mean out of the values.
-func (t term) sweep(values []float64) {
-	sums, counts := make([]float64, t.size), make([]float64, t.size)
-	for i, cell := range t.cells {
-		sums[cell] += values[i]
-		counts[cell]++
+func newTerm(name string, cells Partition, last int) term {
+	t := term{name: name, Partition: cells, counts: make([]float64, cells.Size), means: make([]float64, cells.Size), last: last}
+	for _, cell := range t.Of {
+		t.counts[cell]++
 	}
-	for i, cell := range t.cells {
-		values[i] -= sums[cell] / counts[cell]
-	}
+	return t
 }
 
-// cross returns the term with each cell divided by a further factor.
-func (t term) cross(name string, level func(i int) int) term {
-	crossed, cells := term{name: strings.TrimPrefix(t.name+" × "+name, " × ")}, map[[2]int]int32{}
-	for i, cell := range t.cells {
-		pair := [2]int{int(cell), level(i)}
-		if _, met := cells[pair]; !met {
-			cells[pair] = int32(len(cells))
-		}
-		crossed.cells = append(crossed.cells, cells[pair])
+// sweep takes each cell's mean out of the values, and returns the sum of squares that is left.
+func (t term) sweep(values []float64) (squares float64) {
+	clear(t.means)
+	for i, cell := range t.Of {
+		t.means[cell] += values[i]
 	}
-	crossed.size = len(cells)
-	return crossed
-}
-
-func squares(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += v * v
+	for cell, count := range t.counts {
+		t.means[cell] /= count
 	}
-	return sum
+	for i, cell := range t.Of {
+		values[i] -= t.means[cell]
+		squares += values[i] * values[i]
+	}
+	return squares
 }
 
 // maxEffectCells bounds the entries times the terms.
@@ -139,45 +140,37 @@ const maxEffectCells = 100_000_000
 // terms returns the main effects and interactions, and whether every
 // combination of levels occurs. An analysis-only factor that some methods lack
 // can't be crossed with them, and counts as part of the label.
-func (a *Effects) terms(entries []Entry, whole term, order int) (terms []term, balanced bool, err error) {
+func (a *Effects) terms(s *sample, order int) (terms []term, balanced bool, err error) {
 	var factors []term
-	combinations, method := 1, "method"
-	add := func(name string, level func(i int) int) {
-		if t := whole.cross(name, level); t.size > 1 {
-			t.last = len(factors)
-			factors, combinations = append(factors, t), combinations*t.size
+	combinations, entries := 1, len(s.values)
+	add := func(name string, levels []int) {
+		if cells := PartitionBy(levels); cells.Size > 1 {
+			factors, combinations = append(factors, newTerm(name, cells, len(factors))), combinations*cells.Size
 		}
 	}
-	for f := range a.design.Factors {
-		if slices.ContainsFunc(entries, func(e Entry) bool { return (e.Levels[f] == design.Unused) != (entries[0].Levels[f] == design.Unused) }) {
-			method = "label"
-		}
-	}
+	partly := slices.ContainsFunc(s.levels, func(levels []int) bool { return slices.Min(levels) == 0 && slices.Max(levels) > 0 })
 	for f, factor := range a.design.Factors {
-		if factor.Generates || method == "method" {
-			add(factor.Name, func(i int) int { return entries[i].Levels[f] })
+		if factor.Generates || !partly {
+			add(factor.Name, s.levels[f])
 		}
 	}
-	add(method, func(i int) int {
-		if method == "label" {
-			return entries[i].Rank
-		}
-		return slices.IndexFunc(a.design.Methods, func(b *design.Block) bool { return b.Name == entries[i].Method })
-	})
+	if partly {
+		add("label", s.labels)
+	} else {
+		add("method", s.methods)
+	}
 	terms = factors
 	for degree, lower := 2, factors; degree <= order && lower != nil; degree++ {
 		var higher []term
 		for _, t := range lower {
 			for _, f := range factors[t.last+1:] {
-				if (len(terms)+len(higher))*len(entries) > maxEffectCells {
-					return nil, false, design.Mistakes{{Position: a.spec.At(), Message: fmt.Sprintf("%d values are too many for so many interactions; lower --order", len(entries))}}
+				if (len(terms)+len(higher))*entries > maxEffectCells {
+					return nil, false, design.Mistakes{{Position: a.spec.At(), Message: fmt.Sprintf("%d values are too many for so many interactions; lower --order", entries)}}
 				}
-				crossed := t.cross(f.name, func(i int) int { return int(f.cells[i]) })
-				crossed.last = f.last
-				higher = append(higher, crossed)
+				higher = append(higher, newTerm(t.name+" × "+f.name, t.Cross(f.Partition), f.last))
 			}
 		}
 		terms, lower = slices.Concat(terms, higher), higher
 	}
-	return terms, combinations == len(entries), nil
+	return terms, combinations == entries, nil
 }

@@ -3,10 +3,11 @@ package table
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/deltasim/deltasim/internal/lazy"
 )
 
 // latexEscapes covers TeX's own characters, and those of a methodologist's
@@ -29,13 +30,8 @@ var latexEscapes = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 })
 
-var (
-	minus       = regexp.MustCompile(`(^|[ =(,\[])-([\d.]|Inf)`)
-	tableNumber = regexp.MustCompile(`^Table \d+[.:] +`) // LaTeX gives its own
-)
-
-// Minus sets the hyphen of each negative number in a text as a minus sign.
-func Minus(text string) string { return minus.ReplaceAllString(text, "$1−$2") }
+// tableNumber is left out of a caption, since LaTeX gives its own.
+var tableNumber = lazy.Regexp(`^Table \d+[.:] +`)
 
 func latex(text string) string { return latexEscapes().Replace(Minus(plain(text))) }
 
@@ -49,7 +45,7 @@ func (t *Table) WriteLaTeX(w io.Writer) error {
 	p := t.Print()
 	var b strings.Builder
 	b.WriteString("% Needs \\usepackage{booktabs,graphicx}\n")
-	heading := `\caption{` + latex(tableNumber.ReplaceAllString(p.Title, "")) + "}"
+	heading := `\caption{` + latex(tableNumber().ReplaceAllString(p.Title, "")) + "}"
 	blocks, waiting := p.Blocks(), 0
 	for i, block := range blocks {
 		for from := 0; from < len(block.Rows); from += floatRows {

@@ -2,20 +2,26 @@ package table
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var markdownSpecial = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#^@]")
-
-func markdown(text string) string { return markdownSpecial.ReplaceAllString(plain(text), `\$0`) }
+func markdown(text string) string {
+	var b strings.Builder
+	for _, r := range plain(text) {
+		if strings.ContainsRune("\\`*_[]<>|&~$#^@", r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
 
 // WriteMarkdown prints the table as a pipe table, which GitHub and Pandoc read.
 func (t *Table) WriteMarkdown(w io.Writer) error {
 	p := t.Print()
 	rows := [][]string{
-		each(slices.Concat(t.RowNames, t.Columns), markdown),
+		each(slices.Concat(t.Shown.RowNames, t.Shown.Columns), markdown),
 		slices.Concat(slices.Repeat([]string{":--"}, len(t.RowNames)), slices.Repeat([]string{"--:"}, len(t.Columns))),
 	}
 	for i, levels := range p.Rows {

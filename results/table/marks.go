@@ -2,58 +2,56 @@ package table
 
 import (
 	"math"
-	"slices"
 
 	"github.com/deltasim/deltasim/results"
 )
 
-// Target returns the value that a cell should have, or NaN if there is no such value.
-func (t *Table) Target(c Cell) float64 {
-	switch {
-	case t.Best == results.Zero:
-		return 0
-	case t.Best == results.Alpha && c.Alpha > 0:
-		return c.Alpha
-	case t.Best == results.Confidence && c.Alpha > 0:
-		return 1 - c.Alpha
-	}
-	return math.NaN()
+// A contest is some cells that differ only in their method.
+type contest struct {
+	best, worst float64 // of the losses
+	conditions  int
+	unequal     bool // the cells are means of different conditions, so none is the best
 }
 
-// loss is lower for a better cell, and NaN for one that can't be judged. It
-// goes by the digits shown, so that cells that look equal are marked alike.
-func (t *Table) loss(c Cell, decimals int) float64 {
-	switch v := number(Fixed(c.Value, decimals)); {
-	case c.Conditions == 0:
-		return math.NaN()
-	case t.Best == results.Highest:
-		return -v
-	case t.Best == results.Lowest:
-		return v
-	default:
-		return math.Round(math.Abs(v-t.Target(c))*1e12) / 1e12
+// markBest marks the cells that win their contests. It goes by the digits
+// shown, so that cells that look equal are marked alike.
+func (t *Table) markBest(printed [][]Figures) {
+	contests := map[[2]int]contest{}
+	each := func(do func(key [2]int, loss float64, i, j int)) {
+		for i, row := range t.Cells {
+			for j := range row {
+				if loss := t.loss(&row[j], number(printed[i][j].Value)); !math.IsNaN(loss) {
+					do([2]int{t.rowContests.Of[i], t.columnContests.Of[j]}, loss, i, j)
+				}
+			}
+		}
 	}
+	each(func(key [2]int, loss float64, i, j int) {
+		so, met := contests[key]
+		if !met {
+			so = contest{best: loss, worst: loss, conditions: t.Cells[i][j].Conditions}
+		}
+		contests[key] = contest{min(so.best, loss), max(so.worst, loss), so.conditions, so.unequal || t.Cells[i][j].Conditions != so.conditions}
+	})
+	each(func(key [2]int, loss float64, i, j int) {
+		so := contests[key]
+		printed[i][j].Best = !so.unequal && so.best < so.worst && loss == so.best
+	})
+}
+
+// loss is lower for a better value, and NaN for one that can't be judged.
+func (t *Table) loss(c *Cell, value float64) float64 {
+	switch t.Best {
+	case results.Highest:
+		return -value
+	case results.Lowest:
+		return value
+	}
+	return math.Round(math.Abs(value-c.Target(t.Best))*1e12) / 1e12
 }
 
 // outsideBradley applies Bradley's (1978) liberal criterion: a test is robust
 // if its Type I error lies between 0.5α and 1.5α.
-func (t *Table) outsideBradley(c Cell) bool {
+func (t *Table) outsideBradley(c *Cell) bool {
 	return t.Best == results.Alpha && c.Alpha > 0 && math.Abs(c.Value-c.Alpha) > c.Alpha/2*(1+1e-9)
-}
-
-// contests returns a key for each row or column. The cells that share both
-// keys differ only in their method, and so compete.
-func (t *Table) contests(names []string, levels [][]string) []string {
-	keys := make([]string, len(levels))
-	methods := slices.Contains(names, "method") || slices.Contains(names, "label")
-	for k, name := range names {
-		ofSomeMethods := slices.Contains(t.variants, name) && slices.ContainsFunc(levels, func(l []string) bool { return l[k] == "" })
-		if methods && (name == "method" || name == "label" || ofSomeMethods) {
-			continue
-		}
-		for i := range levels {
-			keys[i] += levels[i][k] + "\x00"
-		}
-	}
-	return keys
 }

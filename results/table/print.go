@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -48,43 +47,27 @@ type Figures struct {
 
 // Print rounds and marks the table's cells, and explains them in its notes.
 func (t *Table) Print() *Print {
-	p := &Print{Title: t.Title, RowNames: t.RowNames, Rows: t.Rows}
+	p := &Print{Title: t.Title, RowNames: t.Shown.RowNames, Rows: t.Shown.Rows}
 	if rest, ok := strings.CutPrefix(t.Title, t.Measure); ok && t.Measure != "" && (rest == "" || rest[0] == ',') {
 		p.Title = MeasureTitle(t.Measure) + rest
 	}
-	p.Groups, p.Columns = t.tiers()
+	p.Groups, p.Columns = t.Shown.groups()
 	decimals := t.Decimals()
-	rowKeys, columnKeys := t.contests(t.RowNames, t.Rows), t.contests(t.ColumnNames, t.ColumnLevels)
-	type contest struct {
-		best, worst float64
-		conditions  int
-		unequal     bool // the cells are means of different conditions, so none is the best
-	}
-	contests := map[[2]string]contest{}
-	for i, row := range t.Cells {
-		for j, c := range row {
-			if key, loss := [2]string{rowKeys[i], columnKeys[j]}, t.loss(c, decimals(c)); !math.IsNaN(loss) {
-				so, met := contests[key]
-				if !met {
-					so = contest{best: loss, worst: loss, conditions: c.Conditions}
-				}
-				contests[key] = contest{min(so.best, loss), max(so.worst, loss), so.conditions, so.unequal || c.Conditions != so.conditions}
-			}
-		}
-	}
-	var anyBest, anyOutside bool
-	for i, row := range t.Cells {
+	for _, row := range t.Cells {
 		cells := make([]Figures, len(row))
-		for j, c := range row {
-			if c.Conditions == 0 {
-				continue
+		for j := range row {
+			if c := &row[j]; c.Conditions > 0 {
+				cells[j] = Figures{Value: Fixed(c.Value, decimals[c.Estimand]), Beside: t.beside(c, decimals[c.Estimand]), Outside: t.outsideBradley(c)}
 			}
-			so := contests[[2]string{rowKeys[i], columnKeys[j]}]
-			best := !so.unequal && so.best < so.worst && t.loss(c, decimals(c)) == so.best
-			cells[j] = Figures{Fixed(c.Value, decimals(c)), t.beside(c, decimals(c)), best, t.outsideBradley(c)}
-			anyBest, anyOutside = anyBest || cells[j].Best, anyOutside || cells[j].Outside
 		}
 		p.Cells = append(p.Cells, cells)
+	}
+	t.markBest(p.Cells)
+	var anyBest, anyOutside bool
+	for _, row := range p.Cells {
+		for _, c := range row {
+			anyBest, anyOutside = anyBest || c.Best, anyOutside || c.Outside
+		}
 	}
 	note := func(applies bool, text string) {
 		if applies {
@@ -105,7 +88,7 @@ var bestWords = map[results.Best]string{
 	results.Alpha: "nearest to the nominal level", results.Confidence: "nearest to the nominal level",
 }
 
-func (t *Table) beside(c Cell, decimals int) string {
+func (t *Table) beside(c *Cell, decimals int) string {
 	var parts []string
 	if t.Source == "" {
 		parts = append(parts, "("+errorText(c.MCSE, decimals)+")")
@@ -118,19 +101,10 @@ func (t *Table) beside(c Cell, decimals int) string {
 	return strings.Join(parts, " ")
 }
 
-// tiers splits the headings into what neighbours share and the rest: "EAP (prior=a)"
-// goes under "EAP", and "n=50, EAP" under "n=50".
-func (t *Table) tiers() (groups []Group, columns []string) {
-	for j, heading := range t.Columns {
-		over, under := "", heading
-		if c := slices.IndexFunc(t.Cells, func(row []Cell) bool { return row[j].First != nil }); c >= 0 && len(t.ColumnNames) > 0 {
-			first := t.ColumnLevels[j][0]
-			if method := t.Cells[c][j].First.Method; len(t.ColumnNames) == 1 && t.ColumnNames[0] == "label" && first != method {
-				over, under = method, strings.TrimSuffix(strings.TrimPrefix(first, method+" ("), ")")
-			} else if at := strings.Index(heading, first+", "); len(t.ColumnNames) > 1 && first != "" && at >= 0 {
-				over, under = heading[:at+len(first)], heading[at+len(first)+2:]
-			}
-		}
+// groups returns the two tiers of the columns' headings. The upper is nil if it would be empty.
+func (h *Headings) groups() (groups []Group, columns []string) {
+	for _, tiers := range h.tiers {
+		over, under := tiers[0], tiers[1]
 		if n := len(groups); n > 0 && groups[n-1].Heading == over {
 			groups[n-1].Span++
 		} else {

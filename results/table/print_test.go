@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/deltasim/deltasim/results"
 )
 
 func TestZerosHaveFewDigits(t *testing.T) {
-	if got := decimalsOf([]Cell{{Conditions: 1}}); got != 3 {
+	if got := Decimals([]*Cell{{Conditions: 1}}); got != 3 {
 		t.Errorf("zeros have %d decimals", got)
 	}
 }
@@ -43,12 +41,8 @@ func TestSmallErrorsAreNotZero(t *testing.T) {
 	}
 }
 
-func TestMeansOfDifferentConditionsDoNotCompete(t *testing.T) {
-	table := &Table{
-		Best: results.Highest, Rows: [][]string{nil}, ColumnNames: []string{"method"}, Columns: []string{"A", "B"}, ColumnLevels: [][]string{{"A"}, {"B"}},
-		Cells: [][]Cell{{{Value: 0.71, Conditions: 2}, {Value: 0.87, Conditions: 1}}},
-	}
-	if got := marks(table); got != ".." {
-		t.Errorf("the marks are %s", got)
+func TestOnlyNumbersGetAMinus(t *testing.T) {
+	if got, want := Minus("-1 (-.5,-Inf] x=-2 a-1 -x --1 -"), "−1 (−.5,−Inf] x=−2 a-1 -x --1 -"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -15,101 +13,27 @@ import (
 	"github.com/deltasim/deltasim/data"
 )
 
-// Decimals tells how many decimals to print of a cell. Each estimand has its
-// own, since a rate may stand beside a score.
-func (t *Table) Decimals() func(Cell) int {
-	estimand := func(c Cell) string {
-		if c.First == nil {
-			return ""
-		}
-		return c.First.Estimand
-	}
-	groups, places := map[string][]Cell{}, map[string]int{}
-	for _, c := range slices.Concat(t.Cells...) {
-		groups[estimand(c)] = append(groups[estimand(c)], c)
-	}
-	for name, cells := range groups {
-		places[name] = decimalsOf(cells)
-	}
-	return func(c Cell) int { return places[estimand(c)] }
-}
-
-// worstError prints the largest Monte Carlo error, or nothing if there is none.
-func (t *Table) worstError(decimals func(Cell) int) (text string) {
-	worst := -1.0
-	for _, c := range slices.Concat(t.Cells...) {
-		if c.Conditions > 0 && c.MCSE > worst {
-			worst, text = c.MCSE, "Our Monte Carlo errors are at most "+errorText(c.MCSE, decimals(c))+"."
-		}
-	}
-	return text
-}
-
-// decimalsOf goes down to the first digit of the typical Monte Carlo error or,
-// without one, to four digits of the largest value.
-func decimalsOf(cells []Cell) int {
-	var errors []float64
-	largest := 0.0
-	for _, c := range cells {
-		if c.MCSE > 0 {
-			errors = append(errors, c.MCSE)
-		}
-		if math.Abs(c.Value) > largest && !math.IsInf(c.Value, 0) {
-			largest = math.Abs(c.Value)
-		}
-	}
-	place := max(cmp.Or(largest, 1), 1e-3) / 1000 // zeros are printed as rates are
-	if slices.Sort(errors); len(errors) > 0 {
-		place = max(errors[len(errors)/2], largest*1e-8, 1e-11)
-	}
-	return max(0, -int(math.Floor(math.Log10(place))))
-}
-
-// errorText prints a Monte Carlo error to a value's decimals or, rather than as
-// 0, to its first digit, if that is within three more.
-func errorText(mcse float64, decimals int) string {
-	for more := range 4 {
-		if text := Fixed(mcse, decimals+more); number(text) != 0 {
-			return text
-		}
-	}
-	return Fixed(mcse, decimals)
-}
-
-// Fixed prints a number to the given decimals, with no minus before a zero.
-func Fixed(v float64, decimals int) string {
-	if math.IsNaN(v) {
-		return "NA"
-	}
-	text := strconv.FormatFloat(v, 'f', decimals, 64)
-	if strings.Trim(text, "-0.") == "" {
-		return strings.TrimPrefix(text, "-")
-	}
-	return text
-}
-
 // WriteText prints the table for a terminal.
 func (t *Table) WriteText(w io.Writer) error {
 	decimals := t.Decimals()
-	header, subheader := slices.Clone(t.RowNames), make([]string, len(t.RowNames))
+	header, subheader := slices.Clone(t.Shown.RowNames), make([]string, len(t.RowNames))
 	lines := make([][]string, len(t.Rows))
 	for i := range lines {
-		lines[i] = slices.Clone(t.Rows[i])
+		lines[i] = slices.Concat(t.Shown.Rows[i], make([]string, len(t.Columns)))
 	}
-	for j, heading := range t.Columns {
+	for j, heading := range t.Shown.Columns {
 		// A column of the table is a few aligned parts under one heading.
 		parts := make([][]string, len(t.Rows))
 		for i, row := range t.Cells {
-			c := row[j]
-			parts[i] = []string{Fixed(c.Value, decimals(c)), c.Published}
-			if t.Source == "" {
-				parts[i][1] = "(" + errorText(c.MCSE, decimals(c)) + ")"
+			c, part := &row[j], make([]string, 3)
+			if c.Conditions > 0 {
+				part[0], part[1], part[2] = Fixed(c.Value, decimals[c.Estimand]), c.Published, "n="+strconv.Itoa(c.Replications)
 			}
-			if t.Counts {
-				parts[i] = append(parts[i], fmt.Sprintf("n=%d", c.Replications))
+			if c.Conditions > 0 && t.Source == "" {
+				part[1] = "(" + errorText(c.MCSE, decimals[c.Estimand]) + ")"
 			}
-			if c.Conditions == 0 {
-				clear(parts[i])
+			if parts[i] = part; !t.Counts {
+				parts[i] = part[:2]
 			}
 		}
 		if t.Source != "" {
@@ -117,7 +41,7 @@ func (t *Table) WriteText(w io.Writer) error {
 		}
 		aligned := align(parts, " ", 0)
 		for i := range lines {
-			lines[i] = append(lines[i], aligned[i])
+			lines[i][len(header)] = aligned[i]
 		}
 		header, subheader = append(header, heading), append(subheader, aligned[len(aligned)-1])
 	}
@@ -129,7 +53,7 @@ func (t *Table) WriteText(w io.Writer) error {
 	if t.Counts {
 		legend += " n is the number of replications that counted."
 	}
-	text := slices.Concat([]string{plain(t.Title), ""}, align(slices.Insert(lines, 0, header), "  ", 0), []string{"", legend}, t.Notes)
+	text := slices.Concat([]string{t.Title, ""}, align(slices.Insert(lines, 0, header), "  ", 0), []string{"", legend}, t.Notes)
 	for i := range text {
 		text[i] = strings.TrimRight(plain(text[i]), " ") + "\n"
 	}
@@ -147,24 +71,34 @@ func plain(text string) string {
 	}, text)
 }
 
+// width returns the columns that a text takes up in a terminal.
+func width(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return uniseg.StringWidth(plain(text))
+	}
+	return len(text)
+}
+
 // align pads cells into columns. The first few are set left, the rest right.
 func align(rows [][]string, gap string, left int) []string {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for j, cell := range row {
-			widths[j] = max(widths[j], uniseg.StringWidth(plain(cell)))
+			widths[j] = max(widths[j], width(cell))
 		}
 	}
 	lines := make([]string, len(rows))
+	var line []byte
 	for i, row := range rows {
-		cells := make([]string, len(row))
+		line = line[:0]
 		for j, cell := range row {
-			pad := strings.Repeat(" ", widths[j]-uniseg.StringWidth(plain(cell)))
-			if cells[j] = pad + plain(cell); j < left {
-				cells[j] = plain(cell) + pad
+			before, after := strings.Repeat(" ", widths[j]-width(cell)), plain(cell)
+			if j < left {
+				before, after = after, before
 			}
+			line = append(append(append(line, gap...), before...), after...)
 		}
-		lines[i] = strings.Join(cells, gap)
+		lines[i] = string(line[min(len(gap), len(line)):])
 	}
 	return lines
 }

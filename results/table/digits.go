@@ -1,0 +1,107 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Decimals tells how many decimals to print of some cells: down to the first
+// digit of the typical Monte Carlo error or, without one, to four digits of the largest value.
+func Decimals(cells []*Cell) int {
+	var errors []float64
+	largest := 0.0
+	for _, c := range cells {
+		if c.MCSE > 0 {
+			errors = append(errors, c.MCSE)
+		}
+		if math.Abs(c.Value) > largest && !math.IsInf(c.Value, 0) {
+			largest = math.Abs(c.Value)
+		}
+	}
+	place := max(cmp.Or(largest, 1), 1e-3) / 1000 // zeros are printed as rates are
+	if slices.Sort(errors); len(errors) > 0 {
+		place = max(errors[len(errors)/2], largest*1e-8, 1e-11)
+	}
+	return max(0, -int(math.Floor(math.Log10(place))))
+}
+
+// Decimals returns the decimals of each estimand, since a rate may stand beside a score.
+func (t *Table) Decimals() map[string]int {
+	groups, decimals := map[string][]*Cell{}, map[string]int{}
+	for c := range t.filled {
+		groups[c.Estimand] = append(groups[c.Estimand], c)
+	}
+	for estimand, cells := range groups {
+		decimals[estimand] = Decimals(cells)
+	}
+	return decimals
+}
+
+// filled yields the cells that aren't empty.
+func (t *Table) filled(yield func(*Cell) bool) {
+	for _, row := range t.Cells {
+		for j := range row {
+			if row[j].Conditions > 0 && !yield(&row[j]) {
+				return
+			}
+		}
+	}
+}
+
+// worstError prints the largest Monte Carlo error, or nothing if there is none.
+func (t *Table) worstError(decimals map[string]int) (text string) {
+	worst := -1.0
+	for c := range t.filled {
+		if c.MCSE > worst {
+			worst, text = c.MCSE, "Our Monte Carlo errors are at most "+errorText(c.MCSE, decimals[c.Estimand])+"."
+		}
+	}
+	return text
+}
+
+// errorText prints a Monte Carlo error to a value's decimals or, rather than as
+// 0, to its first digit, if that is within three more.
+func errorText(mcse float64, decimals int) string {
+	for more := range 4 {
+		if text := Fixed(mcse, decimals+more); !isZero(text) {
+			return text
+		}
+	}
+	return Fixed(mcse, decimals)
+}
+
+// Fixed prints a number to the given decimals, with no minus before a zero.
+func Fixed(v float64, decimals int) string {
+	if math.IsNaN(v) {
+		return "NA"
+	}
+	text := strconv.FormatFloat(v, 'f', decimals, 64)
+	if isZero(text) {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
+}
+
+func isZero(text string) bool { return strings.Trim(text, "-0.") == "" }
+
+// number reads a number, and is NaN for any other text.
+func number(text string) float64 {
+	if v, err := strconv.ParseFloat(text, 64); err == nil {
+		return v
+	}
+	return math.NaN()
+}
+
+// Minus sets the hyphen of each negative number in a text as a minus sign.
+func Minus(text string) string {
+	for i := len(text) - 2; i >= 0; i-- {
+		if text[i] == '-' && (i == 0 || strings.Contains(" =(,[", text[i-1:i])) &&
+			(strings.Contains("0123456789.", text[i+1:i+2]) || strings.HasPrefix(text[i+1:], "Inf")) {
+			text = text[:i] + "−" + text[i+1:]
+		}
+	}
+	return text
+}
