@@ -6,15 +6,13 @@ import (
 
 // A Report is what a study shows of its results.
 type Report struct {
-	Tables  []*Table  `doc:"The tables that a run prints when it ends."`
-	Figures []*Figure `doc:"The figures that a run leaves in its folder, with report.html."`
-	Labels  Labels    `doc:"What tables and figures call a factor, level, method, estimand or measure, as in {delta: Δθ}."`
+	Tables  []*Table      `doc:"The tables that a run prints when it ends."`
+	Figures []*Figure     `doc:"The figures that a run leaves in its folder, with report.html."`
+	Labels  Named[string] `doc:"What tables and figures call a factor, level, method, estimand or measure, as in {delta: Δθ}."`
 }
 
 // Labels holds what tables and figures call some names.
-type Labels Named[string]
-
-func (Labels) named() {}
+type Labels []Entry[string]
 
 // Of returns a name's label, or else the name.
 func (l Labels) Of(name string) string {

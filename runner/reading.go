@@ -46,7 +46,7 @@ func Read(dir string, registry Registry) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reading{Dir: dir, Design: d, Manifest: m, Registry: registry, Labels: d.Labels}, nil
+	return &Reading{Dir: dir, Design: d, Manifest: m, Registry: registry, Labels: design.Labels(d.Labels)}, nil
 }
 
 // Study returns the folder's design, checked in every condition. Results from

@@ -38,7 +38,7 @@ type values struct {
 }
 
 func (p *Plan) read(means *table.Means) *values {
-	v := &values{Plan: p, means: means, labels: p.design.Labels, all: make([]value, len(means.Cells))}
+	v := &values{Plan: p, means: means, labels: design.Labels(p.design.Labels), all: make([]value, len(means.Cells))}
 	for i, c := range means.Cells {
 		v.all[i] = value{c, i}
 	}

@@ -54,7 +54,7 @@ func (c *Content) describe() (w words) {
 	d := c.Design
 	var common []string
 	for _, f := range d.Factors {
-		if w.Factors = append(w.Factors, describeFactor(f, d.Labels)); f.Common {
+		if w.Factors = append(w.Factors, describeFactor(f, design.Labels(d.Labels))); f.Common {
 			common = append(common, f.Name)
 		}
 	}

@@ -57,7 +57,7 @@ func (m *Means) Table(labels design.Labels) (*Table, error) {
 		t.Cells[rows.Of[i]][columns.Of[i]], t.Counts = *c, t.Counts || c.Failed > 0
 	}
 	if m.spec.Published != nil {
-		t.publish(m.spec.Published, t.Headings, m.headings(rows, columns, m.design.Labels))
+		t.publish(m.spec.Published, t.Headings, m.headings(rows, columns, design.Labels(m.design.Labels)))
 	}
 	return t, nil
 }
