@@ -1,64 +1,88 @@
 package columnar
 
 import (
-	"encoding/csv"
 	"io"
-	"regexp"
+	"math"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/lazy"
 )
 
+// A csvEncoder writes what encoding/csv would, without a string for each number.
 type csvEncoder struct {
-	out    io.Writer
-	csv    *csv.Writer
-	record []string
+	out   io.Writer
+	line  []byte
+	cells [][]byte // of the last row, which the next often repeats
 }
 
 func newCSVEncoder(out io.Writer, schema data.Table) (encoder, error) {
-	e := &csvEncoder{out: out, csv: csv.NewWriter(out)}
+	e := &csvEncoder{out: out}
 	for _, c := range schema {
-		e.record = append(e.record, asText(c.Name))
+		e.cells = append(e.cells, appendText(nil, c.Name))
 	}
-	return e, e.csv.Write(e.record)
+	return e, e.writeLine()
 }
 
 func (e *csvEncoder) write(batch data.Table) error {
 	for row := range batch.Rows() {
 		for i := range batch {
-			c := &batch[i]
-			switch {
-			case row > 0 && c.Values[row] == c.Values[row-1]: // the record has it already
-			case c.Named():
-				e.record[i] = asText(c.Cell(row))
-			case c.Type == data.Logical:
-				e.record[i] = strings.ToUpper(c.Cell(row)) // R reads "true" as text
-			default:
-				e.record[i] = strings.TrimPrefix(c.Cell(row), "+") // +Inf
+			if c := &batch[i]; row == 0 || c.Values[row] != c.Values[row-1] {
+				e.cells[i] = appendCell(e.cells[i][:0], c, c.Values[row])
 			}
 		}
-		if len(e.record) == 1 && e.record[0] == "" { // readers would skip an empty line
-			e.csv.Flush()
-			io.WriteString(e.out, "\"\"\n")
-		} else if err := e.csv.Write(e.record); err != nil {
+		if err := e.writeLine(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *csvEncoder) close() error {
-	e.csv.Flush()
-	return e.csv.Error()
-}
-
-// asText puts an apostrophe before text that a spreadsheet would run as a
-// formula. A level such as -0.5 is a number, and stays one.
-func asText(s string) string {
-	if s == "" || !strings.Contains("=+-@\t\r", s[:1]) || signedNumber.MatchString(s) {
-		return s
+func (e *csvEncoder) writeLine() error {
+	line := e.line[:0]
+	for _, cell := range e.cells {
+		line = append(append(line, cell...), ',')
 	}
-	return "'" + s
+	if len(line) == 1 { // readers would skip an empty line
+		line = append(line[:0], `"",`...)
+	}
+	line[len(line)-1], e.line = '\n', line
+	_, err := e.out.Write(line)
+	return err
 }
 
-var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+func (e *csvEncoder) close() error { return nil }
+
+func appendCell(b []byte, c *data.Column, v float64) []byte {
+	switch {
+	case math.IsNaN(v):
+		return b
+	case c.Named():
+		return appendText(b, c.Levels[int(v)])
+	case c.Type == data.Logical:
+		return append(b, [...]string{"FALSE", "TRUE"}[int(v)]...) // R reads "true" as text
+	case math.IsInf(v, 1):
+		return append(b, "Inf"...)
+	case v == math.Trunc(v) && math.Abs(v) < 1<<53:
+		return strconv.AppendInt(b, int64(v), 10)
+	}
+	return strconv.AppendFloat(b, v, 'g', -1, 64)
+}
+
+// appendText quotes as RFC 4180 has it, and puts an apostrophe before text that
+// a spreadsheet would run as a formula. A level such as -0.5 is a number, and stays one.
+func appendText(b []byte, s string) []byte {
+	first, _ := utf8.DecodeRuneInString(s)
+	if strings.ContainsRune("=+-@\t\r", first) && !signedNumber().MatchString(s) {
+		s, first = "'"+s, '\''
+	}
+	if !unicode.IsSpace(first) && !strings.ContainsFunc(s, func(r rune) bool { return r == ',' || r == '"' || r == '\r' || r == '\n' }) {
+		return append(b, s...)
+	}
+	return append(append(append(b, '"'), strings.ReplaceAll(s, `"`, `""`)...), '"')
+}
+
+var signedNumber = lazy.Regexp(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)

@@ -23,6 +23,9 @@ import (
 // MaxCells is the most rows × columns of a table that is read whole.
 const MaxCells = 50_000_000
 
+// ErrTooLarge is the error for a table past MaxCells.
+var ErrTooLarge = fmt.Errorf("the table has more than %d cells, which is the limit", MaxCells)
+
 // maxBlock is the most bytes in one Parquet page or one Arrow batch.
 const maxBlock = 1 << 30
 
@@ -123,7 +126,7 @@ func (r *reader) clear() {
 // makeRoom refuses further rows that would take the columns past MaxCells.
 func (r *reader) makeRoom(rows int64) error {
 	if len(r.columns) > 0 && rows > int64(MaxCells/len(r.columns)-len(r.columns[0].Values)) {
-		return fmt.Errorf("the table has more than %d cells, which is the limit", MaxCells)
+		return ErrTooLarge
 	}
 	return nil
 }

@@ -3,9 +3,11 @@ package sheet
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"math"
 	"strconv"
 	"strings"
+
+	"github.com/deltasim/deltasim/internal/lazy"
 )
 
 // A number is a cell's value, if its mark is a decimal mark.
@@ -27,97 +29,108 @@ const (
 	grouped            // 1,234.5 or 1 234
 )
 
+func (n number) hasValue() bool { return n.form != notNumber && n.form != grouped }
+
 var (
 	minusSigns    = strings.NewReplacer("−", "-", "–", "-", "‐", "-", "‑", "-")
-	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?)$`)
+	groupedNumber = lazy.Regexp(`^[-+]?[1-9]\d{0,2}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?)$`)
 )
 
 func parseNumber(cell string) number {
-	mark, at := unmarked, 0
-	for i := range len(cell) {
-		switch b := cell[i]; {
-		case b-'0' <= 9:
-		case b == '.':
-			mark, at = point, i
-		case b == ',':
-			mark, at = comma, i
-		case b == 'x' || b == 'X' || b == '_' || b == 'a' || b == 'A': // ParseFloat takes 0x1p3, 1_0 and NaN
-			return number{}
-		case b == "−"[0]:
-			if ascii := minusSigns.Replace(cell); ascii != cell {
-				return parseNumber(ascii)
-			}
+	n, mark := parsePlain(cell)
+	if n.form == notNumber {
+		if strings.IndexByte(cell, "−"[0]) >= 0 {
+			cell = minusSigns.Replace(cell)
+		}
+		n, mark = parseAny(cell)
+	}
+	if mark >= 0 && len(cell)-mark == 4 && cell[mark+1]-'0' <= 9 && cell[mark+2]-'0' <= 9 {
+		if before := strings.TrimLeft(cell[:mark], "+-"); before != "" && len(before) <= 3 && before[0] != '0' {
+			n.form += doubtfulPoint - point
+		}
+	}
+	return n
+}
+
+// marked gives the form that each decimal mark makes.
+var marked = [256]form{'.': point, ',': comma}
+
+// parsePlain reads most numbers in one pass: digits that a float64 holds
+// exactly, after any minus and around any mark, whose place it returns or else
+// −1. A quotient of exact numbers is correctly rounded (Clinger, 1990).
+func parsePlain(cell string) (n number, mark int) {
+	if cell == "" || len(cell) > 19 || cell[len(cell)-1]-'0' > 9 {
+		return number{}, -1
+	}
+	minus := 0
+	if cell[0] == '-' {
+		minus = 1
+	}
+	digits, power := uint64(0), 0
+	n.form, mark = unmarked, -1
+	for i := minus; i < len(cell); i++ {
+		if digit := cell[i] - '0'; digit <= 9 {
+			digits = 10*digits + uint64(digit)
+		} else if mark < 0 && marked[cell[i]] != notNumber {
+			n.form, mark, power = marked[cell[i]], i, len(cell)-1-i
+		} else {
+			return number{}, -1
+		}
+	}
+	if digits >= 1<<53 {
+		return number{}, -1
+	}
+	n.value = float64(1-2*minus) * float64(int64(digits)) / math.Pow10(power)
+	return n, mark
+}
+
+// parseAny is parsePlain for every other spelling.
+func parseAny(cell string) (n number, mark int) {
+	n.form, mark = unmarked, -1
+	for i, b := range []byte(cell) {
+		if marked[b] != notNumber {
+			n.form, mark = marked[b], i
+		} else if b >= 'A' && b <= 'z' && strings.IndexByte("einfty", b|' ') < 0 { // ParseFloat takes 1_0, 0x1p3 and NaN
+			return number{}, -1
 		}
 	}
 	spelled := cell
-	if mark == comma {
-		spelled = cell[:at] + "." + cell[at+1:]
+	if n.form == comma {
+		spelled = cell[:mark] + "." + cell[mark+1:]
 	}
-	v, err := strconv.ParseFloat(spelled, 64)
-	if err != nil {
-		if groupedNumber.MatchString(cell) {
-			return number{form: grouped}
-		}
-		return number{}
+	var err error
+	if n.value, err = strconv.ParseFloat(spelled, 64); err == nil {
+		return n, mark
+	} else if groupedNumber().MatchString(cell) {
+		return number{form: grouped}, -1
 	}
-	if mark != unmarked && len(cell)-at == 4 && !strings.ContainsAny(cell[at:], "eE") {
-		if before := strings.TrimLeft(cell[:at], "+-"); before != "" && len(before) <= 3 && before[0] != '0' {
-			mark += doubtfulPoint - point
-		}
-	}
-	return number{v, mark}
+	return number{}, -1
 }
 
-// parseNumbers returns the cells as numbers, if all are. A whole number that a
-// float64 would round is a label, which must not become its neighbour.
-func parseNumbers(cells []string) (numbers []number, ok bool) {
-	for i, cell := range cells {
-		n := parseNumber(cell)
-		if n.form == notNumber || n.form == unmarked && n.value >= 1<<53 && strings.Trim(cell, "0123456789") == "" {
-			return nil, false
-		}
-		if i == 0 {
-			numbers = make([]number, len(cells))
-		}
-		numbers[i] = n
-	}
-	return numbers, true
-}
+// forms is a set of forms.
+type forms uint8
 
-// marks is a set of the decimal marks that numbers use beyond doubt.
-type marks uint8
+func (s forms) has(f form) bool { return s&(1<<f) != 0 }
 
-const (
-	points marks = 1 << point
-	commas marks = 1 << comma
-)
-
-func marksOf(numbers []number) (m marks) {
-	for _, n := range numbers {
-		m |= 1 << n.form
-	}
-	return m & (points | commas)
-}
-
-// firstDoubt returns the first of a column's numbers whose mark may separate
-// thousands, or -1. The decimal mark is the one that the column's other
-// numbers use, or else the file's, or else the one that goes with its separator.
-func firstDoubt(column []number, file marks, separator byte) int {
-	usual := points
+// doubts returns those of a column's forms whose mark may separate thousands.
+// The decimal mark is the one that the column's other numbers use, or else the
+// file's, or else the one that goes with its separator.
+func (s forms) doubts(file forms, separator byte) forms {
+	const points, commas forms = 1 << point, 1 << comma
+	own, file, usual := s&(points|commas), file&(points|commas), points
 	if separator == ';' {
 		usual = commas
 	}
-	own := marksOf(column)
 	if own == 0 && (separator == ',' || separator == 0) && file != commas {
 		own = points
 	}
-	decimal := cmp.Or(own, file, usual)
-	for i, n := range column {
-		if n.form == grouped || n.form == doubtfulPoint && decimal != points || n.form == doubtfulComma && decimal != commas {
-			return i
-		}
+	switch cmp.Or(own, file, usual) {
+	case points:
+		return s & (1<<doubtfulComma | 1<<grouped)
+	case commas:
+		return s & (1<<doubtfulPoint | 1<<grouped)
 	}
-	return -1
+	return s & (1<<doubtfulPoint | 1<<doubtfulComma | 1<<grouped)
 }
 
 func explainDoubt(cell string) string {

@@ -1,29 +1,19 @@
 package sheet
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/deltasim/deltasim/internal/columnar"
 )
 
 // A row is the trimmed cells of a line of text or a row of a workbook.
 type row struct {
 	line  int
 	cells []string
-}
-
-// A rowSource returns the next row, whose cells last until the next call, or
-// io.EOF. With any other error the row has its line.
-type rowSource func() (row, error)
-
-// A layout is what is known of a file before its rows are read.
-type layout struct {
-	separator    byte // 0 in a workbook, whose rows end at their last value
-	lines, bytes int  // to size the columns by, or 0
 }
 
 // width returns the number of cells up to the last that isn't empty.
@@ -35,84 +25,23 @@ func (r row) width() int {
 	return n
 }
 
-// sample returns the first rows that aren't empty, and a source of the rest.
-func sample(next rowSource) (rows []row, rest rowSource) {
-	for len(rows) < 50 {
-		r, err := next()
-		if err != nil {
-			return rows, func() (row, error) { return r, err }
-		}
-		if r.width() > 0 {
-			rows = append(rows, row{r.line, slices.Clone(r.cells)})
-		}
-	}
-	return rows, next
+// A rowSource yields the rows that aren't empty, from the first each time. The
+// next row reuses the slice of cells. An error comes last, with its line.
+type rowSource = iter.Seq2[row, error]
+
+// A layout is what is known of a file before its rows are read.
+type layout struct {
+	separator byte // 0 in a workbook, whose rows end at their last value
+	mostRows  int
 }
 
-// findHeader returns the index of the row of names. That is the first row,
-// unless those above a later one can only be a title, that row can't be data,
-// and the rows below it are. In any doubt it is the first, and the rows that
-// don't fit it are reported, so that data never passes for a title.
-func findHeader(rows []row) int {
-	for i := 1; i < len(rows)-1; i++ {
-		header := rows[i]
-		spaced := func(j int) bool { return header.line-rows[j].line > i-j } // an empty line follows row j
-		titled := header.width() > 1 && !slices.ContainsFunc(header.cells, isValue)
-		for j, r := range rows[:i] {
-			titled = titled && isTitle(r, header.width(), spaced(j))
-		}
-		if titled && isBody(rows[i+1:], header) {
-			return i
-		}
-	}
-	return 0
-}
-
-func isTitle(r row, headerWidth int, spaced bool) bool {
-	filled := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" })
-	switch {
-	case strings.HasPrefix(filled[0], "# "):
-		return true
-	case isValue(filled[0]) || r.width() >= headerWidth:
-		return false
-	}
-	return len(filled) == 1 || spaced || 2*r.width() <= headerWidth && !slices.ContainsFunc(filled, isValue)
-}
-
-// isBody reports whether most rows fit the header, and in some named column
-// the first row has a value and no row has text.
-func isBody(rows []row, header row) bool {
-	fit := 0
-	for _, r := range rows {
-		if r.width() <= header.width() {
-			fit++
-		}
-	}
-	for i, cell := range rows[0].cells[:min(len(rows[0].cells), header.width())] {
-		hasText := func(r row) bool { return i < len(r.cells) && r.cells[i] != "" && !isValue(r.cells[i]) }
-		if isValue(cell) && !slices.ContainsFunc(rows, hasText) {
-			return 2*fit > len(rows)
-		}
-	}
-	return false
-}
-
-// isValue reports whether a cell is a number, NA, TRUE or FALSE, as no name is.
-func isValue(cell string) bool {
-	_, logical := parseLogical(cell)
-	return cell != "" && (logical || isMissing(cell) || parseNumber(cell).form != notNumber)
-}
-
-var (
-	errEmpty    = errors.New("there is nothing in it")
-	errTooLarge = fmt.Errorf("the table has more than %d cells, which is the limit", maxCells)
-)
+var errEmpty = errors.New("there is nothing in it")
 
 // readRows finds the header among the rows, and makes a table of those below.
-func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
-	first, rest := sample(next)
+func (s *Sheet) readRows(rows rowSource, l layout, o Options) error {
+	first := sample(rows)
 	if len(first) == 0 {
-		if r, err := rest(); err != io.EOF {
+		for r, err := range rows {
 			return s.errorAt(r.line, "", "%w", err)
 		}
 		return s.errorAt(0, "", "%w", errEmpty)
@@ -121,49 +50,65 @@ func (s *Sheet) readRows(next rowSource, l layout, o Options) error {
 	header := first[0]
 	s.headerLine = header.line
 	names := header.cells[:header.width()]
-	if !slices.ContainsFunc(names, func(name string) bool { return name != "" && !isValue(name) }) {
-		return s.Errorf(Header, "", "this line holds values, but the first should name the columns")
-	}
-	if len(names) == 1 && strings.Contains(names[0], `" "`) { // R's write.table
-		return s.Errorf(Header, "", "there are only spaces between these names; save the table as CSV")
-	}
-	if err := s.checkNames(names); err != nil {
+	if err := s.checkHeader(names); err != nil {
 		return err
 	}
 
-	capacity := min(l.lines, min(l.bytes, maxCells)/len(names))
-	s.lines = make([]int32, 0, capacity)
-	columns := make([]cells, len(names))
-	for i := range columns {
-		columns[i].values = make([]float64, 0, capacity)
+	// body calls each for the rows below the header, for as long as it returns true.
+	limit := maxCells / len(names)
+	body := func(each func(n int, r row) bool) error {
+		n := 0
+		for r, err := range rows {
+			if err != nil {
+				return s.errorAt(r.line, "", "%w", err)
+			} else if r.line <= header.line {
+				continue
+			} else if err := s.checkShape(r, header, first[1], l); err != nil {
+				return err
+			} else if n == limit {
+				return s.errorAt(r.line, "", "%w", columnar.ErrTooLarge)
+			}
+			for len(r.cells) < len(names) {
+				r.cells = append(r.cells, "")
+			}
+			if !each(n, r) {
+				break
+			}
+			n++
+		}
+		return nil
 	}
-	for n := 1; ; n++ {
-		var r row
-		var err error
-		if n < len(first) {
-			r = first[n]
-		} else if r, err = rest(); err == io.EOF {
-			return cmp.Or(s.checkTotals(columns[0]), s.setColumns(names, columns, l.separator, o))
-		} else if err != nil {
-			return s.errorAt(r.line, "", "%w", err)
-		}
-		if r.width() == 0 {
-			continue
-		}
-		if err := s.checkShape(r, header, first[1], l); err != nil {
+	if l.mostRows > limit { // count them before any memory is taken
+		if err := body(func(n int, _ row) bool { l.mostRows = n + 1; return true }); err != nil {
 			return err
 		}
-		if len(s.lines) == maxCells/len(names) {
-			return s.errorAt(r.line, "", "%w", errTooLarge)
-		}
+	}
+
+	columns := newColumns(names, l.mostRows, o)
+	s.lines = make([]int32, 0, l.mostRows)
+	if err := body(func(_ int, r row) bool {
 		s.lines = append(s.lines, int32(r.line))
-		for len(r.cells) < len(names) {
-			r.cells = append(r.cells, "")
-		}
 		for i := range columns {
 			columns[i].add(r.cells[i])
 		}
+		return true
+	}); err != nil {
+		return err
 	}
+	if err := s.checkTotals(columns[0].words); err != nil {
+		return err
+	}
+	if unspelled := slices.MaxFunc(columns, func(a, b column) int { return a.unspelled - b.unspelled }).unspelled; unspelled > 0 {
+		_ = body(func(n int, r row) bool { // these rows have been read without an error
+			for i := range columns {
+				if c := &columns[i]; n < c.unspelled {
+					c.words[n] = r.cells[i]
+				}
+			}
+			return n+1 < unspelled
+		})
+	}
+	return s.setColumns(columns, l.separator)
 }
 
 // checkShape refuses a row whose cells may not be under their names. Empty
@@ -189,14 +134,14 @@ func (s *Sheet) checkShape(r, header, first row, l layout) error {
 	return s.errorAt(r.line, "", "this row has %s, but the header on line %d has %d; %s", countCells(len(r.cells)), header.line, len(header.cells), advice)
 }
 
-var totals = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`)
+var totals = []string{"total", "totals", "grand total", "grand totals", "sum", "mean", "average"}
 
 // checkTotals refuses a spreadsheet's closing row of totals, which would pass
 // for one more person or item. A word that other rows begin with too is data.
-func (s *Sheet) checkTotals(first cells) error {
-	last, n := len(first.values)-1, len(first.others)-1
-	if last > 0 && first.values[last] == pending && totals.MatchString(first.others[n]) && slices.Index(first.others, first.others[n]) == n {
-		return s.Errorf(last, "", "this row, %q, looks like a summary of the others; delete it, or rename it if it is data", first.others[n])
+func (s *Sheet) checkTotals(first []string) error {
+	last := len(first) - 1
+	if last > 0 && slices.Contains(totals, strings.ToLower(strings.TrimSuffix(first[last], ":"))) && slices.Index(first, first[last]) == last {
+		return s.Errorf(last, "", "this row, %q, looks like a summary of the others; delete it, or rename it if it is data", first[last])
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ type Sheet struct {
 }
 
 // Read reads the content of the named file. The name's extension gives the
-// format, and anything unknown is taken for text.
+// format, and anything unknown is taken for text. The sheet's strings may be
+// the content's own memory, which must not change afterwards.
 func Read(name string, content []byte, o Options) (*Sheet, error) {
 	s := &Sheet{name: name}
 	var err error
@@ -153,21 +154,6 @@ func placed(place, column string, err error) error {
 		return fmt.Errorf("%s: %w", place, err)
 	}
 	return fmt.Errorf("%s: column %q: %w", place, column, err)
-}
-
-// checkNames refuses too many columns, or two of one name.
-func (s *Sheet) checkNames(names []string) error {
-	if len(names) > maxColumns {
-		return s.Errorf(Header, "", "there are %d columns, and the limit is %d", len(names), maxColumns)
-	}
-	seen := map[string]int{}
-	for i, name := range names {
-		if first, ok := seen[name]; ok && name != "" {
-			return s.Errorf(Header, "", "columns %d and %d are both named %q; rename one", first+1, i+1, name)
-		}
-		seen[name] = i
-	}
-	return nil
 }
 
 // keptAsText reports which of the named columns are among o.Text.

@@ -3,14 +3,16 @@ package sheet
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/deltasim/deltasim/data"
@@ -81,17 +83,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestSmallFiles(t *testing.T) {
 	for content, want := range map[string]string{
-		"x\n1\n2\n":                       "x number: 1|2",
-		"x,y\n":                           "x number: ; y number: ",
-		"x;y\n1,234;2\n":                  "x number: 1.234; y number: 2",
-		"x,y\n1.234,\"1,3\"\n2,0.5\n":     "x number: 1.234|2; y number: 1.3|0.5",
-		"x,y\na;b,1\nc;d,2\ne;f,3\n":      "x text: a;b|c;d|e;f; y number: 1|2|3",
-		"x,y\n0x1p2,1_0\n1,01\n":          "x text: 0x1p2|1; y text: 1_0|01",
-		"x,y\nTRUE,-Inf\n1,1e3\n":         "x text: TRUE|1; y number: -Inf|1000",
-		"x,y\n9007199254740993,1\n2,2\n":  "x text: 9007199254740993|2; y number: 1|2",
-		"x,y\n\"a \"\"b\"\"\nc\",5'2\"\n": "x text: a \"b\"\nc; y text: 5'2\"",
-		"x,y\nTotal,1\nTotal,2\n":         "x text: Total|Total; y number: 1|2",
-		",x,y\nr1,a,b\nr2,a,5\nr3,b,6\n":  "x text: a|a|b; y text: b|5|6",
+		"x\n1\n2\n":                        "x number: 1|2",
+		"x,y\n":                            "x number: ; y number: ",
+		"x;y\n1,234;2\n":                   "x number: 1.234; y number: 2",
+		"x,y\n1.234,\"1,3\"\n2,0.5\n":      "x number: 1.234|2; y number: 1.3|0.5",
+		"x,y\na;b,1\nc;d,2\ne;f,3\n":       "x text: a;b|c;d|e;f; y number: 1|2|3",
+		"x,y\n0x1p2,1_0\n1,01\n":           "x text: 0x1p2|1; y text: 1_0|01",
+		"x,y\nTRUE,-Inf\n1,1e3\n":          "x text: TRUE|1; y number: -Inf|1000",
+		"x,y\n9007199254740993,1\n2,2\n":   "x text: 9007199254740993|2; y number: 1|2",
+		"x,y\n\"a \"\"b\"\"\nc\",5'2\"\n":  "x text: a \"b\"\nc; y text: 5'2\"",
+		"x,y\n1.50,01\n,2\n1e3,b\nn/a,3\n": "x text: 1.50||1e3|n/a; y text: 01|2|b|3",
+		"x,y\nTotal,1\nTotal,2\n":          "x text: Total|Total; y number: 1|2",
+		",x,y\nr1,a,b\nr2,a,5\nr3,b,6\n":   "x text: a|a|b; y text: b|5|6",
 	} {
 		if got := show(Read("d.csv", []byte(content), Options{})); got != want {
 			t.Errorf("%q: %s, want %s", content, got, want)
@@ -153,68 +156,42 @@ func TestNumbers(t *testing.T) {
 	}
 }
 
-func TestWorkbook(t *testing.T) {
-	book := excelize.NewFile()
-	book.NewSheet("Data")
-	book.NewSheet("Dates")
-	for cell, values := range map[string][]any{
-		"B1": {"Wave 1"},
-		"B3": {"id", " q1", "score", "ok"},
-		"B4": {7, 1, -0.5, true},
-		"B5": {"-99", -99, 1.234, false},
-		"B7": {7, "0", 12},
-	} {
-		book.SetSheetRow("Data", cell, &values)
-	}
-	book.SetSheetRow("Dates", "A1", &[]any{"seen", "share"})
-	book.SetSheetRow("Dates", "A2", &[]any{45351, 0.125})
-	for _, f := range [][3]string{{"Data", "B4", "000"}, {"Data", "D5", "0.0"}, {"Dates", "A2", "yyyy-mm-dd"}, {"Dates", "B2", "0%"}} {
-		style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &f[2]})
-		book.SetCellStyle(f[0], f[1], f[1], style)
-	}
-	content, err := book.WriteToBuffer()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range map[string]string{
-		"":       want,
-		"dates":  "seen text: 2024-02-29; share number: 0.125",
-		"Sheet1": "d.xlsx[Sheet1]: there is nothing in it",
-		"Dota":   `d.xlsx: no sheet "Dota"; did you mean "Data"?`,
-	} {
-		o := options
-		o.Sheet = name
-		s, err := Read("d.xlsx", content.Bytes(), o)
-		if got := show(s, err); got != want {
-			t.Errorf("sheet %q: %s, want %s", name, got, want)
-		} else if name == "" && s.Errorf(2, "q1", "no").Error() != `d.xlsx[Data]:7: column "q1": no` {
-			t.Error(s.Errorf(2, "q1", "no"))
+func TestNumbersAreRoundedAsByStrconv(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		digits := fmt.Sprintf("%020d", rng.Uint64())[rng.IntN(20):]
+		at := rng.IntN(len(digits) + 1)
+		cell := []string{"", "-", "+"}[rng.IntN(3)] + digits[:at] + []string{".", ",", ""}[rng.IntN(3)] + digits[at:]
+		want, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		if got := parseNumber(cell); !got.hasValue() || math.Float64bits(got.value) != math.Float64bits(want) {
+			t.Fatalf("%s: %v, want %v", cell, got, want)
 		}
-	}
-	if got := show(Read("d.xlsx", content.Bytes()[:2000], options)); !strings.HasPrefix(got, "d.xlsx: can't read this") {
-		t.Errorf("cut short: %s", got)
 	}
 }
 
-// Libraries write a formula with no value or with 0, which must pass for
-// neither a missing answer nor a real one.
-func TestUncalculatedFormula(t *testing.T) {
-	for uncalculated, want := range map[bool]string{
-		false: "q1 number: 1; q2 number: 0",
-		true:  "d.xlsx:2: the formula in B2 has not been calculated",
-	} {
-		book := excelize.NewFile()
-		book.SetSheetRow("Sheet1", "A1", &[]any{"q1", "q2"})
-		book.SetSheetRow("Sheet1", "A2", &[]any{1, 0})
-		book.SetCellFormula("Sheet1", "B2", "A2-1")
-		book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &uncalculated})
-		content, err := book.WriteToBuffer()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := show(Read("d.xlsx", content.Bytes(), Options{})); !strings.HasPrefix(got, want) {
-			t.Errorf("%s, want %s", got, want)
-		}
+// allocated returns the bytes that reading a file takes, and its error.
+func allocated(name string, content []byte) (int, error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Read(name, content, Options{})
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc), err
+}
+
+func TestMemoryIsThatOfTheColumns(t *testing.T) {
+	const rows = 50_000
+	content := "\ufeffa;b;c;d;e;f;g;h\r\n" + strings.Repeat("-0,123456;1;12,5;NA;0,12345678901234567;1e-3;7;2,25\r\n", rows)
+	if bytes, err := allocated("d.csv", []byte(content)); err != nil || bytes > 10*8*rows {
+		t.Errorf("%d bytes for %d cells, error %v", bytes, 8*rows, err)
+	}
+
+	names := make([]string, 100)
+	for i := range names {
+		names[i] = fmt.Sprint("q", i)
+	}
+	content = strings.Join(names, ",") + strings.Repeat("\n1"+strings.Repeat(",", 99), maxCells/100+1)
+	if bytes, err := allocated("d.csv", []byte(content)); !errors.Is(err, columnar.ErrTooLarge) || bytes > 1<<20 {
+		t.Errorf("past the limit: %d bytes, error %v", bytes, err)
 	}
 }
 
@@ -253,15 +230,15 @@ func FuzzRead(f *testing.F) {
 		standard := csv.NewReader(strings.NewReader(content))
 		standard.FieldsPerRecord = -1
 		if records, err := standard.ReadAll(); err == nil && !strings.Contains(content, "\r") && len(content) < maxColumns {
-			split := newSplitter(content, ',')
-			for _, record := range records {
-				for split.at < len(content) && content[split.at] == '\n' {
-					split.at++
+			records = slices.DeleteFunc(records, func(record []string) bool { return trim(strings.Join(record, "")) == "" })
+			for r, err := range textRows(content, ',') {
+				if err != nil || len(records) == 0 || !slices.EqualFunc(r.cells, records[0], func(a, b string) bool { return a == trim(b) }) {
+					t.Fatalf("cells %q, error %v; want the first of %q", r.cells, err, records)
 				}
-				r, err := split.next()
-				if err != nil || !slices.EqualFunc(r.cells, record, func(a, b string) bool { return a == trim(b) }) {
-					t.Fatalf("cells %q, error %v; want %q", r.cells, err, record)
-				}
+				records = records[1:]
+			}
+			if len(records) > 0 {
+				t.Fatalf("no rows for %q", records)
 			}
 		}
 

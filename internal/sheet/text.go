@@ -1,12 +1,13 @@
 package sheet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -14,7 +15,8 @@ import (
 
 // readText reads cells between commas, semicolons, tabs or bars.
 func (s *Sheet) readText(content []byte, o Options) error {
-	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(content))
+	content = bytes.TrimPrefix(content, []byte("\ufeff")) // so that UTF-8 is never copied
+	text, _, err := transform.String(utf.BOMOverride(transform.Nop), unsafe.String(unsafe.SliceData(content), len(content)))
 	switch {
 	case err != nil || strings.Contains(text, "\x00"):
 		return s.errorAt(0, "", "this is not a text file; save the table as CSV in UTF-8, .xlsx, .parquet or .arrow")
@@ -23,7 +25,7 @@ func (s *Sheet) readText(content []byte, o Options) error {
 		return s.errorAt(1+lineBreaks(valid), "", `the text is not UTF-8; save the file as "CSV UTF-8"`)
 	}
 	separator := findSeparator(text)
-	return s.readRows(newSplitter(text, separator).next, layout{separator: separator, lines: lineBreaks(text), bytes: len(text)}, o)
+	return s.readRows(textRows(text, separator), layout{separator, lineBreaks(text)}, o)
 }
 
 // findSeparator returns the separator that gives the most of the first rows
@@ -31,7 +33,7 @@ func (s *Sheet) readText(content []byte, o Options) error {
 func findSeparator(text string) byte {
 	best, most := byte(','), 0
 	for _, separator := range []byte("\t;|,") {
-		rows, _ := sample(newSplitter(text, separator).next)
+		rows := sample(textRows(text, separator))
 		rows = rows[findHeader(rows):]
 		agree := 0
 		for _, r := range rows {
@@ -64,21 +66,23 @@ type splitter struct {
 	cells     []string
 }
 
-func newSplitter(text string, separator byte) *splitter {
-	s := &splitter{text: text, separator: separator, line: 1}
-	s.ends[separator], s.ends['\n'], s.ends['\r'] = true, true, true
-	return s
+func textRows(text string, separator byte) rowSource {
+	return func(yield func(row, error) bool) {
+		s := &splitter{text: text, separator: separator, line: 1}
+		s.ends[separator], s.ends['\n'], s.ends['\r'] = true, true, true
+		for s.at < len(text) {
+			r, err := s.next()
+			if (err != nil || r.width() > 0) && !yield(r, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 var errQuote = errors.New(`a quote (") opens on this line and doesn't close at the end of a cell`)
 
-// next is the splitter's rowSource.
 func (s *splitter) next() (row, error) {
-	text, at := s.text, s.at
-	if at >= len(text) {
-		return row{}, io.EOF
-	}
-	line, cells := s.line, s.cells[:0]
+	text, at, line, cells := s.text, s.at, s.line, s.cells[:0]
 	for more := true; more && len(cells) <= maxColumns; at++ {
 		start := at
 		for at < len(text) && !s.ends[text[at]] {

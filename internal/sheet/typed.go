@@ -24,19 +24,23 @@ func (s *Sheet) readTyped(content []byte, o Options) error {
 		return err
 	}
 	missing, kept := newCodes(o.Missing), o.keptAsText(table.Names())
+	index := map[string]int32{}
 	for i, c := range table {
 		switch {
 		case c.Name == pandasIndex || c.Name == "" && i == 0:
-			s.RowNames = spell(&c, codes{})
+			s.RowNames = spell(&c)
 			continue
 		case c.Name == "":
 			return s.errorAt(0, "", "column %d has no name", i+1)
 		case kept[i]:
-			c = textColumn(c.Name, spell(&c, codes{}))
-		case c.Type == data.Text:
-			c = textColumn(c.Name, spell(&c, missing))
-		case c.Type == data.Category:
-			dropLevels(&c, missing)
+			c.Type, c.Levels = data.Text, encode(c.Values, spell(&c), codes{}, index)
+		case c.Named(): // the levels that don't mean missing keep their order
+			places := make([]float64, len(c.Levels))
+			for k, level := range c.Levels {
+				c.Levels[k] = trim(level)
+			}
+			c.Levels = encode(places, c.Levels, missing, index)
+			recode(c.Values, places)
 		case c.Type != data.Logical:
 			c.Type = data.Number
 			for row, v := range c.Values {
@@ -51,28 +55,12 @@ func (s *Sheet) readTyped(content []byte, o Options) error {
 }
 
 // spell returns a column's trimmed cells, with "" for a missing one.
-func spell(c *data.Column, missing codes) []string {
+func spell(c *data.Column) []string {
 	spellings := make([]string, len(c.Values))
 	for row := range spellings {
-		if cell := trim(c.Cell(row)); !isMissing(cell) && !missing.match(cell) {
+		if cell := trim(c.Cell(row)); !isMissing(cell) {
 			spellings[row] = cell
 		}
 	}
 	return spellings
-}
-
-// dropLevels trims a Category's levels and drops those that mean missing. The
-// others keep their order.
-func dropLevels(c *data.Column, missing codes) {
-	each := data.Column{Type: data.Text, Levels: c.Levels}
-	for i := range c.Levels {
-		each.Values = append(each.Values, float64(i))
-	}
-	recoded := textColumn(c.Name, spell(&each, missing))
-	c.Levels = recoded.Levels
-	for row, v := range c.Values {
-		if !math.IsNaN(v) {
-			c.Values[row] = recoded.Values[int(v)]
-		}
-	}
 }

@@ -2,20 +2,15 @@ package sheet
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"regexp"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/internal/lazy"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
-
-// maxUnzipped is the most bytes that a workbook may hold once unpacked.
-const maxUnzipped = 256 << 20
 
 // readWorkbook reads one sheet of an .xlsx file.
 func (s *Sheet) readWorkbook(content []byte, o Options) (err error) {
@@ -27,6 +22,9 @@ func (s *Sheet) readWorkbook(content []byte, o Options) (err error) {
 			err = unreadable(cause)
 		}
 	}()
+	if err := checkArchive(content); err != nil {
+		return unreadable(err)
+	}
 	book, err := excelize.OpenReader(bytes.NewReader(content),
 		excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped, ShortDatePattern: "yyyy-mm-dd"})
 	if err != nil {
@@ -47,67 +45,61 @@ func (s *Sheet) readWorkbook(content []byte, o Options) (err error) {
 		if visible, _ := book.GetSheetVisible(name); !visible && o.Sheet == "" {
 			continue
 		}
-		next, err := sheetRows(book, name)
-		if err != nil {
-			return unreadable(err)
-		}
 		if book.SheetCount > 1 {
 			s.name = file + "[" + name + "]"
 		}
-		if err := s.readRows(next, layout{}, o); !errors.Is(err, errEmpty) {
+		outline, err := outlineOf(book, name)
+		if err != nil {
+			return unreadable(err)
+		} else if at := outline.uncalculated; at != "" {
+			return s.errorAt(outline.lines, "", "the formula in %s has not been calculated; open the workbook in a spreadsheet, recalculate it and save it", at)
+		}
+		if err := s.readRows(sheetRows(book, name, outline), layout{mostRows: outline.rows}, o); !errors.Is(err, errEmpty) {
 			return err
 		}
 	}
 	return s.errorAt(0, "", "%w", errEmpty)
 }
 
-// sheetRows reads a sheet both as stored and as shown; see cellText.
-func sheetRows(book *excelize.File, name string) (rowSource, error) {
-	stored, err := book.Rows(name)
-	if err != nil {
-		return nil, err
-	}
-	shown, err := book.Rows(name)
-	line, count, uncalculated := 0, 0, awaitsCalculation(book)
-	return func() (row, error) {
-		if line++; line > excelize.TotalRows || !stored.Next() || !shown.Next() {
-			return row{line: line}, cmp.Or(stored.Error(), io.EOF)
-		}
-		cells, err1 := stored.Columns(excelize.Options{RawCellValue: true})
-		formatted, err2 := shown.Columns()
-		if count += len(cells); count > maxCells { // with the empty ones, which take time too
-			return row{line: line}, errTooLarge
-		}
-		for i := range cells {
-			if uncalculated {
-				at, _ := excelize.CoordinatesToCellName(i+1, line)
-				if formula, _ := book.GetCellFormula(name, at); formula != "" {
-					return row{line: line}, fmt.Errorf("the formula in %s has not been calculated; open the workbook in a spreadsheet, recalculate it and save it", at)
+// awaitsCalculation reports whether the program that wrote a workbook left its
+// formulas for a spreadsheet to calculate. Their saved values are then empty
+// (openpyxl) or 0 (XlsxWriter).
+func awaitsCalculation(book *excelize.File) bool {
+	calculation, _ := book.GetCalcProps()
+	return calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
+}
+
+// sheetRows reads a sheet as stored and, as far as it has formats, as shown; see cellText.
+func sheetRows(book *excelize.File, name string, o outline) rowSource {
+	return func(yield func(row, error) bool) {
+		stored, err := book.Rows(name)
+		shown, _ := book.Rows(name)
+		r, count := row{}, 0
+		for err == nil && r.line < o.lines && stored.Next() {
+			var formatted []string
+			if r.line++; r.line <= o.formatted && shown.Next() {
+				formatted, _ = shown.Columns() // it fails as stored does
+			}
+			r.cells, err = stored.Columns(excelize.Options{RawCellValue: true})
+			if count += len(r.cells); count > maxCells { // with the empty ones, which take time too
+				err = columnar.ErrTooLarge
+			}
+			for i, cell := range r.cells {
+				if r.cells[i] = trim(cell); i < len(formatted) {
+					r.cells[i] = cellText(r.cells[i], trim(formatted[i]))
 				}
 			}
-			if cells[i] = trim(cells[i]); i < len(formatted) {
-				cells[i] = cellText(cells[i], trim(formatted[i]))
+			if err == nil && r.width() > 0 && !yield(r, nil) {
+				return
 			}
 		}
-		return row{line, cells}, cmp.Or(err1, err2)
-	}, err
-}
-
-// awaitsCalculation reports whether a workbook has formulas that the program
-// which wrote it left for a spreadsheet to calculate. Their saved values are
-// empty (openpyxl) or 0 (XlsxWriter). Asking a cell for its formula loads the
-// whole sheet, so the XML is searched for one first.
-func awaitsCalculation(book *excelize.File) (found bool) {
-	if calculation, _ := book.GetCalcProps(); calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad {
-		book.Pkg.Range(func(_, part any) bool {
-			found = bytes.Contains(part.([]byte), []byte("</f>"))
-			return !found
-		})
+		if err != nil {
+			yield(r, err)
+		}
 	}
-	return found
 }
 
-var dateOrTime = regexp.MustCompile(`^\d+[-/:]\w|^\d+\.\d+\.\d|^(\d+ )?[A-Z][a-z]{2,}[-, ]`)
+var dateOrTime = lazy.Regexp(`^\d+[-/:]\w|^\d+\.\d+\.\d|^(\d+ )?[A-Z][a-z]{2,}[-, ]`)
 
 // cellText returns a cell as stored, so that no format rounds a number, unless
 // its format says what it is: TRUE or FALSE, a date, or an id padded with zeros.
@@ -115,7 +107,7 @@ func cellText(stored, shown string) string {
 	if stored == shown {
 		return stored
 	}
-	if _, logical := parseLogical(shown); logical || strings.TrimLeft(shown, "0") == stored || dateOrTime.MatchString(shown) {
+	if _, logical := parseLogical(shown); logical || strings.TrimLeft(shown, "0") == stored || dateOrTime().MatchString(shown) {
 		return shown
 	}
 	return stored

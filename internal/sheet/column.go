@@ -1,0 +1,182 @@
+package sheet
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/deltasim/deltasim/data"
+)
+
+// A column is being read. It holds numbers until a cell is none, and from then
+// on the cells as typed.
+type column struct {
+	name    string
+	missing codes
+
+	values []float64
+	forms  forms           // of its numbers
+	first  [grouped + 1]at // its first number of each form
+
+	words     []string // nil while it holds numbers
+	unspelled int      // how many of the first words were read as numbers, and must be read again
+	kept      bool     // as text, whatever it holds
+}
+
+// at is a cell and its row.
+type at struct {
+	row  int
+	cell string
+}
+
+func newColumns(names []string, rows int, o Options) []column {
+	columns, missing, kept := make([]column, len(names)), newCodes(o.Missing), o.keptAsText(names)
+	for i, name := range names {
+		c := &columns[i]
+		c.name, c.values = strings.Clone(name), make([]float64, 0, rows)
+		if c.kept = kept[i] || name == ""; c.kept {
+			c.words = make([]string, 0, rows)
+		} else {
+			c.missing = missing
+		}
+	}
+	return columns
+}
+
+func (c *column) add(cell string) {
+	if c.words == nil {
+		if v, ok := c.number(cell); ok {
+			c.values = append(c.values, v)
+			return
+		}
+		c.words = make([]string, len(c.values), cap(c.values))
+		if c.forms != 0 {
+			c.unspelled = len(c.words)
+		}
+	}
+	c.words = append(c.words, cell)
+}
+
+// number returns a cell's value, or NaN if it is missing. A whole number that a
+// float64 would round is a label, which must not become its neighbour.
+func (c *column) number(cell string) (v float64, ok bool) {
+	var n number
+	switch {
+	case len(cell) == 1 && cell[0]-'0' <= 9: // most answers
+		n = number{float64(cell[0] - '0'), unmarked}
+	case isMissing(cell):
+		return math.NaN(), true
+	default:
+		n = parseNumber(cell)
+	}
+	switch {
+	case c.missing.match(cell, n):
+		return math.NaN(), true
+	case n.form == notNumber || n.value >= 1<<53 && strings.Trim(cell, "0123456789") == "":
+		return 0, false
+	case !c.forms.has(n.form):
+		c.forms |= 1 << n.form
+		c.first[n.form] = at{len(c.values), cell}
+	}
+	return n.value, true
+}
+
+// setColumns gives each column its type.
+func (s *Sheet) setColumns(columns []column, separator byte) error {
+	var file forms // any column may show which decimal mark the file uses
+	index := map[string]int32{}
+	for i := range columns {
+		switch c := &columns[i]; {
+		case c.name == "":
+			for row, cell := range c.words {
+				if isMissing(cell) {
+					c.words[row] = ""
+				} else if s.RowNames = c.words; i > 0 {
+					return s.unnamed(int(s.lines[row]), i+1)
+				}
+			}
+		case c.words == nil:
+			file |= c.forms
+			s.Table = append(s.Table, data.Column{Name: c.name, Type: data.Number, Values: c.values})
+		default:
+			text := data.Column{Name: c.name, Type: data.Text, Values: data.Resize(c.values, len(c.words))}
+			if text.Levels = encode(text.Values, c.words, c.missing, index); !c.kept {
+				toLogical(&text)
+			}
+			s.Table, c.words, c.forms = append(s.Table, text), nil, 0
+		}
+	}
+	for _, c := range columns {
+		doubts, first := c.forms.doubts(file, separator), at{row: math.MaxInt}
+		for f, cell := range c.first {
+			if doubts.has(form(f)) && cell.row < first.row {
+				first = cell
+			}
+		}
+		if doubts != 0 {
+			return s.Errorf(first.row, c.name, "%s", explainDoubt(first.cell))
+		}
+	}
+	return nil
+}
+
+// toLogical changes a Text column that holds only TRUE and FALSE.
+func toLogical(c *data.Column) {
+	var truths []float64
+	for _, level := range c.Levels {
+		v, ok := parseLogical(level)
+		if !ok {
+			return
+		}
+		truths = append(truths, v)
+	}
+	recode(c.Values, truths)
+	c.Type, c.Levels = data.Logical, nil
+}
+
+func parseLogical(cell string) (v float64, ok bool) {
+	if strings.EqualFold(cell, "true") {
+		return 1, true
+	}
+	return 0, strings.EqualFold(cell, "false")
+}
+
+// recode replaces each value k that isn't missing with to[k].
+func recode(values, to []float64) {
+	for row, v := range values {
+		if !math.IsNaN(v) {
+			values[row] = to[int(v)]
+		}
+	}
+}
+
+// encode returns the different words that don't mean missing, in the order in
+// which they appear, and sets each value to its word's place or to NaN. It
+// overwrites the words, and the index is its workspace.
+func encode(values []float64, words []string, missing codes, index map[string]int32) (levels []string) {
+	clear(index)
+	levels = words[:0]
+	last, value := "", math.NaN()
+	for row, word := range words {
+		if word != last {
+			k, known := index[word]
+			if !known {
+				if k = -1; !missing.matchWord(word) {
+					k, levels = int32(len(levels)), append(levels, word)
+				}
+				index[word] = k
+			}
+			if last, value = word, float64(k); k < 0 {
+				value = math.NaN()
+			}
+		}
+		values[row] = value
+	}
+	if 2*len(levels) < len(words) { // so that a few labels don't keep the whole file in memory
+		levels = slices.Clone(levels)
+		for k := range levels {
+			levels[k] = strings.Clone(levels[k])
+		}
+	}
+	return levels
+}
