@@ -153,12 +153,51 @@ func TestInterpolatedInformation(t *testing.T) {
 		for exact, tolerance := range map[bool]float64{false: 1e-4, true: 1e-9} {
 			var c curves
 			c.setItems(drawBank(random, model, 10), exact)
-			got := make([]float64, c.width)
 			for range 200 {
 				theta := 4 * random.NormFloat64()
-				c.information(got, theta)
+				got, best := c.information(theta), 0.0
 				for j := range c.bank {
-					reference.Near(t, string(model), got[j], c.bank[j].Information(theta), tolerance*floats.Max(got))
+					best = max(best, got.merit(j))
+				}
+				for j := range c.bank {
+					reference.Near(t, string(model), got.merit(j), c.bank[j].Information(theta), tolerance*best)
+				}
+			}
+		}
+	}
+}
+
+// A search that stops at the bounds finds what one through every item does.
+func TestBoundsHideNoItem(t *testing.T) {
+	random := rand.New(rand.NewPCG(10, 1))
+	histogram := &irt.Histogram{Nodes: []float64{-3, -1, -0.8, 0, 2, 2.5}, Weights: []float64{1, 2, 0, 5, 3, 1}}
+	for m, model := range models {
+		bank := drawBank(random, model, 120)
+		bank = append(bank, bank[:20]...) // which tie
+		prior := []irt.Prior{distuv.UnitNormal, distuv.Uniform{Min: -3, Max: 4}, histogram}[m%3]
+		for _, rule := range []Selection{Fisher, PosteriorWeighted} {
+			var e Examiner
+			e.prepare(&Test{Scorer: irt.Scorer{Estimator: irt.EAP, Prior: prior}, Selection: rule, Stop: Stop{MaxItems: 30}}, bank)
+			for range 10 {
+				s := seat{open: slices.Clone(e.blank.open), posterior: slices.Clone(e.blank.posterior)}
+				for range 30 {
+					s.theta = 2 * random.NormFloat64()
+					c, place := e.contest(&s), random.IntN(4)
+					var all contest
+					all.fix(c, len(bank))
+					all.bounds = nil
+					for _, bound := range c.bounds {
+						if merit := c.merit(bound.item()); merit > bound.ceiling()+c.slack {
+							t.Fatalf("%s %s: a merit of %g is above its bound, %g + %g", model, rule, merit, bound.ceiling(), c.slack)
+						}
+					}
+					j := c.search(make(podium, place+1), s.open)
+					if want := all.search(make(podium, place+1), s.open); j != want {
+						t.Fatalf("%s %s: item %d is in place %d, want %d", model, rule, j, place, want)
+					}
+					if s.open.remove(j); rule == PosteriorWeighted {
+						e.posterior.update(s.posterior, j, uint8(random.IntN(bank[j].Categories())))
+					}
 				}
 			}
 		}

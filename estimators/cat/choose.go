@@ -3,6 +3,8 @@ package cat
 import (
 	"math"
 	"math/bits"
+
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // bayesian reports whether selection needs the posterior.
@@ -10,46 +12,53 @@ func (t *Test) bayesian() bool {
 	return t.Selection == PosteriorWeighted || t.Selection == PosteriorVariance
 }
 
-// rank sets each item's merit: the higher, the sooner it is given.
-func (e *Examiner) rank(merit []float64, s *seat) {
-	switch e.test.Selection {
-	case Random:
-	case PosteriorWeighted:
-		e.posterior.weighInformation(merit, s.posterior)
-	case PosteriorVariance:
-		e.posterior.explainedVariance(merit, s.posterior)
-	default:
-		e.curves.information(merit, s.theta)
-	}
-}
-
 // choose returns a person's next item. Some item must be open.
 func (e *Examiner) choose(s *seat, step int) int {
 	t := e.test
-	if step <= len(t.First) && s.open[t.First[step-1]] != 0 {
+	s.path *= max(t.Randomesque, 1)
+	if step <= len(t.First) && s.open.has(t.First[step-1]) {
 		return t.First[step-1]
 	}
 	open, left := s.open, s.left
 	if len(t.Content) > 0 {
 		a := s.neediest(t.Content, step)
-		clear(e.eligible)
-		for _, j := range t.Content[a].Items {
-			e.eligible[j] = s.open[j]
-		}
+		e.eligible.intersect(s.open, e.areas[a])
 		open, left = e.eligible, s.areas[a].left
 	}
 	if t.Selection == Random || t.Randomesque >= left {
-		return nth(open, s.draw(left))
+		s.path = offPaths
+		return open.nth(s.draw(left))
 	}
-	merit, place := e.opening, 0
-	if step > 1 {
-		merit = e.merit
-		e.rank(merit, s)
-	}
+	place := 0
 	if t.Randomesque > 1 {
 		place = s.draw(t.Randomesque)
 	}
-	return ranked(merit, open, place)
+	if s.path = min(s.path+place, offPaths); s.path < offPaths && e.chosen[s.path] >= 0 {
+		return e.chosen[s.path]
+	}
+	c := &e.opening
+	if step > 1 {
+		c = e.contest(s)
+	}
+	e.podium = buffer.Zeros(e.podium, place+1)
+	e.chosen[s.path] = c.search(e.podium, open)
+	return e.chosen[s.path]
+}
+
+// People who left nothing blank get the same items for as long as their draws and
+// answers agree. Those are the digits of a seat's path, under which the first few
+// choices are kept. A path that has grown too long, or has a blank, is offPaths.
+const offPaths = 1 << 12
+
+// contest returns the items' merits for a person, valid until the next call.
+func (e *Examiner) contest(s *seat) *contest {
+	switch e.test.Selection {
+	case PosteriorWeighted:
+		return e.posterior.weighInformation(s.posterior)
+	case PosteriorVariance:
+		return e.posterior.explainVariance(s.posterior)
+	}
+	return e.curves.information(s.theta)
 }
 
 // neediest returns the area whose share of the test so far is furthest below its
@@ -70,31 +79,29 @@ func (s *seat) draw(n int) int {
 	return int(k)
 }
 
-// nth returns the open item that has n open ones before it.
-func nth(open []int8, n int) int {
-	j := 0
-	for ; ; j++ {
-		if n += int(open[j]); n < 0 {
-			return j
-		}
+// A set has a bit for each item.
+type set []uint64
+
+func (s *set) reset(items int) { *s = buffer.Zeros(*s, (items+63)/64) }
+func (s set) has(j int) bool   { return s[j>>6]>>(j&63)&1 != 0 }
+func (s set) add(j int)        { s[j>>6] |= 1 << (j & 63) }
+func (s set) remove(j int)     { s[j>>6] &^= 1 << (j & 63) }
+
+func (s set) intersect(a, b set) {
+	for i := range s {
+		s[i] = a[i] & b[i]
 	}
 }
 
-// ranked returns the open item in the given place by merit, 0 being the best.
-//
-// Positive floats order as their bits do. With the item's number in place of
-// the lowest bits, one integer maximum finds the item, breaks ties, and has no
-// branch to mispredict.
-func ranked(merit []float64, open []int8, place int) int {
-	merit = merit[:len(open)]
-	bar := int64(math.MaxInt64)
-	for range place + 1 {
-		var best int64
-		for j, mask := range open {
-			key := (max(int64(math.Float64bits(merit[j])), 0) | MaxBank) - int64(j)
-			best = max(best, key&int64(mask)&((key-bar)>>63))
-		}
-		bar = best
+// nth returns the member that has n others before it.
+func (s set) nth(n int) int {
+	i := 0
+	for ; n >= bits.OnesCount64(s[i]); i++ {
+		n -= bits.OnesCount64(s[i])
 	}
-	return int(MaxBank - bar&MaxBank)
+	word := s[i]
+	for range n {
+		word &= word - 1
+	}
+	return 64*i + bits.TrailingZeros64(word)
 }

@@ -6,15 +6,13 @@ import (
 
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/buffer"
-	"github.com/deltasim/deltasim/internal/vec"
 )
 
-// curves gives every item's information at any θ, by interpolating in a table
-// that has a row for each node. A row is computed when it is first needed.
+// curves gives the items' information at any θ, by interpolating between nodes.
+// A run of nodes is computed when it is first needed.
 type curves struct {
 	bank  irt.Bank
 	exact bool
-	width int // the number of items, padded
 
 	parameters, previous []float64 // to tell a new bank from the last
 
@@ -22,13 +20,20 @@ type curves struct {
 	weakest    float64    // the smallest slope, in size
 	sharpness  float64    // of the sharpest item
 
-	first, step float64 // row q is at θ = (first + q)·step
-	rows        []float64
-	filled      []bool
+	first, step float64   // node q is at θ = (first + q)·step
+	table       []float64 // by item, then node
+	filled      []bool    // by run
+	bounds      [][]key   // on each interval, by the first node of its polynomial
+
+	item    irt.Curves
+	weights [taps]float64
+	merits  []float64
+	contest contest
 }
 
 const (
 	taps     = 6       // the nodes that the interpolating polynomial goes through
+	run      = 16      // nodes
 	maxTable = 1 << 23 // values
 )
 
@@ -44,7 +49,7 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	if exact == c.exact && slices.Equal(c.parameters, c.previous) {
 		return false
 	}
-	c.exact, c.width = exact, vec.Padded(len(bank))
+	c.exact = exact
 	c.thresholds, c.weakest, c.sharpness = [2]float64{math.Inf(1), math.Inf(-1)}, math.Inf(1), 0
 	for j := range bank {
 		it := &bank[j]
@@ -57,41 +62,67 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	}
 	reach := 3/c.sharpness + 3
 	c.first = math.Floor((c.thresholds[0] - reach) / c.step)
-	n := (c.thresholds[1]+reach)/c.step - c.first
-	if n*float64(c.width) > maxTable {
+	n := run * math.Ceil(((c.thresholds[1]+reach)/c.step-c.first)/run)
+	if n*float64(len(bank)) > maxTable {
 		n = 0
 	}
-	c.rows, c.filled = buffer.Resize(c.rows, int(n)*c.width), buffer.Resize(c.filled, int(n))
-	clear(c.filled)
+	c.table, c.filled, c.bounds = buffer.Resize(c.table, int(n)*len(bank)), buffer.Zeros(c.filled, int(n)/run), buffer.Reshape(c.bounds, int(n), 0)
 	return true
 }
 
-// information sets dst to each item's information at θ.
-func (c *curves) information(dst []float64, theta float64) {
-	below := math.Floor(theta / c.step)
+// information returns the contest for the most information at θ.
+func (c *curves) information(theta float64) *contest {
+	t, nodes := theta/c.step, len(c.bounds)
+	below := math.Floor(t)
 	from := below - c.first - (taps/2 - 1)
-	if !(from >= 0 && from+taps <= float64(len(c.filled))) {
-		c.compute(dst, theta)
-		return
+	if !(from >= 0 && from+taps <= float64(nodes)) {
+		c.merits = c.merits[:0]
+		for j := range c.bank {
+			c.merits = append(c.merits, c.bank[j].Information(theta))
+		}
+		c.contest = contest{table: c.merits}
+		return &c.contest
 	}
 	q := int(from)
-	for i, filled := range c.filled[q : q+taps] {
-		if !filled {
-			c.compute(c.rows[(q+i)*c.width:][:c.width], (c.first+float64(q+i))*c.step)
-			c.filled[q+i] = true
-		}
+	if len(c.bounds[q]) == 0 {
+		c.bound(q)
 	}
 	// Lagrange's weights for the nodes −2 to 3.
-	t := theta/c.step - below
+	t -= below
 	outer, middle, inner := (t+2)*(t-3), (t+1)*(t-2), t*(t-1)
 	a, b, d := middle*inner*(1.0/120), outer*inner*(1.0/24), outer*middle*(1.0/12)
-	weights := [taps]float64{a * (3 - t), b * (t - 2), d * (1 - t), d * t, -b * (t + 1), a * (t + 2)}
-	vec.WeighRows(dst, c.rows[q*c.width:], weights[:])
+	w, k := &c.weights, &c.contest
+	w[0], w[1], w[2], w[3], w[4], w[5] = a*(3-t), b*(t-2), d*(1-t), d*t, -b*(t+1), a*(t+2)
+	k.table, k.weights, k.stride, k.bounds = c.table[q:], w[:], nodes, c.bounds[q]
+	return k
 }
 
-func (c *curves) compute(dst []float64, theta float64) {
-	clear(dst)
+// bound computes the nodes from q on, and bounds each item's polynomial through
+// them between the middle two. By Everett's formula it is the chord there, plus
+// at most 0.065 of each second difference and 0.012 of each fourth.
+func (c *curves) bound(q int) {
+	nodes := len(c.bounds)
+	for r := q / run; r*run < q+taps; r++ {
+		if !c.filled[r] {
+			var theta [run]float64
+			for i := range theta {
+				theta[i] = (c.first + float64(r*run+i)) * c.step
+			}
+			c.tabulate(c.table[r*run:], nodes, theta[:])
+			c.filled[r] = true
+		}
+	}
+	c.bounds[q] = sortedBounds(c.bounds[q], len(c.bank), func(j int) float64 {
+		y := (*[taps]float64)(c.table[j*nodes+q:])
+		d1, d2, d3, d4 := y[0]-2*y[1]+y[2], y[1]-2*y[2]+y[3], y[2]-2*y[3]+y[4], y[3]-2*y[4]+y[5]
+		return max(y[2], y[3]) + 0.065*(math.Abs(d2)+math.Abs(d3)) + 0.012*(math.Abs(d1-2*d2+d3)+math.Abs(d2-2*d3+d4))
+	})
+}
+
+// tabulate sets dst[j·stride + q] to item j's information at θ[q].
+func (c *curves) tabulate(dst []float64, stride int, theta []float64) {
 	for j := range c.bank {
-		dst[j] = c.bank[j].Information(theta)
+		c.item.Set(&c.bank[j], theta)
+		c.item.Information(dst[j*stride:][:len(theta)])
 	}
 }

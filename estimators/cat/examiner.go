@@ -1,6 +1,7 @@
 package cat
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 
@@ -21,23 +22,28 @@ type Examiner struct {
 	sums      sumScorer
 
 	test    *Test
+	blank   seat // that of a person who answered everything, before the first item
 	areaOf  []int
-	seats   []seat        // the people in hand who have not finished
-	given   irt.Responses // their answers so far, by seat
+	areas   []set
+	seats   []seat      // the people in hand who have not finished
+	sheets  []irt.Sheet // their answers so far
 	scorers []irt.Scorer
 	scores  [2]irt.Scores
 
-	opening, merit []float64 // of each item: before any answer, and now
-	eligible       []int8
+	opening  contest // before any answer
+	chosen   []int   // by path; −1 until someone takes it
+	radix    int     // of an answer in a path
+	podium   podium
+	eligible set
 }
 
 // A seat is one person's test in progress.
 type seat struct {
 	person    int
-	last      int     // the item just given
+	path      int
 	theta     float64 // where the next is chosen
-	left      int     // how many items are open
-	open      []int8  // −1 for an item that was answered and not yet given, else 0
+	open      set     // the items that were answered and not yet given
+	left      int     // how many they are
 	areas     []tally
 	posterior []float64
 	random    rand.PCG
@@ -47,7 +53,7 @@ type seat struct {
 type tally struct{ given, left int }
 
 // room is how many people take their tests in step, so as to be scored together.
-const room = 256
+const room = 1024
 
 // Give overwrites out with everyone's test, which must pass [Test.Validate]. The
 // answers have a column for each item, and a missing one is never asked for.
@@ -57,8 +63,7 @@ func (e *Examiner) Give(out *Results, t *Test, bank irt.Bank, answers irt.Respon
 	n := len(answers[0])
 	out.Theta, out.SE = buffer.Resize(out.Theta, n), buffer.Resize(out.SE, n)
 	out.Length, out.Reason = buffer.Resize(out.Length, n), buffer.Resize(out.Reason, n)
-	out.Uses, out.Trails = buffer.Resize(out.Uses, len(bank)), nil
-	clear(out.Uses)
+	out.Uses, out.Trails = buffer.Zeros(out.Uses, len(bank)), nil
 	if out.Audit {
 		out.Trails = make([][]Step, n)
 	}
@@ -66,10 +71,8 @@ func (e *Examiner) Give(out *Results, t *Test, bank irt.Bank, answers irt.Respon
 		e.admit(out, answers, seeds, from, min(from+room, n))
 		for step := 1; len(e.seats) > 0; step++ {
 			for i := range e.seats {
-				s := &e.seats[i]
-				j := e.choose(s, step)
-				e.given[j][i] = answers[j][s.person]
-				e.take(s, j, e.given[j][i])
+				j := e.choose(&e.seats[i], step)
+				e.take(i, j, answers[j][e.seats[i].person])
 				out.Uses[j]++
 			}
 			e.score(bank)
@@ -87,118 +90,127 @@ func (e *Examiner) prepare(t *Test, bank irt.Bank) {
 	if e.curves.setItems(bank, e.Batch.Exact) {
 		e.posterior.prior = nil
 	}
-	e.test, e.given = t, buffer.Resize(e.given, len(bank))
-	e.areaOf, e.eligible = buffer.Resize(e.areaOf, len(bank)), buffer.Resize(e.eligible, len(bank))
-	for a, area := range t.Content {
-		for _, j := range area.Items {
-			e.areaOf[j] = a
-		}
-	}
+	e.test = t
 	if e.scorers = append(e.scorers[:0], t.Scorer); t.Scorer.Estimator == irt.ML {
 		e.scorers = append(e.scorers, irt.Scorer{Estimator: irt.EAP, Prior: t.Scorer.Prior})
 	}
 
-	start := seat{theta: t.prior().Mean()}
-	if math.IsNaN(start.theta) || math.IsInf(start.theta, 0) {
-		start.theta = t.prior().Quantile(0.5)
+	s := &e.blank
+	*s = seat{theta: t.prior().Mean(), open: s.open, left: len(bank), areas: s.areas[:0]}
+	if math.IsNaN(s.theta) || math.IsInf(s.theta, 0) {
+		s.theta = t.prior().Quantile(0.5)
+	}
+	s.open.reset(len(bank))
+	e.chosen, e.radix = buffer.Resize(e.chosen, offPaths+1), 0
+	for path := range e.chosen {
+		e.chosen[path] = -1
+	}
+	for j := range bank {
+		s.open.add(j)
+		e.radix = max(e.radix, bank[j].Categories())
+	}
+	e.eligible.reset(len(bank))
+	e.areaOf, e.areas = buffer.Resize(e.areaOf, len(bank)), buffer.Resize(e.areas, len(t.Content))
+	for a, area := range t.Content {
+		s.areas = append(s.areas, tally{left: len(area.Items)})
+		e.areas[a].reset(len(bank))
+		for _, j := range area.Items {
+			e.areaOf[j] = a
+			e.areas[a].add(j)
+		}
 	}
 	if t.bayesian() {
 		e.posterior.prepare(t, &e.curves)
-		start.posterior = e.posterior.start
+		s.posterior = e.posterior.start
 	}
-	e.merit, e.opening = buffer.Resize(e.merit, e.curves.width), buffer.Resize(e.opening, e.curves.width)
-	e.rank(e.opening, &start)
+	if t.Selection != Random {
+		e.opening.fix(e.contest(s), len(bank))
+	}
 }
 
 // admit seats those of the people from from to to−1 who answered anything.
 func (e *Examiner) admit(out *Results, answers irt.Responses, seeds []uint64, from, to int) {
-	if e.seats == nil {
-		e.seats = make([]seat, room)
-	}
-	e.seats = e.seats[:0]
-	for person := from; person < to; person++ {
-		s := &e.seats[:room][len(e.seats)]
-		s.person, s.left = person, 0
-		s.open, s.areas = buffer.Resize(s.open, len(answers)), buffer.Resize(s.areas, len(e.test.Content))
-		clear(s.areas)
-		for j, column := range answers {
-			if s.open[j] = 0; column[person] != irt.Missing {
-				s.open[j] = -1
-				if s.left++; len(s.areas) > 0 {
-					s.areas[e.areaOf[j]].left++
-				}
-			}
-		}
-		if s.left == 0 {
-			out.Theta[person], out.SE[person], out.Length[person], out.Reason[person] = math.NaN(), math.NaN(), 0, Exhausted
-			continue
-		}
+	e.seats, e.sheets = buffer.Resize(e.seats, to-from), buffer.Resize(e.sheets, to-from)
+	for i := range e.seats {
+		s, blank := &e.seats[i], &e.blank
+		e.sheets[i].Reset()
+		s.person, s.path, s.open, s.left = from+i, 0, append(s.open[:0], blank.open...), blank.left
+		s.areas, s.posterior = append(s.areas[:0], blank.areas...), append(s.posterior[:0], blank.posterior...)
 		if e.test.Draws() {
-			s.random.Seed(seeds[person], seeds[person])
+			s.random.Seed(seeds[s.person], seeds[s.person])
 		}
-		if e.test.bayesian() {
-			s.posterior = append(s.posterior[:0], e.posterior.start...)
-		}
-		e.seats = e.seats[:len(e.seats)+1]
 	}
-	for j := range e.given {
-		e.given[j] = append(e.given[j][:0], unanswered[:len(e.seats)]...)
+	for j, column := range answers {
+		for i := from; ; i++ {
+			skip := bytes.IndexByte(column[i:to], irt.Missing)
+			if skip < 0 {
+				break
+			}
+			i += skip
+			e.close(&e.seats[i-from], j)
+			e.seats[i-from].path = offPaths
+		}
+	}
+	for i := len(e.seats) - 1; i >= 0; i-- {
+		if e.seats[i].left == 0 {
+			e.finish(out, i, math.NaN(), math.NaN(), Exhausted)
+		}
 	}
 }
 
-var unanswered = func() (column [room]uint8) {
-	for i := range column {
-		column[i] = irt.Missing
-	}
-	return column
-}()
-
-// take records an answer to item j.
-func (e *Examiner) take(s *seat, j int, answer uint8) {
-	s.last, s.open[j] = j, 0
+// close takes item j out of those that a person may be given.
+func (e *Examiner) close(s *seat, j int) {
+	s.open.remove(j)
 	if s.left--; len(s.areas) > 0 {
-		area := &s.areas[e.areaOf[j]]
-		area.given, area.left = area.given+1, area.left-1
+		s.areas[e.areaOf[j]].left--
+	}
+}
+
+// take records the answer to item j at seat i.
+func (e *Examiner) take(i, j int, answer uint8) {
+	s := &e.seats[i]
+	e.close(s, j)
+	s.path = min(s.path*e.radix+int(answer)+1, offPaths)
+	if len(s.areas) > 0 {
+		s.areas[e.areaOf[j]].given++
 	}
 	if e.test.bayesian() {
 		e.posterior.update(s.posterior, j, answer)
 	}
+	e.Batch.Record(&e.sheets[i], irt.Answer{Item: j, Category: answer})
 }
 
 // score estimates θ at every seat.
 func (e *Examiner) score(bank irt.Bank) {
 	if e.test.Scorer.Estimator == irt.EAPSum {
-		e.sums.score(&e.scores[0], bank, e.given, e.test.Scorer.Prior)
+		e.sums.score(&e.scores[0], bank, e.sheets, e.test.Scorer.Prior)
 		return
 	}
-	e.Batch.Score(e.scores[:len(e.scorers)], e.given, e.scorers)
+	e.Batch.ScoreSheets(e.scores[:len(e.scorers)], e.sheets, e.scorers)
 }
 
-// dismiss records the tests that end at this step, and frees their seats.
+// dismiss ends the tests that should stop at this step.
 func (e *Examiner) dismiss(out *Results, step int) {
-	n := len(e.seats)
-	for i := n - 1; i >= 0; i-- {
+	for i := len(e.seats) - 1; i >= 0; i-- {
 		s, theta, se := &e.seats[i], e.scores[0].Theta[i], e.scores[0].SE[i]
 		if out.Audit {
-			out.Trails[s.person] = append(out.Trails[s.person], Step{s.last, e.given[s.last][i], theta, se})
+			last := e.sheets[i].Answers()[step-1]
+			out.Trails[s.person] = append(out.Trails[s.person], Step{last.Item, last.Category, theta, se})
 		}
 		if s.theta = theta; math.IsInf(theta, 0) {
 			s.theta = e.scores[1].Theta[i]
 		}
-		reason := e.test.after(step, s.left, theta, se)
-		if reason == unfinished {
-			continue
-		}
-		out.Theta[s.person], out.SE[s.person], out.Length[s.person], out.Reason[s.person] = theta, se, step, reason
-		if n--; i < n {
-			e.seats[i], e.seats[n] = e.seats[n], e.seats[i]
-			for _, column := range e.given {
-				column[i] = column[n]
-			}
+		if reason := e.test.after(step, s.left, theta, se); reason != unfinished {
+			e.finish(out, i, theta, se, reason)
 		}
 	}
-	e.seats = e.seats[:n]
-	for j := range e.given {
-		e.given[j] = e.given[j][:n]
-	}
+}
+
+// finish records the test at seat i, and moves the last person to that seat.
+func (e *Examiner) finish(out *Results, i int, theta, se float64, reason Reason) {
+	person, n := e.seats[i].person, len(e.seats)-1
+	out.Theta[person], out.SE[person], out.Length[person], out.Reason[person] = theta, se, len(e.sheets[i].Answers()), reason
+	e.seats[i], e.seats[n] = e.seats[n], e.seats[i]
+	e.sheets[i], e.sheets[n] = e.sheets[n], e.sheets[i]
+	e.seats, e.sheets = e.seats[:n], e.sheets[:n]
 }

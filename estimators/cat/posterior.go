@@ -2,6 +2,7 @@ package cat
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,11 +20,19 @@ type posterior struct {
 	start []float64 // the prior's masses
 	small float64   // the mass of a node that isn't worth a row of work
 
-	columns     []int     // where each item's categories begin, and the last one's end
-	probability []float64 // a row for each node, and a column for each category
-	information []float64 // a row for each node, and a column for each item
+	bank        irt.Bank
+	columns     []int       // where each item's categories begin, and the last one's end
+	probability [][]float64 // by column, then node; empty until an item is needed
+	item        irt.Curves
 
-	mass, moment, weights, p []float64
+	// The tables of one rule each, which are empty until it is used.
+	byNode      []float64 // the probabilities by node, then column
+	information []float64 // by item, then node
+	bend        float64   // its highest second derivative, halved
+	bounds      [][]key   // on the interval that ends at each node
+
+	mass, moment, weights, merits []float64
+	contest                       contest
 }
 
 const (
@@ -54,7 +63,17 @@ func (g *posterior) prepare(t *Test, c *curves) {
 	if prior != g.prior || step != g.step {
 		g.prior, g.step = prior, step
 		g.layNodes(c, scale)
-		g.tabulate(c)
+		g.columns = append(g.columns[:0], 0)
+		for j := range c.bank {
+			g.columns = append(g.columns, g.columns[j]+c.bank[j].Categories())
+		}
+		g.probability, g.byNode, g.information = buffer.Reshape(g.probability, g.columns[len(c.bank)], 0), g.byNode[:0], g.information[:0]
+	}
+	switch g.bank = c.bank; {
+	case t.Selection == PosteriorWeighted && len(g.information) == 0:
+		g.tabulateInformation(c)
+	case t.Selection == PosteriorVariance && len(g.byNode) == 0:
+		g.tabulateByNode()
 	}
 }
 
@@ -76,54 +95,66 @@ func (g *posterior) layNodes(c *curves, scale float64) {
 			g.nodes, g.start = append(g.nodes, theta), append(g.start, math.Exp(g.prior.LogProb(theta)))
 		}
 	}
-	total := 0.0
-	for _, w := range g.start {
-		total += w
-	}
-	normalise(g.start, total)
+	normalise(g.start)
 }
 
-func (g *posterior) tabulate(c *curves) {
-	g.columns = append(g.columns[:0], 0)
-	for j := range c.bank {
-		g.columns = append(g.columns, g.columns[j]+c.bank[j].Categories())
+// chances returns an item's probabilities, by category and node.
+func (g *posterior) chances(item int) [][]float64 {
+	rows := g.probability[g.columns[item]:g.columns[item+1]]
+	if len(rows[0]) == 0 {
+		g.item.Set(&g.bank[item], g.nodes)
+		for k := range rows {
+			for _, p := range g.item.P[k] {
+				rows[k] = append(rows[k], max(p, tiny))
+			}
+		}
 	}
-	width := vec.Padded(g.columns[len(c.bank)])
-	g.mass, g.moment = buffer.Resize(g.mass, width), buffer.Resize(g.moment, width)
-	g.probability, g.information = buffer.Resize(g.probability, len(g.nodes)*width), buffer.Resize(g.information, len(g.nodes)*c.width)
-	clear(g.probability)
-	for q, theta := range g.nodes {
-		c.compute(g.information[q*c.width:][:c.width], theta)
-		for j := range c.bank {
-			g.p = c.bank[j].Probabilities(g.p, theta)
-			for k, p := range g.p {
-				g.probability[q*width+g.columns[j]+k] = max(p, tiny)
+	return rows
+}
+
+func (g *posterior) tabulateByNode() {
+	width := vec.Padded(len(g.probability))
+	g.mass, g.moment, g.merits = buffer.Resize(g.mass, width), buffer.Resize(g.moment, width), buffer.Resize(g.merits, len(g.bank))
+	g.byNode = buffer.Zeros(g.byNode, len(g.nodes)*width)
+	for j := range g.bank {
+		for k, row := range g.chances(j) {
+			for q, p := range row {
+				g.byNode[q*width+g.columns[j]+k] = p
 			}
 		}
 	}
 }
 
-func normalise(masses []float64, total float64) {
-	scale := 1 / total
-	for q, w := range masses {
-		if masses[q] = w * scale; masses[q] < tiny {
-			masses[q] = tiny
+func (g *posterior) tabulateInformation(c *curves) {
+	x := g.nodes
+	g.information, g.bounds, g.bend = buffer.Resize(g.information, len(c.bank)*len(x)), buffer.Reshape(g.bounds, len(x), 0), 0
+	c.tabulate(g.information, len(x), x)
+	for y := range slices.Chunk(g.information, len(x)) {
+		for q := 2; q < len(x); q++ {
+			g.bend = max(g.bend, ((y[q]-y[q-1])/(x[q]-x[q-1])-(y[q-1]-y[q-2])/(x[q-1]-x[q-2]))/(x[q]-x[q-2]))
 		}
+	}
+}
+
+func normalise(masses []float64) {
+	scale := 1 / floats.Sum(masses)
+	for q, w := range masses {
+		if w *= scale; w < tiny {
+			w = tiny
+		}
+		masses[q] = w
 	}
 }
 
 // update applies Bayes's rule to an answer.
 func (g *posterior) update(masses []float64, item int, answer uint8) {
-	column, width, total := g.probability[g.columns[item]+int(answer):], len(g.mass), 0.0
-	for q := range masses {
-		masses[q] *= column[q*width]
-		total += masses[q]
-	}
-	normalise(masses, total)
+	vec.Multiply64(masses, masses, g.chances(item)[answer])
+	normalise(masses)
 }
 
 // bulk leaves out a posterior's far tails, and returns its first node that counts.
-func (g *posterior) bulk(masses []float64) (from int, bulk []float64) {
+// It sets weights to each mass that is left, times its node's distance from the mean.
+func (g *posterior) bulk(masses []float64) (from int, bulk []float64, mean float64) {
 	to := len(masses)
 	for masses[from] < g.small {
 		from++
@@ -131,33 +162,49 @@ func (g *posterior) bulk(masses []float64) (from int, bulk []float64) {
 	for masses[to-1] < g.small {
 		to--
 	}
-	return from, masses[from:to]
-}
-
-// weighInformation sets dst to the posterior mean of each item's information.
-func (g *posterior) weighInformation(dst, masses []float64) {
-	from, masses := g.bulk(masses)
-	vec.WeighRows(dst, g.information[from*len(dst):], masses)
-}
-
-// explainedVariance sets dst to the variance of the next posterior mean, over the
-// answers to each item. By the law of total variance, the item with the most of
-// this leaves the least expected posterior variance.
-func (g *posterior) explainedVariance(dst, masses []float64) {
-	from, masses := g.bulk(masses)
-	nodes, rows := g.nodes[from:][:len(masses)], g.probability[from*len(g.mass):]
-	mean := floats.Dot(masses, nodes)
-	g.weights = buffer.Resize(g.weights, len(masses))
-	for q, w := range masses {
-		g.weights[q] = w * (nodes[q] - mean)
+	bulk, nodes := masses[from:to], g.nodes[from:to]
+	mean, weights := vec.Dot(bulk, nodes), buffer.Resize(g.weights, len(bulk))
+	for q, w := range bulk {
+		weights[q] = w * (nodes[q] - mean)
 	}
-	vec.WeighRows(g.mass, rows, masses)
-	vec.WeighRows(g.moment, rows, g.weights)
+	g.weights = weights
+	return from, bulk, mean
+}
+
+// weighInformation returns the contest for the highest posterior mean of the
+// information. I(θ) − bend·θ² is concave, so by Jensen's inequality that is at
+// most bend times the posterior variance above I at the posterior mean.
+func (g *posterior) weighInformation(masses []float64) *contest {
+	from, masses, mean := g.bulk(masses)
+	n, variance := len(g.nodes), vec.Dot(g.weights, g.nodes[from:])-mean*floats.Sum(g.weights)
+	q, _ := slices.BinarySearch(g.nodes[:n-1], mean)
+	if len(g.bounds[q]) == 0 {
+		g.bounds[q] = sortedBounds(g.bounds[q], len(g.bank), func(j int) float64 {
+			return max(g.information[j*n+max(q-1, 0)], g.information[j*n+q])
+		})
+	}
+	g.contest = contest{table: g.information[from:], weights: masses, stride: n, bounds: g.bounds[q], slack: g.bend * variance}
+	return &g.contest
+}
+
+// explainVariance returns the contest for the highest variance of the next
+// posterior mean, over the answers to the item. By the law of total variance, that
+// item leaves the least expected posterior variance.
+func (g *posterior) explainVariance(masses []float64) *contest {
+	from, masses, _ := g.bulk(masses)
+	const piece = 8 * vec.Lanes // columns, whose rows stay in cache for the second sum
+	for k, width := 0, len(g.mass); k < width; k += piece {
+		rows, end := g.byNode[from*width+k:], min(k+piece, width)
+		vec.WeighRows(g.mass[k:end], rows, masses, width)
+		vec.WeighRows(g.moment[k:end], rows, g.weights, width)
+	}
 	for j, end := range g.columns[1:] {
 		sum := 0.0
 		for k := g.columns[j]; k < end; k++ {
 			sum += g.moment[k] / g.mass[k] * g.moment[k]
 		}
-		dst[j] = sum
+		g.merits[j] = sum
 	}
+	g.contest = contest{table: g.merits}
+	return &g.contest
 }

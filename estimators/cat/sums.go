@@ -2,6 +2,7 @@ package cat
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/buffer"
@@ -12,6 +13,7 @@ import (
 // own. Most people share theirs with others.
 type sumScorer struct {
 	tables map[string][]irt.SumScore // by the items' numbers; for one bank and prior
+	items  []int
 	key    []byte
 	form   irt.Bank
 }
@@ -19,17 +21,16 @@ type sumScorer struct {
 // mostTables bounds the memory where forms seldom repeat, as under random selection.
 const mostTables = 1 << 14
 
-func (s *sumScorer) score(out *irt.Scores, bank irt.Bank, given irt.Responses, prior irt.Prior) {
-	n := len(given[0])
-	out.Theta, out.SE = buffer.Resize(out.Theta, n), buffer.Resize(out.SE, n)
-	for i := range n {
-		sum := 0
-		s.key, s.form = s.key[:0], s.form[:0]
-		for j, column := range given {
-			if column[i] != irt.Missing {
-				s.key, s.form = binary.AppendUvarint(s.key, uint64(j)), append(s.form, bank[j])
-				sum += int(column[i])
-			}
+func (s *sumScorer) score(out *irt.Scores, bank irt.Bank, sheets []irt.Sheet, prior irt.Prior) {
+	out.Theta, out.SE = buffer.Resize(out.Theta, len(sheets)), buffer.Resize(out.SE, len(sheets))
+	for i := range sheets {
+		s.items, s.key, s.form = s.items[:0], s.key[:0], s.form[:0]
+		for _, a := range sheets[i].Answers() {
+			s.items = append(s.items, a.Item)
+		}
+		slices.Sort(s.items)
+		for _, j := range s.items {
+			s.key, s.form = binary.AppendUvarint(s.key, uint64(j)), append(s.form, bank[j])
 		}
 		table, known := s.tables[string(s.key)]
 		if !known {
@@ -39,6 +40,7 @@ func (s *sumScorer) score(out *irt.Scores, bank irt.Bank, given irt.Responses, p
 			table = s.form.SumScoreTable(prior)
 			s.tables[string(s.key)] = table
 		}
-		out.Theta[i], out.SE[i] = table[sum].Theta, table[sum].SE
+		row := table[sheets[i].Sum()]
+		out.Theta[i], out.SE[i] = row.Theta, row.SE
 	}
 }

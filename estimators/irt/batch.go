@@ -99,7 +99,11 @@ func (s *Batch) density(p Prior) *density {
 // Score sets out[i] to everyone's scores by scorers[i], resizing its slices. The
 // responses have a column for each item.
 func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
-	n := r.people()
+	s.score(out, r.people(), scorers, func(from, to int) { s.patterns.read(r, from, to, &s.coding) })
+}
+
+// score takes n people a chunk at a time, which read puts into s.patterns.
+func (s *Batch) score(out []Scores, n int, scorers []Scorer, read func(from, to int)) {
 	if n > 0 {
 		s.choosePlans(scorers)
 	}
@@ -108,7 +112,7 @@ func (s *Batch) Score(out []Scores, r Responses, scorers []Scorer) {
 	}
 	for from := 0; from < n; from += chunk {
 		to := min(from+chunk, n)
-		s.patterns.read(r, from, to, s.bank, &s.coding)
+		read(from, to)
 		s.scorePatterns()
 		for i, p := range s.active {
 			vec.Expand(out[i].Theta[from:to], out[i].SE[from:to], p.results, s.patterns.index)
@@ -172,10 +176,17 @@ func (s *Batch) table(l grid, extra []float64) *table {
 
 // scoreSums looks up each pattern's sum score.
 func (s *Batch) scoreSums(p *plan) {
-	s.pass.sums = buffer.Resize(s.pass.sums, len(s.patterns.index))
-	SumScores(s.pass.sums, s.patterns.columns)
-	for _, person := range s.patterns.who {
-		p.results[person][0], p.results[person][1] = p.bySum(s.pass.sums[person])
+	var table []SumScore
+	for person, sum := range s.patterns.sums() {
+		if math.IsNaN(sum) {
+			p.results[person] = [2]float64{sum, sum}
+			continue
+		}
+		if table == nil {
+			table = p.sumTable()
+		}
+		row := &table[int(sum)]
+		p.results[person] = [2]float64{row.Theta, row.SE}
 	}
 }
 

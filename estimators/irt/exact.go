@@ -2,7 +2,6 @@ package irt
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -45,7 +44,8 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 		return math.NaN(), math.NaN()
 	}
 	if e.Estimator == EAPSum {
-		return e.bySum(float64(sum))
+		row := e.sumTable()[sum]
+		return row.Theta, row.SE
 	}
 	if e.Estimator == ML {
 		for _, sign := range [...]float64{-1, 1} {
@@ -80,15 +80,12 @@ func (e *exact) score(pattern []uint8) (theta, se float64) {
 	return e.maximise(pattern, e.nodes, e.values, 1)
 }
 
-// bySum returns the EAP given a sum score, which is NaN for an incomplete pattern.
-func (e *exact) bySum(sum float64) (theta, se float64) {
-	if math.IsNaN(sum) {
-		return sum, sum
-	}
+// sumTable returns the look-up table of EAPSum.
+func (e *exact) sumTable() []SumScore {
 	if e.sums == nil {
 		e.sums = e.bank.SumScoreTable(e.density.Prior)
 	}
-	return e.sums[int(sum)].Theta, e.sums[int(sum)].SE
+	return e.sums
 }
 
 func (e *exact) layNodes() {
@@ -104,7 +101,7 @@ func (e *exact) item(j int) *itemTable {
 	if t.logP != nil {
 		return t
 	}
-	rows := slices.Collect(slices.Chunk(make([]float64, (it.Categories()+2)*n), n))
+	rows := matrix(it.Categories()+2, n)
 	t.info, t.drift, t.logP = rows[0], rows[1], rows[2:]
 	for q, theta := range e.nodes {
 		e.at = it.categories(e.at, theta)

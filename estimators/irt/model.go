@@ -120,16 +120,16 @@ func (it *Item) logProbability(at []category, k int, theta float64) float64 {
 	if k < len(b) {
 		z += min(0, a*(b[k]-theta))
 	}
-	return z + it.logGap(k)
+	return z + math.Log(it.gap(k))
 }
 
-// logGap returns log Pₖ − log Fₖ (1 − Fₖ₊₁) for a cumulative item, which doesn't
-// depend on θ. It doesn't apply to a right answer that may be a guess.
-func (it *Item) logGap(k int) float64 {
+// gap returns Pₖ / Fₖ (1 − Fₖ₊₁) for a cumulative item, which doesn't depend on θ.
+// It doesn't apply to a right answer that may be a guess.
+func (it *Item) gap(k int) float64 {
 	if b := it.Thresholds; k > 0 && k < len(b) {
-		return math.Log(-math.Expm1(it.Slope * (b[k-1] - b[k])))
+		return -math.Expm1(it.Slope * (b[k-1] - b[k]))
 	}
-	return math.Log1p(-it.Guessing)
+	return 1 - it.Guessing
 }
 
 // information holds Fisher's I = Σ P′²/P and Warm's J = Σ P′P″/P, with their

@@ -2,11 +2,11 @@ package irt
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // SumScoreMoments returns the mean, the standard deviation and Cronbach's alpha
@@ -20,30 +20,25 @@ func (b Bank) SumScoreMoments(population Prior) (mean, sd, alpha float64) {
 // A momentSpace is a quadrature rule, and scratch for each of its nodes.
 type momentSpace struct {
 	nodes, weights []float64
-	step           float64 // between the nodes, or 0 if it varies
 
-	odds, first, second, expected []float64
-	p                             []float64
+	item                     Curves
+	mean, variance, expected []float64
 }
 
 func (w *momentSpace) moments(b Bank, s shape, population *density) (mean, sd, alpha float64) {
 	w.setRule(b, s, population)
 	n := len(w.nodes)
-	w.odds, w.first, w.second, w.expected = buffer.Resize(w.odds, n), buffer.Resize(w.first, n), buffer.Resize(w.second, n), buffer.Resize(w.expected, n)
-	clear(w.expected)
+	w.mean, w.variance, w.expected = buffer.Resize(w.mean, n), buffer.Resize(w.variance, n), buffer.Zeros(w.expected, n)
 	var variance, itemVariances float64
 	for j := range b {
-		w.itemMoments(&b[j])
-		var m1, m2, explained float64
-		first, second, expected := w.first[:n], w.second[:n], w.expected[:n]
-		for q, weight := range w.weights[:n] {
-			x := first[q]
-			m1, m2, explained = m1+weight*x, m2+weight*second[q], explained+weight*x*x
-			expected[q] += x
-		}
-		mean += m1
-		itemVariances += m2 - m1*m1
-		variance += m2 - explained // given θ, the items are independent
+		w.item.Set(&b[j], w.nodes)
+		w.item.Moments(w.mean, w.variance)
+		vec.AddScaled(w.expected, 1, w.mean)
+		itemMean, noise := vec.Dot(w.weights, w.mean), vec.Dot(w.weights, w.variance)
+		vec.Multiply64(w.mean, w.mean, w.mean)
+		mean += itemMean
+		itemVariances += noise + vec.Dot(w.weights, w.mean) - itemMean*itemMean
+		variance += noise // given θ, the items are independent
 	}
 	for q, weight := range w.weights {
 		variance += weight * (w.expected[q] - mean) * (w.expected[q] - mean)
@@ -63,78 +58,14 @@ func (w *momentSpace) setRule(b Bank, s shape, d *density) {
 		} else {
 			r = newRule(b, d)
 		}
-		w.nodes, w.weights, w.step = append(w.nodes[:0], r.nodes...), r.weights(), 0
+		w.nodes, w.weights = append(w.nodes[:0], r.nodes...), r.weights()
 		return
 	}
-	w.step = 0.95 / math.Hypot(s.sharpness, 1/d.scale)
+	step := 0.95 / math.Hypot(s.sharpness, 1/d.scale)
 	w.nodes, w.weights = w.nodes[:0], w.weights[:0]
-	for half, q := math.Ceil(6*d.scale/w.step), 0.0; q <= 2*half; q++ {
-		theta := d.median + (q-half)*w.step
+	for half, q := math.Ceil(6*d.scale/step), 0.0; q <= 2*half; q++ {
+		theta := d.median + (q-half)*step
 		w.nodes, w.weights = append(w.nodes, theta), append(w.weights, math.Exp(d.LogProb(theta)-d.top))
 	}
-	total := 0.0
-	for _, weight := range w.weights {
-		total += weight
-	}
-	floats.Scale(1/total, w.weights)
-}
-
-// itemMoments sets first and second to E X and E X² at each node. Every model is
-// a rational function of the odds exp(a(θ − b₁)), so that takes few exponentials.
-func (w *momentSpace) itemMoments(it *Item) {
-	a, b := it.Slope, it.Thresholds
-	odds := w.odds
-	first, second := w.first[:len(odds)], w.second[:len(odds)]
-	clear(first)
-	clear(second)
-	limit := 300.0 // on the log-odds, so that nothing overflows
-	if it.partialCredit() {
-		limit /= float64(len(b))
-	}
-	if math.Abs(a)*(slices.Max(b)-slices.Min(b))+18 > limit {
-		for q, theta := range w.nodes {
-			w.p = it.Probabilities(w.p, theta)
-			for k, p := range w.p {
-				first[q] += float64(k) * p
-				second[q] += float64(k*k) * p
-			}
-		}
-		return
-	}
-	if low := a * (w.nodes[0] - b[0]); w.step > 0 && math.Abs(low) < limit && math.Abs(a*(w.nodes[len(odds)-1]-b[0])) < limit {
-		x, ratio := math.Exp(low), math.Exp(a*w.step)
-		for q := range odds {
-			odds[q], x = x, x*ratio
-		}
-	} else {
-		for q, theta := range w.nodes {
-			odds[q] = math.Exp(min(max(a*(theta-b[0]), -limit), limit))
-		}
-	}
-	if !it.partialCredit() {
-		// E X = Σ P(X ≥ k), and E X² = Σ (2k − 1) P(X ≥ k).
-		for k := range b {
-			r, odd := math.Exp(a*(b[k]-b[0])), float64(2*k+1)
-			guess := it.Guessing * r
-			for q, x := range odds {
-				above := (x + guess) / (x + r)
-				first[q] += above
-				second[q] += odd * above
-			}
-		}
-		return
-	}
-	w.p = w.p[:0]
-	for _, step := range b {
-		w.p = append(w.p, math.Exp(a*(b[0]-step)))
-	}
-	for q, x := range odds {
-		term, total, k := 1.0, 1.0, 0.0
-		var m1, m2 float64
-		for _, r := range w.p {
-			term, k = term*x*r, k+1
-			total, m1, m2 = total+term, m1+k*term, m2+k*k*term
-		}
-		first[q], second[q] = m1/total, m2/total
-	}
+	floats.Scale(1/floats.Sum(w.weights), w.weights)
 }

@@ -2,7 +2,9 @@ package irt
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
@@ -12,14 +14,20 @@ import (
 // items. An answer is a digit of its group's code, and Missing is the top digit.
 type coding struct {
 	groups   []group
+	digits   []digit // by item
 	maxCodes int
 	bits     []uint64 // in each group's code
 	keyBits  uint64   // in all
 }
 
-type group struct {
-	from, to int
-	blank    uint8 // the code of no answers
+type group struct{ from, to int }
+
+// A digit says which row of a table an item's answer selects.
+type digit struct {
+	blank   int32 // the row of its group with no answers
+	codes   int32 // of the group, whose rows end with blank
+	missing int32 // its top digit
+	place   int32 // what a unit of it adds to the code
 }
 
 // groupCodes limits a group, so that its rows stay in cache: two items of five
@@ -27,15 +35,25 @@ type group struct {
 const groupCodes = 81
 
 func (c *coding) set(b Bank) {
-	*c = coding{groups: c.groups[:0], bits: c.bits[:0]}
+	*c = coding{groups: c.groups[:0], digits: buffer.Resize(c.digits, len(b)), bits: c.bits[:0]}
 	for from := 0; from < len(b); {
 		to, codes := from+1, b[from].Categories()+1
 		for ; to < len(b) && codes*(b[to].Categories()+1) <= groupCodes; to++ {
 			codes *= b[to].Categories() + 1
 		}
 		width := uint64(bits.Len(uint(codes - 1)))
-		c.groups, c.bits = append(c.groups, group{from, to, uint8(codes - 1)}), append(c.bits, width)
+		c.groups, c.bits = append(c.groups, group{from, to}), append(c.bits, width)
 		c.maxCodes, c.keyBits, from = max(c.maxCodes, codes), c.keyBits+width, to
+	}
+	for i, g := range c.groups {
+		codes := 1
+		for j := g.to - 1; j >= g.from; j-- {
+			c.digits[j] = digit{missing: int32(b[j].Categories()), place: int32(codes)}
+			codes *= b[j].Categories() + 1
+		}
+		for j := g.from; j < g.to; j++ {
+			c.digits[j].blank, c.digits[j].codes = int32(i*c.maxCodes+codes-1), int32(codes)
+		}
 	}
 }
 
@@ -44,48 +62,50 @@ const (
 	hashBits = 13
 )
 
-// patterns holds the distinct patterns among a chunk of people.
+// patterns holds the distinct patterns among a chunk of people. Their answers
+// come either in columns or on sheets.
 type patterns struct {
-	columns Responses // the chunk's part of each column
-	missing bool      // whether any answer is
+	items   int
+	missing bool     // whether any answer is
+	who     []uint16 // a person with each distinct pattern
+	index   []uint16 // for each person, the one in who with the same pattern
 
-	codes  []uint8 // by group, then person
-	stride int
-	who    []uint16 // a person with each distinct pattern
-	index  []uint16 // for each person, the one in who with the same pattern
+	columns Responses // the chunk's part of each
+	codes   []uint8   // by group, then person
+	stride  int
 
-	entries [][]uint32 // by person, if the patterns are sparse
+	sheets []Sheet // nil if there are columns
 
 	keys    []uint64
 	slots   []uint16
 	pattern []uint8
+	totals  []float64
+}
+
+// reset makes room for n people.
+func (p *patterns) reset(n, items int) {
+	p.items, p.missing, p.columns, p.sheets = items, false, p.columns[:0], nil
+	p.who, p.index = buffer.Resize(p.who, chunk)[:n], buffer.Resize(p.index, chunk)[:n]
+	p.keys, p.slots = buffer.Resize(p.keys, chunk+vec.Block), buffer.Resize(p.slots, 1<<hashBits)
 }
 
 // read takes people from to to−1.
-func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
+func (p *patterns) read(r Responses, from, to int, c *coding) {
 	n := to - from
-	p.columns, p.missing = p.columns[:0], false
+	p.reset(n, len(c.digits))
 	p.stride = (n+vec.Block-1)&^(vec.Block-1) | vec.Block // an odd number of cache lines
-	p.codes = buffer.Resize(p.codes, len(c.groups)*p.stride)
-	clear(p.codes)
+	p.codes = buffer.Zeros(p.codes, len(c.groups)*p.stride)
 	for i, g := range c.groups {
 		for j := g.from; j < g.to; j++ {
 			column := r[j][from:to]
 			p.columns = append(p.columns, column)
 			p.missing = p.missing || bytes.IndexByte(column, Missing) >= 0
-			vec.AppendDigit(p.codes[i*p.stride:][:n], column, b[j].Categories()+1)
+			vec.AppendDigit(p.codes[i*p.stride:][:n], column, int(c.digits[j].missing)+1)
 		}
 	}
-	p.who, p.index = buffer.Resize(p.who, chunk)[:n], buffer.Resize(p.index, chunk)[:n]
-	if p.list(n, b, c); c.keyBits <= 64 || len(p.entries) > 0 {
-		p.keys, p.slots = buffer.Resize(p.keys, chunk+vec.Block), buffer.Resize(p.slots, 1<<hashBits)
-		if c.keyBits <= 64 {
-			vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
-		} else {
-			p.packEntries()
-		}
-		index, who := (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk])
-		p.who = who[:deduplicate(n, (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), index, who)]
+	if c.keyBits <= 64 {
+		vec.Pack(p.keys[:p.stride], p.codes, p.stride, c.bits)
+		p.share()
 		return
 	}
 	// The patterns of so long a test seldom repeat.
@@ -94,12 +114,20 @@ func (p *patterns) read(r Responses, from, to int, b Bank, c *coding) {
 	}
 }
 
+// share lets people with equal keys share a pattern.
+func (p *patterns) share() {
+	index, who := (*[chunk]uint16)(p.index[:chunk]), (*[chunk]uint16)(p.who[:chunk])
+	p.who = who[:deduplicate(len(p.index), (*[chunk]uint64)(p.keys), (*[1 << hashBits]uint16)(p.slots), index, who)]
+}
+
+// golden is 2⁶⁴ over the golden ratio, which scatters the keys that it multiplies.
+const golden = 0x9e3779b97f4a7c15
+
 // deduplicate sets index and who, and returns the length of who. Each slot of a
 // hash table goes to the first person who wants it, and others share that
 // person's pattern or stand alone. A few repeats are missed, but nothing
 // branches, and the table needs no clearing.
 func deduplicate(n int, keys *[chunk]uint64, slots *[1 << hashBits]uint16, index, who *[chunk]uint16) (distinct int) {
-	const golden = 0x9e3779b97f4a7c15
 	n = min(n, chunk)
 	_, _, _, _ = keys[0], slots[0], index[0], who[0] // with the masks below, this spares all checks
 	for i := n - 1; i >= 0; i-- {
@@ -118,22 +146,37 @@ func deduplicate(n int, keys *[chunk]uint64, slots *[1 << hashBits]uint16, index
 
 // get returns a person's pattern, valid until the next call.
 func (p *patterns) get(person uint16) []uint8 {
-	p.pattern = buffer.Resize(p.pattern, len(p.columns))
+	p.pattern = buffer.Resize(p.pattern, p.items)
 	for j, column := range p.columns {
 		p.pattern[j] = column[person]
+	}
+	if p.sheets != nil {
+		fill(p.pattern, Missing)
+		for _, a := range p.sheets[person].answers {
+			p.pattern[a.Item] = a.Category
+		}
 	}
 	return p.pattern
 }
 
-// blank reports whether a person has no answers.
-func (p *patterns) blank(person uint16) bool {
-	if len(p.entries) > 0 {
-		return len(p.entries[person]) == 0
+// sums returns each person's sum score, or NaN if an answer is missing.
+func (p *patterns) sums() []float64 {
+	p.totals = buffer.Resize(p.totals, len(p.index))
+	if p.sheets == nil {
+		SumScores(p.totals, p.columns)
 	}
-	for _, column := range p.columns {
-		if column[person] != Missing {
-			return false
+	for person := range p.sheets {
+		if p.totals[person] = math.NaN(); len(p.sheets[person].answers) == p.items {
+			p.totals[person] = float64(p.sheets[person].Sum())
 		}
 	}
-	return true
+	return p.totals
+}
+
+// blank reports whether a person has no answers.
+func (p *patterns) blank(person uint16) bool {
+	if p.sheets != nil {
+		return len(p.sheets[person].answers) == 0
+	}
+	return !slices.ContainsFunc(p.columns, func(column []uint8) bool { return column[person] != Missing })
 }

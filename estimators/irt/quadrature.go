@@ -50,16 +50,12 @@ type survey struct {
 }
 
 func (s survey) rule() rule {
-	var r rule
 	if s.prior != nil {
 		if h, ok := s.prior.Prior.(*Histogram); ok {
-			for _, w := range h.Weights {
-				r.logWeights = append(r.logWeights, math.Log(w))
-			}
-			r.nodes = h.Nodes
-			return r
+			return h.rule()
 		}
 	}
+	var r rule
 	edges := s.walk(0)
 	slices.Reverse(edges)
 	edges = append(edges, s.walk(1)[1:]...)
@@ -73,6 +69,14 @@ func (s survey) rule() rule {
 			}
 			r.nodes, r.logWeights = append(r.nodes, theta), append(r.logWeights, logWeight)
 		}
+	}
+	return r
+}
+
+func (h *Histogram) rule() rule {
+	r := rule{nodes: h.Nodes}
+	for _, w := range h.Weights {
+		r.logWeights = append(r.logWeights, math.Log(w))
 	}
 	return r
 }

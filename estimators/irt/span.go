@@ -3,6 +3,7 @@ package irt
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
@@ -23,12 +24,10 @@ const (
 // chooseSpans sets the table's spans, of which the first is the whole.
 func (t *table) chooseSpans(b Bank) {
 	t.spans, t.spanOf = append(t.spans[:0], span{0, t.n + len(t.extra)}), t.spanOf[:0]
-	top := 0
-	for j := range b {
-		if top += len(b[j].Thresholds); b[j].Guessing > 0 || b[j].Slope < 0 || len(t.extra) > 0 {
-			return
-		}
+	if len(t.extra) > 0 || slices.ContainsFunc(b, func(it Item) bool { return it.Guessing > 0 || it.Slope < 0 }) {
+		return
 	}
+	top := b.topScore()
 	extra := 0
 	if t.interpolated() {
 		extra = margin
@@ -67,7 +66,6 @@ func (t *table) fall(q, direction int) int {
 // A pass is the scratch for taking a chunk's patterns through one table.
 type pass struct {
 	local, other []*plan
-	sums         []float64
 	people       [][]uint16 // by span
 	again        []uint16   // whom a span didn't settle
 }
@@ -89,9 +87,8 @@ func (s *Batch) scoreTable(t *table) {
 	if len(w.local) == 0 {
 		return
 	}
-	w.sums, w.people = buffer.Resize(w.sums, len(s.patterns.index)), buffer.Resize(w.people, len(t.spans))
-	SumScores(w.sums, s.patterns.columns)
-	sortBySpan(w.people, s.patterns.who, w.sums, t.spanOf)
+	w.people = buffer.Resize(w.people, len(t.spans))
+	sortBySpan(w.people, s.patterns.who, s.patterns.sums(), t.spanOf)
 	for i, sp := range t.spans {
 		s.scoreSpan(t, sp, w.local, w.people[i], false)
 	}
@@ -159,10 +156,13 @@ func (s *Batch) scoreSpan(t *table, sp span, plans []*plan, people []uint16, aga
 func (s *Batch) sumRows(dst []float32, t *table, groups []float32) []float32 {
 	b := &s.block
 	dst = buffer.Resize(dst, vec.Block*b.width+2*vec.Lanes) // a window may overhang the last row
-	if groups = groups[b.from&^(vec.Lanes-1):]; len(s.patterns.entries) > 0 {
-		s.sumEntries(dst, t, groups)
-	} else {
+	groups = groups[b.from&^(vec.Lanes-1):]
+	if s.patterns.sheets == nil {
 		vec.SumRows(dst, groups, b.width, t.pitch(), t.groupSize, s.patterns.codes, s.patterns.stride, &b.who)
+		return dst
+	}
+	for lane, person := range b.who { // the rows left out are zeros, so the bits are the same
+		vec.SumListed(dst[lane*b.width:][:b.width], groups, s.patterns.sheets[person].rows, t.pitch())
 	}
 	return dst
 }

@@ -4,9 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -27,57 +24,116 @@ func (b Bank) SumScoreTable(prior Prior) []SumScore {
 		prior = standardNormal
 	}
 	r := newRule(b, newDensity(prior))
-	var mass [][]float64 // by sum and node
-	var buffers [3][]float64
-	n := len(r.nodes)
+	sums, centre := recursion{bank: b, nodes: r.nodes}, r.nodes[len(r.nodes)/2]
+	moments := matrix(3, b.topScore()+1) // of θ − centre, by power and sum
 	for q, weight := range r.weights() {
-		chances := b.sumScoreChances(&buffers, r.nodes[q])
-		if q == 0 {
-			mass = slices.Collect(slices.Chunk(make([]float64, len(chances)*n), n))
-		}
-		for sum, p := range chances {
-			mass[sum][q] = weight * p
+		lowest, chances := sums.at(q)
+		for _, m := range moments {
+			vec.AddScaled(m[lowest:][:len(chances)], weight, chances)
+			weight *= r.nodes[q] - centre
 		}
 	}
-	table := make([]SumScore, len(mass))
-	for sum, row := range mass {
-		peak := r.nodes[floats.MaxIdx(row)]
-		var m0, m1, m2 float64
-		for q, w := range row {
-			d := r.nodes[q] - peak
-			m0, m1, m2 = m0+w, m1+w*d, m2+w*d*d
-		}
-		if table[sum] = (SumScore{math.NaN(), math.NaN(), m0}); m0 > leastChance {
-			m1 /= m0
-			table[sum].Theta, table[sum].SE = peak+m1, math.Sqrt(max(0, m2/m0-m1*m1))
+	table := make([]SumScore, len(moments[0]))
+	for sum, total := range moments[0] {
+		if table[sum] = (SumScore{math.NaN(), math.NaN(), total}); total > leastChance {
+			mean := moments[1][sum] / total
+			table[sum].Theta, table[sum].SE = centre+mean, math.Sqrt(max(0, moments[2][sum]/total-mean*mean))
 		}
 	}
 	return table
 }
 
+// SumScorePairs returns the joint distribution of the sum scores on two tests,
+// which are independent given θ:
+//
+//	P[x][y] = ∫ P(x | θ, first) P(y | θ, second) dG(θ)
+//
+// For people who change by Δθ, the second is the first made easier by Δθ. An
+// empty second test has the one score 0. G may be a Histogram with one node.
+func SumScorePairs(first, second Bank, population Prior) [][]float64 {
+	var r rule
+	if h, ok := population.(*Histogram); ok {
+		r = h.rule()
+	} else {
+		r = newRule(slices.Concat(first, second), newDensity(population))
+	}
+	joint := matrix(first.topScore()+1, second.topScore()+1)
+	xs, ys := recursion{bank: first, nodes: r.nodes}, recursion{bank: second, nodes: r.nodes}
+	for q, weight := range r.weights() {
+		x0, x := xs.at(q)
+		y0, y := ys.at(q)
+		for i, p := range x {
+			if weight*p > 1e-20 {
+				vec.AddScaled(joint[x0+i][y0:][:len(y)], weight*p, y)
+			}
+		}
+	}
+	return joint
+}
+
+// topScore returns the highest sum score.
+func (b Bank) topScore() (top int) {
+	for j := range b {
+		top += len(b[j].Thresholds)
+	}
+	return top
+}
+
+// matrix returns rows of zeros.
+func matrix(rows, columns int) [][]float64 {
+	return slices.Collect(slices.Chunk(make([]float64, rows*columns), columns))
+}
+
 // A chance below leastChance counts as none, to stay clear of denormals, which are slow.
 const leastChance = 1e-280
 
-// sumScoreChances returns the probability of each sum score at θ, by the
-// recursion of Lord and Wingersky (1984), in the memory of the buffers.
-func (b Bank) sumScoreChances(buffers *[3][]float64, theta float64) []float64 {
-	like, next, p := append(buffers[0][:0], 1), buffers[1], buffers[2]
-	for j := range b {
-		p = b[j].Probabilities(p, theta)
-		next = buffer.Resize(next, len(like)+len(p)-1)
-		clear(next)
-		from, to := 0, len(like)
-		for from < to && like[from] < leastChance {
-			from++
+// A recursion gives the distribution of the sum score at one node after another,
+// by convolving the items' (Lord and Wingersky, 1984).
+type recursion struct {
+	bank  Bank
+	nodes []float64
+
+	curves     Curves
+	p          []float64 // by node of the current run, item, and category from the top down
+	like, next []float64 // each with zeros on both sides
+}
+
+// at returns the chances of the sums from the lowest that has any, until the next
+// call. Calls must take the nodes in order.
+func (r *recursion) at(q int) (lowest int, chances []float64) {
+	const run, pad = 64, MaxCategories
+	if q == 0 {
+		size := r.bank.topScore() + 2*(pad+vec.Lanes)
+		r.p, r.like, r.next = make([]float64, run*(r.bank.topScore()+len(r.bank))), make([]float64, size), make([]float64, size)
+	}
+	width := len(r.p) / run
+	if q%run == 0 {
+		column := 0
+		for j := range r.bank {
+			r.curves.Set(&r.bank[j], r.nodes[q:min(q+run, len(r.nodes))])
+			for _, row := range slices.Backward(r.curves.P) {
+				for i, p := range row {
+					r.p[i*width+column] = p
+				}
+				column++
+			}
 		}
-		for from < to && like[to-1] < leastChance {
+	}
+	like, next, p := r.like, r.next, r.p[q%run*width:]
+	from, to := pad, pad+1
+	like[from] = 1
+	for j := range r.bank {
+		steps := len(r.bank[j].Thresholds)
+		clear(like[to:][:steps+vec.Lanes])
+		n := to - from + steps
+		vec.WeighRows(next[pad:][:vec.Padded(n)], like[from-steps:], p[:steps+1], 1)
+		like, next, p, from, to = next, like, p[steps+1:], pad, pad+n
+		for ; like[from] < leastChance; from++ {
+			like[from], lowest = 0, lowest+1
+		}
+		for like[to-1] < leastChance {
 			to--
 		}
-		for k, pk := range p {
-			floats.AddScaled(next[from+k:to+k], pk, like[from:to])
-		}
-		like, next = next, like
 	}
-	*buffers = [3][]float64{like, next, p}
-	return like
+	return lowest, like[from:to]
 }

@@ -53,7 +53,7 @@ func largest(s []float32) float32 {
 	return top
 }
 
-func fill(s []float32, x float32) {
+func fill[T any](s []T, x T) {
 	for i := range s {
 		s[i] = x
 	}

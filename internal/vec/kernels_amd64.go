@@ -206,6 +206,23 @@ func sumRowsAVX512(dst, table []float32, width, dstStride, stride, groupSize int
 //go:noescape
 func sumRowsAVX2(dst, table []float32, width, dstStride, stride, groupSize int, codes []uint8, codeStride int, who *[64]uint16)
 
+func sumListed(dst, table []float32, rows []int32, stride int) {
+	switch path {
+	case avx512:
+		sumListedAVX512(dst, table, rows, stride)
+	case avx2:
+		sumListedAVX2(dst, table, rows, stride)
+	default:
+		sumListedGo(dst, table, rows, stride)
+	}
+}
+
+//go:noescape
+func sumListedAVX512(dst, table []float32, rows []int32, stride int)
+
+//go:noescape
+func sumListedAVX2(dst, table []float32, rows []int32, stride int)
+
 func window(dst [][64]float32, rows []float32, stride int, starts *[64]int32) {
 	switch path {
 	case avx512:
@@ -529,22 +546,22 @@ func addToRowsAVX512(table, src []float64, scale float64, rows []int32, stride i
 //go:noescape
 func addToRowsAVX2(table, src []float64, scale float64, rows []int32, stride int)
 
-func weighRows(dst, rows, weights []float64) {
+func weighRows(dst, rows, weights []float64, stride int) {
 	switch path {
 	case avx512:
-		weighRowsAVX512(dst, rows, weights)
+		weighRowsAVX512(dst, rows, weights, stride)
 	case avx2:
-		weighRowsAVX2(dst, rows, weights)
+		weighRowsAVX2(dst, rows, weights, stride)
 	default:
-		weighRowsGo(dst, rows, weights)
+		weighRowsGo(dst, rows, weights, stride)
 	}
 }
 
 //go:noescape
-func weighRowsAVX512(dst, rows, weights []float64)
+func weighRowsAVX512(dst, rows, weights []float64, stride int)
 
 //go:noescape
-func weighRowsAVX2(dst, rows, weights []float64)
+func weighRowsAVX2(dst, rows, weights []float64, stride int)
 
 func product(c, a, b *Matrix, alpha float64, add bool) {
 	switch path {

@@ -2169,6 +2169,406 @@ l13:
 	VZEROUPPER
 	RET
 
+// func sumListedAVX512(dst []float32, table []float32, rows []int32, stride int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumListedAVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ table_base+24(FP), CX
+	MOVQ rows_base+48(FP), DX
+	MOVQ rows_len+56(FP), BX
+	MOVQ stride+72(FP), SI
+	MOVQ dst_len+8(FP), DI
+	XORQ R8, R8
+	LEAQ -96(DI), R9
+	CMPQ R8, R9
+	JGT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l4
+
+l3:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Z0, Z0
+	VADDPS  64(R12), Z1, Z1
+	VADDPS  128(R12), Z2, Z2
+	VADDPS  192(R12), Z3, Z3
+	VADDPS  256(R12), Z4, Z4
+	VADDPS  320(R12), Z5, Z5
+	ADDQ    $0x00000001, R11
+
+l4:
+	CMPQ    R11, BX
+	JLT     l3
+	VMOVUPS Z0, (AX)(R8*4)
+	VMOVUPS Z1, 64(AX)(R8*4)
+	VMOVUPS Z2, 128(AX)(R8*4)
+	VMOVUPS Z3, 192(AX)(R8*4)
+	VMOVUPS Z4, 256(AX)(R8*4)
+	VMOVUPS Z5, 320(AX)(R8*4)
+	ADDQ    $0x00000060, R8
+	CMPQ    R8, R9
+	JLE     l1
+
+l2:
+	LEAQ -64(DI), R9
+	CMPQ R8, R9
+	JGT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l8
+
+l7:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Z0, Z0
+	VADDPS  64(R12), Z1, Z1
+	VADDPS  128(R12), Z2, Z2
+	VADDPS  192(R12), Z3, Z3
+	ADDQ    $0x00000001, R11
+
+l8:
+	CMPQ    R11, BX
+	JLT     l7
+	VMOVUPS Z0, (AX)(R8*4)
+	VMOVUPS Z1, 64(AX)(R8*4)
+	VMOVUPS Z2, 128(AX)(R8*4)
+	VMOVUPS Z3, 192(AX)(R8*4)
+	ADDQ    $0x00000040, R8
+	CMPQ    R8, R9
+	JLE     l5
+
+l6:
+	LEAQ -48(DI), R9
+	CMPQ R8, R9
+	JGT  l10
+
+l9:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l12
+
+l11:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Z0, Z0
+	VADDPS  64(R12), Z1, Z1
+	VADDPS  128(R12), Z2, Z2
+	ADDQ    $0x00000001, R11
+
+l12:
+	CMPQ    R11, BX
+	JLT     l11
+	VMOVUPS Z0, (AX)(R8*4)
+	VMOVUPS Z1, 64(AX)(R8*4)
+	VMOVUPS Z2, 128(AX)(R8*4)
+	ADDQ    $0x00000030, R8
+	CMPQ    R8, R9
+	JLE     l9
+
+l10:
+	LEAQ -32(DI), R9
+	CMPQ R8, R9
+	JGT  l14
+
+l13:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l16
+
+l15:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Z0, Z0
+	VADDPS  64(R12), Z1, Z1
+	ADDQ    $0x00000001, R11
+
+l16:
+	CMPQ    R11, BX
+	JLT     l15
+	VMOVUPS Z0, (AX)(R8*4)
+	VMOVUPS Z1, 64(AX)(R8*4)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     l13
+
+l14:
+	LEAQ -16(DI), DI
+	CMPQ R8, DI
+	JGT  l18
+
+l17:
+	VXORPS Z0, Z0, Z0
+	LEAQ   (CX)(R8*4), R9
+	XORQ   R10, R10
+	JMP    l20
+
+l19:
+	MOVLQSX (DX)(R10*4), R11
+	IMULQ   SI, R11
+	LEAQ    (R9)(R11*4), R11
+	VADDPS  (R11), Z0, Z0
+	ADDQ    $0x00000001, R10
+
+l20:
+	CMPQ    R10, BX
+	JLT     l19
+	VMOVUPS Z0, (AX)(R8*4)
+	ADDQ    $0x00000010, R8
+	CMPQ    R8, DI
+	JLE     l17
+
+l18:
+	VZEROUPPER
+	RET
+
+// func sumListedAVX2(dst []float32, table []float32, rows []int32, stride int)
+// Requires: AVX
+TEXT ·sumListedAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ table_base+24(FP), CX
+	MOVQ rows_base+48(FP), DX
+	MOVQ rows_len+56(FP), BX
+	MOVQ stride+72(FP), SI
+	MOVQ dst_len+8(FP), DI
+	XORQ R8, R8
+	LEAQ -96(DI), R9
+	CMPQ R8, R9
+	JGT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l4
+
+l3:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  64(R12), Y2, Y2
+	VADDPS  96(R12), Y3, Y3
+	VADDPS  128(R12), Y4, Y4
+	VADDPS  160(R12), Y5, Y5
+	VADDPS  192(R12), Y6, Y6
+	VADDPS  224(R12), Y7, Y7
+	VADDPS  256(R12), Y8, Y8
+	VADDPS  288(R12), Y9, Y9
+	VADDPS  320(R12), Y10, Y10
+	VADDPS  352(R12), Y11, Y11
+	ADDQ    $0x00000001, R11
+
+l4:
+	CMPQ    R11, BX
+	JLT     l3
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	VMOVUPS Y2, 64(AX)(R8*4)
+	VMOVUPS Y3, 96(AX)(R8*4)
+	VMOVUPS Y4, 128(AX)(R8*4)
+	VMOVUPS Y5, 160(AX)(R8*4)
+	VMOVUPS Y6, 192(AX)(R8*4)
+	VMOVUPS Y7, 224(AX)(R8*4)
+	VMOVUPS Y8, 256(AX)(R8*4)
+	VMOVUPS Y9, 288(AX)(R8*4)
+	VMOVUPS Y10, 320(AX)(R8*4)
+	VMOVUPS Y11, 352(AX)(R8*4)
+	ADDQ    $0x00000060, R8
+	CMPQ    R8, R9
+	JLE     l1
+
+l2:
+	LEAQ -64(DI), R9
+	CMPQ R8, R9
+	JGT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l8
+
+l7:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  64(R12), Y2, Y2
+	VADDPS  96(R12), Y3, Y3
+	VADDPS  128(R12), Y4, Y4
+	VADDPS  160(R12), Y5, Y5
+	VADDPS  192(R12), Y6, Y6
+	VADDPS  224(R12), Y7, Y7
+	ADDQ    $0x00000001, R11
+
+l8:
+	CMPQ    R11, BX
+	JLT     l7
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	VMOVUPS Y2, 64(AX)(R8*4)
+	VMOVUPS Y3, 96(AX)(R8*4)
+	VMOVUPS Y4, 128(AX)(R8*4)
+	VMOVUPS Y5, 160(AX)(R8*4)
+	VMOVUPS Y6, 192(AX)(R8*4)
+	VMOVUPS Y7, 224(AX)(R8*4)
+	ADDQ    $0x00000040, R8
+	CMPQ    R8, R9
+	JLE     l5
+
+l6:
+	LEAQ -48(DI), R9
+	CMPQ R8, R9
+	JGT  l10
+
+l9:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l12
+
+l11:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  64(R12), Y2, Y2
+	VADDPS  96(R12), Y3, Y3
+	VADDPS  128(R12), Y4, Y4
+	VADDPS  160(R12), Y5, Y5
+	ADDQ    $0x00000001, R11
+
+l12:
+	CMPQ    R11, BX
+	JLT     l11
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	VMOVUPS Y2, 64(AX)(R8*4)
+	VMOVUPS Y3, 96(AX)(R8*4)
+	VMOVUPS Y4, 128(AX)(R8*4)
+	VMOVUPS Y5, 160(AX)(R8*4)
+	ADDQ    $0x00000030, R8
+	CMPQ    R8, R9
+	JLE     l9
+
+l10:
+	LEAQ -32(DI), R9
+	CMPQ R8, R9
+	JGT  l14
+
+l13:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (CX)(R8*4), R10
+	XORQ   R11, R11
+	JMP    l16
+
+l15:
+	MOVLQSX (DX)(R11*4), R12
+	IMULQ   SI, R12
+	LEAQ    (R10)(R12*4), R12
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  64(R12), Y2, Y2
+	VADDPS  96(R12), Y3, Y3
+	ADDQ    $0x00000001, R11
+
+l16:
+	CMPQ    R11, BX
+	JLT     l15
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	VMOVUPS Y2, 64(AX)(R8*4)
+	VMOVUPS Y3, 96(AX)(R8*4)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     l13
+
+l14:
+	LEAQ -16(DI), DI
+	CMPQ R8, DI
+	JGT  l18
+
+l17:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	LEAQ   (CX)(R8*4), R9
+	XORQ   R10, R10
+	JMP    l20
+
+l19:
+	MOVLQSX (DX)(R10*4), R11
+	IMULQ   SI, R11
+	LEAQ    (R9)(R11*4), R11
+	VADDPS  (R11), Y0, Y0
+	VADDPS  32(R11), Y1, Y1
+	ADDQ    $0x00000001, R10
+
+l20:
+	CMPQ    R10, BX
+	JLT     l19
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS Y1, 32(AX)(R8*4)
+	ADDQ    $0x00000010, R8
+	CMPQ    R8, DI
+	JLE     l17
+
+l18:
+	VZEROUPPER
+	RET
+
 // func windowAVX512(dst [][64]float32, rows []float32, stride int, starts *[64]int32)
 // Requires: AVX, AVX512F
 TEXT ·windowAVX512(SB), NOSPLIT, $0-64
@@ -5253,11 +5653,11 @@ TEXT ·multiplyRowsAVX512(SB), NOSPLIT, $0-112
 	JGT    l2
 
 l1:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Z1
 	VMOVUPS 64(CX)(R9*8), Z2
 	VMOVUPS 128(CX)(R9*8), Z3
 	VMOVUPS 192(CX)(R9*8), Z4
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l4
 
@@ -5292,10 +5692,10 @@ l2:
 	JGT  l6
 
 l5:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Z1
 	VMOVUPS 64(CX)(R9*8), Z2
 	VMOVUPS 128(CX)(R9*8), Z3
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l8
 
@@ -5327,9 +5727,9 @@ l6:
 	JGT  l10
 
 l9:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Z1
 	VMOVUPS 64(CX)(R9*8), Z2
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l12
 
@@ -5358,8 +5758,8 @@ l10:
 	JGT  l14
 
 l13:
-	LEAQ    (DX)(R9*8), R10
 	VMOVUPS (CX)(R9*8), Z1
+	LEAQ    (DX)(R9*8), R10
 	XORQ    R11, R11
 	JMP     l16
 
@@ -5407,7 +5807,6 @@ TEXT ·multiplyRowsAVX2(SB), NOSPLIT, $0-112
 	JGT    l2
 
 l1:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Y1
 	VMOVUPS 32(CX)(R9*8), Y2
 	VMOVUPS 64(CX)(R9*8), Y3
@@ -5416,6 +5815,7 @@ l1:
 	VMOVUPS 160(CX)(R9*8), Y6
 	VMOVUPS 192(CX)(R9*8), Y7
 	VMOVUPS 224(CX)(R9*8), Y8
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l4
 
@@ -5462,13 +5862,13 @@ l2:
 	JGT  l6
 
 l5:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Y1
 	VMOVUPS 32(CX)(R9*8), Y2
 	VMOVUPS 64(CX)(R9*8), Y3
 	VMOVUPS 96(CX)(R9*8), Y4
 	VMOVUPS 128(CX)(R9*8), Y5
 	VMOVUPS 160(CX)(R9*8), Y6
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l8
 
@@ -5509,11 +5909,11 @@ l6:
 	JGT  l10
 
 l9:
-	LEAQ    (DX)(R9*8), R11
 	VMOVUPS (CX)(R9*8), Y1
 	VMOVUPS 32(CX)(R9*8), Y2
 	VMOVUPS 64(CX)(R9*8), Y3
 	VMOVUPS 96(CX)(R9*8), Y4
+	LEAQ    (DX)(R9*8), R11
 	XORQ    R12, R12
 	JMP     l12
 
@@ -5548,9 +5948,9 @@ l10:
 	JGT  l14
 
 l13:
-	LEAQ    (DX)(R9*8), R10
 	VMOVUPS (CX)(R9*8), Y1
 	VMOVUPS 32(CX)(R9*8), Y2
+	LEAQ    (DX)(R9*8), R10
 	XORQ    R11, R11
 	JMP     l16
 
@@ -5598,11 +5998,11 @@ TEXT ·addToRowsAVX512(SB), NOSPLIT, $0-88
 	JGT          l2
 
 l1:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Z0, Z1
 	VMULPD 64(AX)(R8*8), Z0, Z2
 	VMULPD 128(AX)(R8*8), Z0, Z3
 	VMULPD 192(AX)(R8*8), Z0, Z4
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l4
 
@@ -5633,10 +6033,10 @@ l2:
 	JGT  l6
 
 l5:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Z0, Z1
 	VMULPD 64(AX)(R8*8), Z0, Z2
 	VMULPD 128(AX)(R8*8), Z0, Z3
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l8
 
@@ -5665,9 +6065,9 @@ l6:
 	JGT  l10
 
 l9:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Z0, Z1
 	VMULPD 64(AX)(R8*8), Z0, Z2
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l12
 
@@ -5694,8 +6094,8 @@ l10:
 	JGT  l14
 
 l13:
-	LEAQ   (CX)(R8*8), R9
 	VMULPD (AX)(R8*8), Z0, Z1
+	LEAQ   (CX)(R8*8), R9
 	XORQ   R10, R10
 	JMP    l16
 
@@ -5734,7 +6134,6 @@ TEXT ·addToRowsAVX2(SB), NOSPLIT, $0-88
 	JGT          l2
 
 l1:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Y0, Y1
 	VMULPD 32(AX)(R8*8), Y0, Y2
 	VMULPD 64(AX)(R8*8), Y0, Y3
@@ -5743,6 +6142,7 @@ l1:
 	VMULPD 160(AX)(R8*8), Y0, Y6
 	VMULPD 192(AX)(R8*8), Y0, Y7
 	VMULPD 224(AX)(R8*8), Y0, Y8
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l4
 
@@ -5781,13 +6181,13 @@ l2:
 	JGT  l6
 
 l5:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Y0, Y1
 	VMULPD 32(AX)(R8*8), Y0, Y2
 	VMULPD 64(AX)(R8*8), Y0, Y3
 	VMULPD 96(AX)(R8*8), Y0, Y4
 	VMULPD 128(AX)(R8*8), Y0, Y5
 	VMULPD 160(AX)(R8*8), Y0, Y6
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l8
 
@@ -5822,11 +6222,11 @@ l6:
 	JGT  l10
 
 l9:
-	LEAQ   (CX)(R8*8), R10
 	VMULPD (AX)(R8*8), Y0, Y1
 	VMULPD 32(AX)(R8*8), Y0, Y2
 	VMULPD 64(AX)(R8*8), Y0, Y3
 	VMULPD 96(AX)(R8*8), Y0, Y4
+	LEAQ   (CX)(R8*8), R10
 	XORQ   R11, R11
 	JMP    l12
 
@@ -5857,9 +6257,9 @@ l10:
 	JGT  l14
 
 l13:
-	LEAQ   (CX)(R8*8), R9
 	VMULPD (AX)(R8*8), Y0, Y1
 	VMULPD 32(AX)(R8*8), Y0, Y2
+	LEAQ   (CX)(R8*8), R9
 	XORQ   R10, R10
 	JMP    l16
 
@@ -5884,52 +6284,54 @@ l14:
 	VZEROUPPER
 	RET
 
-// func weighRowsAVX512(dst []float64, rows []float64, weights []float64)
+// func weighRowsAVX512(dst []float64, rows []float64, weights []float64, stride int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·weighRowsAVX512(SB), NOSPLIT, $0-72
+TEXT ·weighRowsAVX512(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
 	MOVQ weights_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
+	MOVQ stride+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ DI, DI
 	JMP  l2
 
 l1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	LEAQ   (CX)(SI*8), DI
-	MOVQ   weights_len+56(FP), R8
-	XORQ   R9, R9
+	LEAQ   (CX)(DI*8), R8
+	MOVQ   weights_len+56(FP), R9
+	XORQ   R10, R10
 	JMP    l4
 
 l3:
-	VBROADCASTSD (DX)(R9*8), Z2
-	VFMADD231PD  (DI), Z2, Z0
-	VFMADD231PD  64(DI), Z2, Z1
-	LEAQ         (DI)(BX*8), DI
-	ADDQ         $0x00000001, R9
+	VBROADCASTSD (DX)(R10*8), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	VFMADD231PD  64(R8), Z2, Z1
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x00000001, R10
 
 l4:
-	CMPQ    R9, R8
+	CMPQ    R10, R9
 	JLT     l3
-	VMOVUPS Z0, (AX)(SI*8)
-	VMOVUPS Z1, 64(AX)(SI*8)
-	ADDQ    $0x00000010, SI
+	VMOVUPS Z0, (AX)(DI*8)
+	VMOVUPS Z1, 64(AX)(DI*8)
+	ADDQ    $0x00000010, DI
 
 l2:
-	CMPQ SI, BX
+	CMPQ DI, SI
 	JLT  l1
 	VZEROUPPER
 	RET
 
-// func weighRowsAVX2(dst []float64, rows []float64, weights []float64)
+// func weighRowsAVX2(dst []float64, rows []float64, weights []float64, stride int)
 // Requires: AVX, FMA3
-TEXT ·weighRowsAVX2(SB), NOSPLIT, $0-72
+TEXT ·weighRowsAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
 	MOVQ weights_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
+	MOVQ stride+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ DI, DI
 	JMP  l2
 
 l1:
@@ -5937,31 +6339,31 @@ l1:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	LEAQ   (CX)(SI*8), DI
-	MOVQ   weights_len+56(FP), R8
-	XORQ   R9, R9
+	LEAQ   (CX)(DI*8), R8
+	MOVQ   weights_len+56(FP), R9
+	XORQ   R10, R10
 	JMP    l4
 
 l3:
-	VBROADCASTSD (DX)(R9*8), Y4
-	VFMADD231PD  (DI), Y4, Y0
-	VFMADD231PD  32(DI), Y4, Y1
-	VFMADD231PD  64(DI), Y4, Y2
-	VFMADD231PD  96(DI), Y4, Y3
-	LEAQ         (DI)(BX*8), DI
-	ADDQ         $0x00000001, R9
+	VBROADCASTSD (DX)(R10*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VFMADD231PD  96(R8), Y4, Y3
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x00000001, R10
 
 l4:
-	CMPQ    R9, R8
+	CMPQ    R10, R9
 	JLT     l3
-	VMOVUPS Y0, (AX)(SI*8)
-	VMOVUPS Y1, 32(AX)(SI*8)
-	VMOVUPS Y2, 64(AX)(SI*8)
-	VMOVUPS Y3, 96(AX)(SI*8)
-	ADDQ    $0x00000010, SI
+	VMOVUPS Y0, (AX)(DI*8)
+	VMOVUPS Y1, 32(AX)(DI*8)
+	VMOVUPS Y2, 64(AX)(DI*8)
+	VMOVUPS Y3, 96(AX)(DI*8)
+	ADDQ    $0x00000010, DI
 
 l2:
-	CMPQ SI, BX
+	CMPQ DI, SI
 	JLT  l1
 	VZEROUPPER
 	RET

@@ -38,6 +38,8 @@ func sumRows(dst, table []float32, width, dstStride, stride, groupSize int, code
 	sumRowsGo(dst, table, width, dstStride, stride, groupSize, codes, codeStride, who)
 }
 
+func sumListed(dst, table []float32, rows []int32, stride int) { sumListedGo(dst, table, rows, stride) }
+
 func window(dst [][64]float32, rows []float32, stride int, starts *[64]int32) {
 	windowGo(dst, rows, stride, starts)
 }
@@ -98,6 +100,6 @@ func addToRows(table, src []float64, scale float64, rows []int32, stride int) {
 	addToRowsGo(table, src, scale, rows, stride)
 }
 
-func weighRows(dst, rows, weights []float64) { weighRowsGo(dst, rows, weights) }
+func weighRows(dst, rows, weights []float64, stride int) { weighRowsGo(dst, rows, weights, stride) }
 
 func product(c, a, b *Matrix, alpha float64, add bool) { productGo(c, a, b, alpha, add) }

@@ -92,3 +92,21 @@ func sumRowsGo(dst, table []float32, width, dstStride, stride, groupSize int, co
 		}
 	}
 }
+
+// SumListed sets dst to the sum of some rows of the table, in their order, as
+// SumRows does. Row r starts at table[r·stride], for which the caller vouches.
+func SumListed(dst, table []float32, rows []int32, stride int) {
+	sumListed(like(dst, dst), table, rows, stride)
+}
+
+func sumListedGo(dst, table []float32, rows []int32, stride int) {
+	for q := 0; q < len(dst); q += 8 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32
+		for _, row := range rows {
+			r := (*[8]float32)(table[int(row)*stride+q:])
+			s0, s1, s2, s3, s4, s5, s6, s7 = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
+		}
+		d := (*[8]float32)(dst[q:])
+		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
+}

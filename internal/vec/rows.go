@@ -45,19 +45,20 @@ func addToRowsGo(table, src []float64, scale float64, rows []int32, stride int) 
 }
 
 // WeighRows sets dst to the sum of the first rows of a matrix, each times its
-// weight. A row has the length of dst, which is a multiple of Lanes.
-func WeighRows(dst, rows, weights []float64) {
-	if len(dst)%Lanes != 0 || len(rows) < len(dst)*len(weights) {
+// weight. The length of dst is a multiple of Lanes. Rows may overlap, which
+// gives a convolution.
+func WeighRows(dst, rows, weights []float64, stride int) {
+	if len(dst)%Lanes != 0 || len(weights) > 0 && len(rows) < (len(weights)-1)*stride+len(dst) {
 		panic("vec: bad length")
 	}
-	weighRows(dst, rows, weights)
+	weighRows(dst, rows, weights, stride)
 }
 
-func weighRowsGo(dst, rows, weights []float64) {
+func weighRowsGo(dst, rows, weights []float64, stride int) {
 	for j := 0; j < len(dst); j += 8 {
 		var s0, s1, s2, s3, s4, s5, s6, s7 float64
 		for q, w := range weights {
-			r := (*[8]float64)(rows[q*len(dst)+j:])
+			r := (*[8]float64)(rows[q*stride+j:])
 			s0, s1, s2, s3, s4, s5, s6, s7 = s0+w*r[0], s1+w*r[1], s2+w*r[2], s3+w*r[3], s4+w*r[4], s5+w*r[5], s6+w*r[6], s7+w*r[7]
 		}
 		d := (*[8]float64)(dst[j:])

@@ -136,7 +136,7 @@ var kernels = []struct {
 	}},
 	{"WeighRows", 1e-14, func(r *run, n int) {
 		width, rows := Padded(n), n%9
-		WeighRows(output[float64](r, width), input[float64](r, rows*width, 0, 1), input[float64](r, rows, 0, 1))
+		WeighRows(output[float64](r, width), input[float64](r, rows*width, 0, 1), input[float64](r, rows, 0, 1), []int{1, width}[rows%2])
 	}},
 	{"MultiplyRows", 1e-15, func(r *run, n int) {
 		n = whole(n)
@@ -181,6 +181,10 @@ var kernels = []struct {
 		stride := width + Lanes
 		SumRows(output[float32](r, Block*width), input[float32](r, groups*5*stride, -9, 0), width, stride, 5*stride,
 			input[uint8](r, groups*99, 0, 5), 99, (*[Block]uint16)(input[uint16](r, Block, 0, 99)))
+	}},
+	{"SumListed", 0, func(r *run, n int) {
+		width := Padded(n)
+		SumListed(output[float32](r, width), input[float32](r, 5*(width+3), -9, 0), input[int32](r, n%7, 0, 5), width+3)
 	}},
 	{"Window", 0, func(r *run, n int) {
 		Window(valuesOut(r, 4+n%5*4), input[float32](r, Block*n+40, 0, 1), n, (*[Block]int32)(input[int32](r, Block, 0, 20)))

@@ -24,6 +24,7 @@ type mixture struct {
 	conditional blas64.General // by pattern and node: P(pattern | node), each row scaled
 	logScale    float64        // what the scaling took from the log-likelihood
 	ones        []float64
+	item        irt.Curves
 
 	weights         []float64
 	marginal, share []float64 // by pattern
@@ -39,13 +40,14 @@ func (m *mixture) tabulate(s *sample, bank irt.Bank, start irt.Histogram) {
 	m.sample, m.weights = s, append(m.weights[:0], start.Weights...)
 	normalise(m.weights)
 	m.probability, m.ones = buffer.Zeros(m.probability, s.height()*stride), buffer.Zeros(m.ones, stride)
-	var p []float64
-	for q, theta := range start.Nodes {
+	for q := range nodes {
 		m.ones[q] = 1
-		for j := range bank {
-			p = bank[j].Probabilities(p, theta)
-			for k := range p {
-				m.probability[(s.row(pre, j)+k)*stride+q] = atLeast(p[k], floor)
+	}
+	for j := range bank {
+		m.item.Set(&bank[j], start.Nodes)
+		for k, row := range m.item.P {
+			for q, p := range row {
+				m.probability[(s.row(pre, j)+k)*stride+q] = atLeast(p, floor)
 			}
 		}
 	}

@@ -26,7 +26,7 @@ var algebraKernels = []kernel{
 	{"exp64", "x []float64", exp64},
 	{"multiplyRows", "sum *float64, dst, src, table []float64, rows []int32, stride int", multiplyRows},
 	{"addToRows", "table, src []float64, scale float64, rows []int32, stride int", addToRows},
-	{"weighRows", "dst, rows, weights []float64", weighRows},
+	{"weighRows", "dst, rows, weights []float64, stride int", weighRows},
 	{"product", "c, a, b *Matrix, alpha float64, add bool", product},
 }
 
@@ -99,17 +99,13 @@ func addToRows() {
 func sweep(take func(src Op) Op, visit func(held Op, cell Mem), done func(i reg.Register, held []Op)) {
 	src, table, rows, n, stride := pointer("src"), pointer("table"), pointer("rows"), length("rows"), integer("stride")
 	blocks(length("src"), []int{4 * width, 3 * width, 2 * width, width}, func(i reg.Register, size int) {
-		held, start := make([]Op, size/lanes()), address(at(table, i, 8))
+		held := make([]Op, size/lanes())
 		for v := range held {
 			held[v] = take(at(src, i, 8).Offset(v * m.bytes))
 		}
-		loop(n, 1, func(k reg.Register) {
-			row := GP64()
-			MOVLQSX(at(rows, k, 4), row)
-			IMULQ(stride, row)
-			LEAQ(at(start, row, 8), row)
+		eachRow(at(table, i, 8), rows, n, stride, func(row Mem) {
 			for v := range held {
-				visit(held[v], Mem{Base: row, Disp: v * m.bytes})
+				visit(held[v], row.Offset(v*m.bytes))
 			}
 		})
 		done(i, held)
@@ -119,15 +115,15 @@ func sweep(take func(src Op) Op, visit func(held Op, cell Mem), done func(i reg.
 func weighRows() {
 	const atOnce = 2 * width
 	m.double = true
-	dst, rows, weights, n := pointer("dst"), pointer("rows"), pointer("weights"), length("dst")
-	loop(n, atOnce, func(j reg.Register) {
+	dst, rows, weights, stride := pointer("dst"), pointer("rows"), pointer("weights"), integer("stride")
+	loop(length("dst"), atOnce, func(j reg.Register) {
 		sums, row := zeros(atOnce/lanes()), address(at(rows, j, 8))
 		loop(length("weights"), 1, func(q reg.Register) {
 			weight := broadcast(at(weights, q, 8))
 			for v, sum := range sums {
 				addProductTo(sum, weight, Mem{Base: row, Disp: v * m.bytes})
 			}
-			LEAQ(at(row, n, 8), row)
+			LEAQ(at(row, stride, 8), row)
 		})
 		for v, sum := range sums {
 			set(at(dst, j, 8).Offset(v*m.bytes), sum)

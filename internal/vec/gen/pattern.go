@@ -59,6 +59,32 @@ var patternKernels = []kernel{
 			when(width, nodes, func() { sumRows(nodes / lanes()) })
 		}
 	}},
+	{"sumListed", "dst, table []float32, rows []int32, stride int", func() {
+		dst, table, rows, n, stride := pointer("dst"), pointer("table"), pointer("rows"), length("rows"), integer("stride")
+		blocks(length("dst"), []int{96, 64, 48, 32, 16}, func(i reg.Register, size int) {
+			sum := zeros(size / lanes())
+			eachRow(at(table, i, 4), rows, n, stride, func(row Mem) {
+				for v := range sum {
+					addTo(sum[v], row.Offset(v*m.bytes))
+				}
+			})
+			for v := range sum {
+				set(at(dst, i, 4).Offset(v*m.bytes), sum[v])
+			}
+		})
+	}},
+}
+
+// eachRow visits n chosen rows of a table. Their stride is in the units of start's index.
+func eachRow(start Mem, rows, n, stride reg.Register, visit func(row Mem)) {
+	base := address(start)
+	loop(n, 1, func(k reg.Register) {
+		row := GP64()
+		MOVLQSX(at(rows, k, 4), row)
+		IMULQ(stride, row)
+		LEAQ(at(base, row, int(start.Scale)), row)
+		visit(Mem{Base: row})
+	})
 }
 
 // sumRows takes as many people at once as there are registers for.

@@ -11,7 +11,7 @@ import (
 	"github.com/deltasim/deltasim/internal/reference"
 )
 
-// Sparse patterns get the same bits among their like as among complete ones.
+// Sheets get the same bits as their patterns do among complete ones.
 func TestSparsePatterns(t *testing.T) {
 	const items, people = 150, 100
 	scorers := []Scorer{{Estimator: EAP}, {Estimator: MAP}, {Estimator: ML}, {Estimator: WML}}
@@ -27,24 +27,27 @@ func TestSparsePatterns(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, uint64(len(offsets))))
 		for person := range people {
 			for range person % 6 {
-				sparse[13*random.IntN(12)][person] = uint8(random.IntN(len(offsets) + 1))
+				sparse[13*random.IntN(12)+random.IntN(2)][person] = uint8(random.IntN(len(offsets) + 1))
 			}
 		}
 		for j := range bank {
 			mixed[j] = append(bytes.Clone(sparse[j]), bytes.Repeat([]byte{uint8(j % 2)}, people)...)
 		}
-		score := func(r Responses, exact bool) ([]Scores, bool) {
-			batch, out := Batch{Exact: exact}, make([]Scores, len(scorers))
-			batch.SetItems(bank)
-			batch.Score(out, r, scorers)
-			return out, len(batch.patterns.entries) > 0
+		var batch Batch
+		batch.SetItems(bank)
+		sheets := make([]Sheet, people)
+		for _, j := range random.Perm(items) {
+			for person, x := range sparse[j] {
+				if x != Missing {
+					batch.Record(&sheets[person], Answer{j, x})
+				}
+			}
 		}
-		got, listed := score(sparse, false)
-		inCompany, alsoListed := score(mixed, false)
-		want, _ := score(mixed, true)
-		if !listed || alsoListed {
-			t.Fatal("the two runs should take different paths")
-		}
+		got, inCompany, want := make([]Scores, len(scorers)), make([]Scores, len(scorers)), make([]Scores, len(scorers))
+		batch.ScoreSheets(got, sheets, scorers)
+		batch.Score(inCompany, mixed, scorers)
+		batch.Exact = true
+		batch.Score(want, mixed, scorers)
 		for i, s := range got {
 			what := fmt.Sprint(model, " ", scorers[i].Estimator)
 			if !floats.Same(s.Theta, inCompany[i].Theta[:people]) || !floats.Same(s.SE, inCompany[i].SE[:people]) {

@@ -1,0 +1,100 @@
+package cat
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// A key orders items by merit, and the earlier first of two that tie. Positive
+// floats order as their bits do, so it is the merit with the item's number in
+// place of the lowest bits. Zero is below every item's key.
+type key int64
+
+func keyOf(merit float64, item int) key {
+	return max(key(math.Float64bits(merit)), 0) | MaxBank - key(item)
+}
+
+func (k key) item() int { return int(MaxBank - k&MaxBank) }
+
+// ceiling returns a number that the merit doesn't exceed, with room for rounding.
+func (k key) ceiling() float64 { return math.Float64frombits(uint64(k | MaxBank + MaxBank + 1)) }
+
+// A contest is the items' merits at one step of a test. Few items of a large bank
+// are ever near the best, so where merits have bounds that many people share, the
+// items are tried from the highest bound down, until none that is left can win.
+type contest struct {
+	// Item j's merit is the dot product of the weights and table[j·stride:].
+	// With no weights, it is table[j].
+	table, weights []float64
+	stride         int
+
+	bounds []key   // from the lowest up; if empty, every item is tried
+	slack  float64 // by which a merit may exceed its bound
+}
+
+func (c *contest) merit(j int) float64 {
+	switch len(c.weights) {
+	case 0:
+		return c.table[j]
+	case taps: // too few for a kernel to pay
+		w, y := c.weights, (*[taps]float64)(c.table[j*c.stride:])
+		return (w[0]*y[0] + w[1]*y[1]) + (w[2]*y[2] + w[3]*y[3]) + (w[4]*y[4] + w[5]*y[5])
+	}
+	return vec.Dot(c.weights, c.table[j*c.stride:])
+}
+
+// search fills a podium of zeros with the best open items, and returns the last of them.
+func (c *contest) search(p podium, open set) int {
+	last := len(p) - 1
+	if len(c.bounds) == 0 {
+		for j, merit := range c.table {
+			if k := keyOf(merit, j); k > p[last] && open.has(j) {
+				p.admit(k)
+			}
+		}
+	}
+	for i := len(c.bounds) - 1; i >= 0; i-- {
+		if j := c.bounds[i].item(); open.has(j) {
+			if keyOf(c.bounds[i].ceiling()+c.slack, 0) < p[last] {
+				break
+			}
+			if k := keyOf(c.merit(j), j); k > p[last] {
+				p.admit(k)
+			}
+		}
+	}
+	return p[last].item()
+}
+
+// fix makes c a copy of another contest, in which each item's merit is its bound.
+func (c *contest) fix(other *contest, items int) {
+	c.table = c.table[:0]
+	for j := range items {
+		c.table = append(c.table, other.merit(j))
+	}
+	c.bounds = sortedBounds(c.bounds, items, c.merit)
+}
+
+// sortedBounds returns the items' keys from the lowest up, in the memory of dst.
+func sortedBounds(dst []key, items int, bound func(j int) float64) []key {
+	dst = dst[:0]
+	for j := range items {
+		dst = append(dst, keyOf(bound(j), j))
+	}
+	slices.Sort(dst)
+	return dst
+}
+
+// A podium is the highest keys so far, from the highest down.
+type podium []key
+
+// admit puts in a key that is above the last.
+func (p podium) admit(k key) {
+	i := len(p) - 1
+	for ; i > 0 && p[i-1] < k; i-- {
+		p[i] = p[i-1]
+	}
+	p[i] = k
+}
