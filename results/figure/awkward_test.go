@@ -78,9 +78,8 @@ func TestBandsKeepTheirColourInPDF(t *testing.T) {
 	}
 	page, _ := io.ReadAll(inflated)
 	colour := c.Colours()["ols"]
-	want := fmt.Sprintf("%.3f %.3f %.3f RG", float64(colour.R)/255, float64(colour.G)/255, float64(colour.B)/255)
-	colours := slices.Compact(regexp.MustCompile(`\S+ \S+ \S+ RG`).FindAllString(string(page), -1))
-	if !slices.Equal(colours[1:], []string{want}) { // the first is that of a warning, and greys are written otherwise
-		t.Errorf("the page has the colours %q, want only %q", colours[1:], want)
+	band := fmt.Sprintf(`/GS\d+ gs\n%.3f %.3f %.3f rg`, float64(colour.R)/255, float64(colour.G)/255, float64(colour.B)/255)
+	if !regexp.MustCompile(band).Match(page) || !bytes.Contains(picture.Content, []byte("/ca 0.188")) {
+		t.Errorf("the page has no band in the colour of its line, at an opacity of 48/255")
 	}
 }

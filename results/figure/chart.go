@@ -100,7 +100,12 @@ func (m *mark) span(x, y, x2, y2 float64) {
 func (m *mark) point(x, y float64) { m.x, m.y = append(m.x, x), append(m.y, y) }
 
 func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	for _, v := range values {
+		if !(math.Abs(v) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
 }
 
 // wrap lays out panels that have their own titles in rows of equal length.

@@ -4,34 +4,21 @@ import (
 	"fmt"
 	"image/color"
 	"math"
-
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/recorder"
 )
 
 // A proofreader is a canvas that keeps the box of each text.
 type proofreader struct {
-	recorder.Canvas
-	origin vg.Point
-	turn   float64
-	texts  []string
-	boxes  []vg.Rectangle
+	texts []string
+	boxes []box
 }
 
-func (p *proofreader) Translate(to vg.Point) { p.origin = to }
-func (p *proofreader) Rotate(turn float64)   { p.turn = turn }
-func (p *proofreader) Pop()                  { p.origin, p.turn = vg.Point{}, 0 }
+func (*proofreader) fill(color.NRGBA, path) {}
+func (*proofreader) stroke(style, path)     {}
 
-func (p *proofreader) FillString(face font.Face, at vg.Point, text string) {
-	sin, cos := math.Sincos(p.turn)
-	place := func(x, y vg.Length) vg.Point {
-		return p.origin.Add(vg.Point{X: x*vg.Length(cos) - y*vg.Length(sin), Y: x*vg.Length(sin) + y*vg.Length(cos)})
-	}
-	size := face.Font.Size
-	a, b := place(at.X, at.Y-0.2*size), place(at.X+vg.Length(measure(text, float64(size))), at.Y+0.75*size)
-	p.texts = append(p.texts, text)
-	p.boxes = append(p.boxes, vg.Rectangle{Min: vg.Point{X: min(a.X, b.X), Y: min(a.Y, b.Y)}, Max: vg.Point{X: max(a.X, b.X), Y: max(a.Y, b.Y)}})
+func (p *proofreader) write(l lettering) {
+	x, y := l.at(0, 0.2*l.size)
+	x2, y2 := l.at(measure(l.text, l.size), -0.75*l.size)
+	p.texts, p.boxes = append(p.texts, l.text), append(p.boxes, box{min(x, x2), min(y, y2), math.Abs(x2 - x), math.Abs(y2 - y)})
 }
 
 // Faults lists the labels that are clipped or cover each other, and the panels and axes that are empty.
@@ -39,11 +26,11 @@ func (c *Chart) Faults() (faults []string) {
 	l, p := c.lay(false), new(proofreader)
 	l.draw(p)
 	for i, a := range p.boxes {
-		if !(a.Min.X >= 0 && a.Min.Y >= 0 && float64(a.Max.X) <= l.width && float64(a.Max.Y) <= l.height) {
+		if !(a.left >= 0 && a.top >= 0 && a.right() <= l.width && a.bottom() <= l.height) {
 			faults = append(faults, fmt.Sprintf("%q is clipped", p.texts[i]))
 		}
 		for j, b := range p.boxes[:i] {
-			if min(a.Max.X, b.Max.X) > max(a.Min.X, b.Min.X) && min(a.Max.Y, b.Max.Y) > max(a.Min.Y, b.Min.Y) {
+			if min(a.right(), b.right()) > max(a.left, b.left) && min(a.bottom(), b.bottom()) > max(a.top, b.top) {
 				faults = append(faults, fmt.Sprintf("%q covers %q", p.texts[i], p.texts[j]))
 			}
 		}

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -9,8 +10,6 @@ import (
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/vg"
 )
 
 // The sizes of text, in points.
@@ -29,24 +28,52 @@ var typeface = sync.OnceValue(func() *sfnt.Font {
 	return f
 })
 
-// em is the size at which glyphs are measured: the font's own units.
+// em is the size at which glyphs are read: the font's own units.
 const em = 2048
 
-// glyph returns a character's glyph, which is 0 if the font lacks it, and its width in ems.
-func glyph(buffer *sfnt.Buffer, r rune) (sfnt.GlyphIndex, float64) {
-	index, _ := typeface().GlyphIndex(buffer, r)
-	advance, err := typeface().GlyphAdvance(buffer, index, em, 0)
-	if index == 0 || err != nil {
-		return 0, 1
+// A glyph is the shape of a character, in ems. One that the font lacks is a box.
+type glyph struct {
+	width   float64
+	lacking bool
+	outline func() path
+}
+
+var glyphs sync.Map // by rune
+
+func glyphOf(r rune) *glyph {
+	if g, ok := glyphs.Load(r); ok {
+		return g.(*glyph)
 	}
-	return index, float64(advance) / em
+	// The font is our own, so reading it can't fail.
+	index, _ := typeface().GlyphIndex(nil, r)
+	advance, _ := typeface().GlyphAdvance(nil, index, em, 0)
+	g := &glyph{width: float64(advance) / em, lacking: index == 0}
+	if g.lacking {
+		g.width = 1
+	}
+	g.outline = sync.OnceValue(func() (p path) {
+		segments, _ := typeface().LoadGlyph(nil, index, em, nil)
+		add := func(v verb, at fixed.Point26_6) { p = append(p, step{v, float64(at.X) / em, float64(at.Y) / em}) }
+		for _, s := range segments {
+			switch s.Op {
+			case sfnt.SegmentOpMoveTo:
+				add(moveTo, s.Args[0])
+			case sfnt.SegmentOpLineTo:
+				add(lineTo, s.Args[0])
+			case sfnt.SegmentOpQuadTo:
+				add(control, s.Args[0])
+				add(lineTo, s.Args[1])
+			}
+		}
+		return p
+	})
+	glyphs.Store(r, g)
+	return g
 }
 
 func measure(text string, size float64) (width float64) {
-	var buffer sfnt.Buffer
 	for _, r := range text {
-		_, advance := glyph(&buffer, r)
-		width += advance * size
+		width += glyphOf(r).width * size
 	}
 	return width
 }
@@ -89,43 +116,32 @@ func fold(text string, size, width float64) (lines []string) {
 	return lines
 }
 
-// outlined is a canvas that draws text as shapes, since gonum's PDF garbles all
-// that isn't ASCII. It notes the characters that the font lacks.
-type outlined struct {
-	vg.Canvas
-	missing map[rune]bool
+// An outliner turns text into shapes, which need no font in the file. It notes
+// the characters that ours lacks.
+type outliner struct {
+	shapes  path
+	missing []rune
 }
 
-func (c outlined) FillString(face font.Face, at vg.Point, text string) {
-	var buffer sfnt.Buffer
-	var path vg.Path
-	var last vg.Point
-	point := func(p fixed.Point26_6) vg.Point {
-		last = vg.Point{X: at.X + vg.Length(p.X)*face.Font.Size/em, Y: at.Y - vg.Length(p.Y)*face.Font.Size/em}
-		return last
-	}
-	for _, r := range text {
-		index, advance := glyph(&buffer, r)
-		if index == 0 {
-			c.missing[r] = true
+// outline returns a path that lasts until the next call.
+func (o *outliner) outline(l lettering) path {
+	o.shapes = o.shapes[:0]
+	along := 0.0
+	for _, r := range l.text {
+		g := glyphOf(r)
+		if g.lacking {
+			o.missing = append(o.missing, r)
 		}
-		outline, _ := typeface().LoadGlyph(&buffer, index, em, nil) // the font is our own
-		for _, s := range outline {
-			switch s.Op {
-			case sfnt.SegmentOpMoveTo:
-				path.Move(point(s.Args[0]))
-			case sfnt.SegmentOpLineTo:
-				path.Line(point(s.Args[0]))
-			case sfnt.SegmentOpQuadTo: // as a cubic curve, the only kind that PDF has
-				from := last
-				control := point(s.Args[0]).Scale(2.0 / 3)
-				to := point(s.Args[1])
-				path.CubeTo(from.Scale(1.0/3).Add(control), to.Scale(1.0/3).Add(control), to)
-			}
+		for _, s := range g.outline() {
+			s.x, s.y = l.at(along+s.x*l.size, s.y*l.size)
+			o.shapes = append(o.shapes, s)
 		}
-		at.X += vg.Length(advance) * face.Font.Size
+		along += g.width * l.size
 	}
-	if path != nil {
-		c.Fill(path)
-	}
+	return o.shapes
+}
+
+func (o *outliner) lacking() string {
+	slices.Sort(o.missing)
+	return string(slices.Compact(o.missing))
 }

@@ -75,7 +75,7 @@ func (l *layout) legendWidth() (width float64) {
 	return width - keyGap
 }
 
-func (l *layout) drawLegend(p pen, top float64) {
+func (l *layout) drawLegend(p *pen, top float64) {
 	if l.ramp != nil {
 		l.drawRamp(p, top)
 	}
@@ -84,10 +84,12 @@ func (l *layout) drawLegend(p pen, top float64) {
 		x, y := left, top+l.rowHeight(row)/2
 		for column, k := range row {
 			if k.line {
-				p.stroke(k.with(k.width*1.4), p.trace(nil, x, y, x+swatch, y))
+				p.segment(x, y, x+swatch, y)
+				p.stroke(k.with(k.width * 1.4))
 			}
 			if k.point {
-				p.fill(k.colour, p.symbol(nil, k.with(2.2), x+swatch/2, y))
+				p.symbol(k.with(2.2), x+swatch/2, y)
+				p.fill(k.colour)
 			}
 			p.write(l.keyLines(k), keySize, ink, x+k.indent(), y, 0)
 			x += l.legendColumns[column] + keyGap
@@ -96,7 +98,7 @@ func (l *layout) drawLegend(p pen, top float64) {
 	}
 }
 
-func (l *layout) drawRamp(p pen, top float64) {
+func (l *layout) drawRamp(p *pen, top float64) {
 	r := l.ramp
 	const steps = 48
 	bar := box{0, top + 12, min(200, l.width/2), 8}
@@ -104,11 +106,12 @@ func (l *layout) drawRamp(p pen, top float64) {
 	p.write([]string{r.title}, keySize, ink, l.width/2, top+4, 0.5)
 	for i := range steps {
 		from := float64(i) / steps
-		p.fill(r.at(r.low+(from+0.5/steps)*(r.high-r.low)), p.outline(box{bar.left + from*bar.width, bar.top, min(2.0/steps, 1-from) * bar.width, bar.height}))
+		p.fillBox(r.at(r.low+(from+0.5/steps)*(r.high-r.low)), box{bar.left + from*bar.width, bar.top, min(2.0/steps, 1-from) * bar.width, bar.height})
 	}
 	for _, t := range r.ticks(bar.width, 20, func(text string) float64 { return measure(text, small) + 4 }) {
 		x := bar.left + r.share(t.at)*bar.width
-		p.stroke(style{colour: grey, width: 0.5}, p.trace(nil, x, bar.bottom(), x, bar.bottom()+tickLength))
+		p.segment(x, bar.bottom(), x, bar.bottom()+tickLength)
+		p.stroke(style{colour: grey, width: 0.5})
 		p.write([]string{t.text}, small, grey, x, bar.bottom()+tickLength+5, 0.5)
 	}
 }

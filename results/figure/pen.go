@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"image/color"
 	"math"
-
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/vg"
 )
 
-// A pen draws on a canvas in points from its top left corner.
+// A pen gathers a path, and then strokes or fills it on a canvas.
 type pen struct {
-	vg.Canvas
-	height float64
+	canvas canvas
+	path   path
 }
 
 type box struct{ left, top, width, height float64 }
@@ -20,42 +17,47 @@ type box struct{ left, top, width, height float64 }
 func (b box) right() float64  { return b.left + b.width }
 func (b box) bottom() float64 { return b.top + b.height }
 
-func (p pen) at(x, y float64) vg.Point { return vg.Point{X: vg.Length(x), Y: vg.Length(p.height - y)} }
-
-// trace adds a line through x₁, y₁, x₂, y₂ and so on to a path.
-func (p pen) trace(path vg.Path, xy ...float64) vg.Path {
-	path.Move(p.at(xy[0], xy[1]))
-	for i := 2; i < len(xy); i += 2 {
-		path.Line(p.at(xy[i], xy[i+1]))
+// to carries a line on to a point, or starts one there.
+func (p *pen) to(start bool, x, y float64) {
+	if start {
+		p.path = append(p.path, step{moveTo, x, y})
+	} else {
+		p.path = append(p.path, step{lineTo, x, y})
 	}
-	return path
 }
 
-func (p pen) outline(b box) vg.Path {
-	path := p.trace(nil, b.left, b.top, b.right(), b.top, b.right(), b.bottom(), b.left, b.bottom())
-	path.Close()
-	return path
+func (p *pen) segment(x, y, x2, y2 float64) {
+	p.path = append(p.path, step{moveTo, x, y}, step{lineTo, x2, y2})
 }
 
-func (p pen) stroke(s style, path vg.Path) {
-	if path == nil {
-		return
-	}
-	var dashes []vg.Length
-	for _, d := range s.dashes {
-		dashes = append(dashes, vg.Length(d))
-	}
-	p.SetColor(s.colour)
-	p.SetLineWidth(vg.Length(s.width))
-	p.SetLineDash(dashes, 0)
-	p.Stroke(path)
+// close ends an outline with so many corners.
+func (p *pen) close(corners int) {
+	first := p.path[len(p.path)-corners]
+	p.path = append(p.path, step{closing, first.x, first.y})
 }
 
-func (p pen) fill(colour color.NRGBA, path vg.Path) {
-	if path != nil {
-		p.SetColor(colour)
-		p.Fill(path)
+func (p *pen) outline(b box) {
+	p.path = append(p.path, step{moveTo, b.left, b.top}, step{lineTo, b.right(), b.top}, step{lineTo, b.right(), b.bottom()}, step{lineTo, b.left, b.bottom()})
+	p.close(4)
+}
+
+func (p *pen) stroke(s style) {
+	if len(p.path) > 0 {
+		p.canvas.stroke(s, p.path)
 	}
+	p.path = p.path[:0]
+}
+
+func (p *pen) fill(colour color.NRGBA) {
+	if len(p.path) > 0 {
+		p.canvas.fill(colour, p.path)
+	}
+	p.path = p.path[:0]
+}
+
+func (p *pen) fillBox(colour color.NRGBA, b box) {
+	p.outline(b)
+	p.fill(colour)
 }
 
 // shapes holds regular polygons of about equal area: their corners, the turn of
@@ -63,101 +65,90 @@ func (p pen) fill(colour color.NRGBA, path vg.Path) {
 // and a triangle upside down.
 var shapes = [][3]float64{{16, 0, 1}, {3, 0, 1.4}, {4, 0.125, 1.2}, {4, 0, 1.3}, {3, 0.5, 1.4}}
 
-// symbol adds a point's shape to a path.
-func (p pen) symbol(path vg.Path, s style, x, y float64) vg.Path {
+// symbol adds a point's shape to the path.
+func (p *pen) symbol(s style, x, y float64) {
 	shape := shapes[s.shape%len(shapes)]
-	var xy []float64
 	for corner := range int(shape[0]) {
 		sin, cos := math.Sincos(2 * math.Pi * (shape[1] + float64(corner)/shape[0]))
-		xy = append(xy, x+s.width*shape[2]*sin, y-s.width*shape[2]*cos)
+		p.to(corner == 0, x+s.width*shape[2]*sin, y-s.width*shape[2]*cos)
 	}
-	path = p.trace(path, xy...)
-	path.Close()
-	return path
+	p.close(int(shape[0]))
 }
 
 // write draws lines of text, centred on y. Anchor is the share of each that lies before x.
-func (p pen) write(lines []string, size float64, colour color.NRGBA, x, y, anchor float64) {
-	p.SetColor(colour)
-	face := font.Face{Font: font.Font{Size: vg.Length(size)}, Face: typeface()}
+func (p *pen) write(lines []string, size float64, colour color.NRGBA, x, y, anchor float64) {
+	p.writeTurned(0, lines, size, colour, x, y, anchor)
+}
+
+// writeTurned is write, turned about (x, y) as a lettering is.
+func (p *pen) writeTurned(turn float64, lines []string, size float64, colour color.NRGBA, x, y, anchor float64) {
 	for i, line := range lines {
-		baseline := y + (float64(i)-float64(len(lines)-1)/2)*size*leading + 0.35*size
-		if line = printable(line); line != "" {
-			p.FillString(face, p.at(x-anchor*measure(line, size), baseline), line)
+		l := lettering{printable(line), size, x, y, turn, colour}
+		if l.x, l.y = l.at(-anchor*measure(l.text, size), (float64(i)-float64(len(lines)-1)/2)*size*leading+0.35*size); l.text != "" {
+			p.canvas.write(l)
 		}
 	}
 }
 
-// writeTurned is write, turned about (x, y) by a quarter anticlockwise (1) or clockwise (-1).
-func (p pen) writeTurned(turn float64, lines []string, size float64, colour color.NRGBA, x, y, anchor float64) {
-	p.Push()
-	p.Translate(p.at(x, y))
-	p.Rotate(turn * math.Pi / 2)
-	pen{p.Canvas, 0}.write(lines, size, colour, 0, 0, anchor)
-	p.Pop()
-}
-
 // mark draws one mark in a panel. The functions place a value on the page.
-func (p pen) mark(m *mark, in box, x, y func(float64) float64) {
-	var path vg.Path
+func (p *pen) mark(m *mark, in box, x, y func(float64) float64) {
 	switch m.geometry {
 	case tiles:
 		for i := range m.x {
 			// Tiles overlap a little, or a screen would show seams.
 			left, top := min(x(m.x[i]), x(m.x2[i])), min(y(m.y[i]), y(m.y2[i]))
 			right, bottom := min(in.right(), max(x(m.x[i]), x(m.x2[i]))+0.4), min(in.bottom(), max(y(m.y[i]), y(m.y2[i]))+0.4)
-			p.fill(m.colour, p.outline(box{left, top, right - left, bottom - top}))
+			p.fillBox(m.colour, box{left, top, right - left, bottom - top})
 		}
 	case band:
 		for from, to := range runs(m.x, m.y, m.y2) {
-			var xy []float64
 			for i := from; i < to; i++ {
-				xy = append(xy, x(m.x[i]), y(m.y[i]))
+				p.to(i == from, x(m.x[i]), y(m.y[i]))
 			}
 			for i := to - 1; i >= from; i-- {
-				xy = append(xy, x(m.x[i]), y(m.y2[i]))
+				p.to(false, x(m.x[i]), y(m.y2[i]))
 			}
-			path = p.trace(path, xy...)
-			path.Close()
+			p.close(2 * (to - from))
 		}
-		p.fill(m.colour, path)
+		p.fill(m.colour)
 	case rule:
 		for _, v := range m.x {
-			path = p.trace(path, x(v), in.top, x(v), in.bottom())
+			p.segment(x(v), in.top, x(v), in.bottom())
 		}
 		for _, v := range m.y {
-			path = p.trace(path, in.left, y(v), in.right(), y(v))
+			p.segment(in.left, y(v), in.right(), y(v))
 		}
-		p.stroke(m.style, path)
+		p.stroke(m.style)
 	case segments: // which may be infinite, as a one-sided interval is
 		for i := range m.x {
-			if xy := []float64{x(m.x[i]), y(m.y[i]), x(m.x2[i]), y(m.y2[i])}; finite(xy...) {
-				path = p.trace(path, xy...)
+			if x, y, x2, y2 := x(m.x[i]), y(m.y[i]), x(m.x2[i]), y(m.y2[i]); finite(x, y, x2, y2) {
+				p.segment(x, y, x2, y2)
 			}
 		}
-		p.stroke(m.style, path)
+		p.stroke(m.style)
 	case line:
-		var lone vg.Path
+		var lone []int
 		for from, to := range runs(m.x, m.y) {
-			var xy []float64
-			for i := from; i < to; i++ {
-				xy = append(xy, x(m.x[i]), y(m.y[i]))
-			}
 			if to == from+1 {
-				lone = p.symbol(lone, m.style, xy[0], xy[1])
-			} else {
-				path = p.trace(path, xy...)
+				lone = append(lone, from)
+				continue
+			}
+			for i := from; i < to; i++ {
+				p.to(i == from, x(m.x[i]), y(m.y[i]))
 			}
 		}
-		p.stroke(m.style, path)
-		p.fill(m.colour, lone)
+		p.stroke(m.style)
+		for _, i := range lone {
+			p.symbol(m.style, x(m.x[i]), y(m.y[i]))
+		}
+		p.fill(m.colour)
 	case points:
 		for i := range m.x {
 			if finite(m.x[i], m.y[i]) {
-				path = p.symbol(path, m.style, x(m.x[i]), y(m.y[i]))
+				p.symbol(m.style, x(m.x[i]), y(m.y[i]))
 			}
 		}
-		p.fill(m.colour, path)
+		p.fill(m.colour)
 	case label:
 		room := in.width - 2
 		if m.room > 0 {
