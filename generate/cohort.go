@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A cohort is the people who take a test.
@@ -22,7 +23,7 @@ type cohort struct {
 	missing       *quantity
 
 	columns [][]float64 // what the expressions may use
-	chances []float64
+	chances vec.Column
 }
 
 // The names that an expression has, besides the covariates.
@@ -172,9 +173,7 @@ func (p *cohort) step(t int, streams data.Streams, truth data.Truth) (err error)
 // add returns x + y in dst's memory. Either may hold one value for all.
 func add(dst, x, y []float64) []float64 {
 	dst = data.Resize(dst, max(len(x), len(y)))
-	for i := range dst {
-		dst[i] = at(x, i) + at(y, i)
-	}
+	vec.Column(dst).Add(x, y)
 	return dst
 }
 
@@ -186,10 +185,11 @@ func (p *cohort) omit(matrix [][]uint8, occasion data.Streams) (err error) {
 	if i := slices.IndexFunc(p.chances, notChance); i >= 0 {
 		return fmt.Errorf("missing: a chance is %v, and all must lie from 0 to 1", p.chances[i])
 	}
+	var random vec.PCG
 	for j, answers := range matrix {
-		random := occasion.At(uint64(j)).Stream("omitted")
+		random.Follow(occasion.At(uint64(j)).Stream("omitted"))
 		for i := range answers {
-			if float64(random.Uint64()>>11) < at(p.chances, i)*(1<<53) {
+			if float64(random.Uint64()>>11) < p.chances.At(i)*(1<<53) {
 				answers[i] = irt.Missing
 			}
 		}

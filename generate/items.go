@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // Items says where a test's items come from: a bank file, or fresh draws in
@@ -35,7 +36,7 @@ type itemSource struct {
 	offsets []float64
 
 	parameters [3]quantity // slope, location, guessing
-	values     [3][]float64
+	values     [3]vec.Column
 }
 
 func (s *Items) bind(w *data.Worker) (*itemSource, error) {
@@ -141,9 +142,9 @@ func (s *itemSource) draw(last irt.Bank, streams data.Streams) (irt.Bank, error)
 	for j := range bank {
 		thresholds := bank[j].Thresholds[:0]
 		for _, offset := range s.offsets {
-			thresholds = append(thresholds, at(s.values[1], j)+offset)
+			thresholds = append(thresholds, s.values[1].At(j)+offset)
 		}
-		bank[j] = irt.Item{Name: s.schema[j].Name, Model: s.model, Slope: at(s.values[0], j), Thresholds: thresholds, Guessing: at(s.values[2], j)}
+		bank[j] = irt.Item{Name: s.schema[j].Name, Model: s.model, Slope: s.values[0].At(j), Thresholds: thresholds, Guessing: s.values[2].At(j)}
 		if err := bank[j].Validate(); err != nil {
 			return bank, fmt.Errorf("drawn item %d is invalid: %w", j+1, err)
 		}

@@ -2,6 +2,8 @@ package generate
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mathext"
 
@@ -18,13 +20,32 @@ const (
 	personSD              = 0.85      // of cognition
 )
 
-// ageCDF is that of floor(gamma(shape 1.8, scale 5)) years above the youngest.
-var ageCDF = func() (cdf []float64) {
-	for above := 1.0; above <= oldest-youngest; above++ {
-		cdf = append(cdf, mathext.GammaIncReg(1.8, above/5))
+// An ageDistribution is that of floor(gamma(shape 1.8, scale 5)) years above the youngest.
+type ageDistribution struct {
+	cdf   [oldest - youngest + 1]float64
+	guide [1024]uint8 // the years at even steps of the CDF, from which a search starts
+}
+
+var proxyAges = sync.OnceValue(func() *ageDistribution {
+	d := new(ageDistribution)
+	for above := range d.cdf {
+		d.cdf[above] = mathext.GammaIncReg(1.8, float64(above+1)/5)
 	}
-	return append(cdf, 1)
-}()
+	d.cdf[oldest-youngest] = 1
+	for i := range d.guide {
+		above, _ := slices.BinarySearch(d.cdf[:], float64(i)/float64(len(d.guide)))
+		d.guide[i] = uint8(above)
+	}
+	return d
+})
+
+func (d *ageDistribution) quantile(u float64) float64 {
+	above := int(d.guide[int(u*float64(len(d.guide)))])
+	for d.cdf[above] < u {
+		above++
+	}
+	return float64(youngest + above)
+}
 
 func (s *ProxySurvey) meanCognition(age, male, black float64) float64 {
 	return -s.Decline*(age-78) - 0.4*black - 0.1*male
@@ -42,6 +63,7 @@ func meanMemory(cognition, dementia float64) float64 { return 0.95*cognition - 0
 // cell for each wave, age, sex and race. Its true values are exact sums.
 type proxyPopulation struct {
 	*ProxySurvey
+	ages                          *ageDistribution
 	wave, years, age, male, black []float64
 	share                         []float64   // of a wave
 	targets                       [][]float64 // each is Σ target × the cell's mean
@@ -51,11 +73,11 @@ type proxyPopulation struct {
 }
 
 func newProxyPopulation(s *ProxySurvey) (*proxyPopulation, error) {
-	p := &proxyPopulation{ProxySurvey: s}
+	p := &proxyPopulation{ProxySurvey: s, ages: proxyAges()}
 	const black = blackShare * blackWeight / (1 - blackShare + blackShare*blackWeight)
 	for wave := range s.Waves {
 		years, below := float64(wave)*s.Interval, 0.0
-		for above, cumulative := range ageCDF {
+		for above, cumulative := range p.ages.cdf {
 			for cell := range 4 {
 				m, b := cell%2, cell/2
 				p.wave, p.years, p.age = append(p.wave, float64(wave+1)), append(p.years, years), append(p.age, float64(youngest+above)+years)

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/deltasim/deltasim/internal/reference"
 )
@@ -51,16 +50,5 @@ func TestValidationSubsampleHasItsSizeAndWeights(t *testing.T) {
 			}
 		}
 		reference.Near(t, "the share of the population represented", total/(floats.Sum(column("weight"))/2), 1, 0.03)
-	}
-}
-
-func TestRightAnswersIsTheBinomialQuantile(t *testing.T) {
-	for _, logOdds := range []float64{-3, 0, 2} {
-		b := distuv.Binomial{N: 13, P: 1 / (1 + math.Exp(-logOdds))}
-		for u := 0.0007; u < 1; u += 0.01 {
-			if k := float64(rightAnswers(13, logOdds, u)); b.CDF(k) <= u || b.CDF(k-1) > u {
-				t.Errorf("the %v quantile at log odds %v is not %v", u, logOdds, k)
-			}
-		}
 	}
 }

@@ -3,10 +3,12 @@ package generate
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A quantity is a setting that has a number for each person or item: a
@@ -66,24 +68,19 @@ func compileQuantity(path string, e *expr.Expr, n int, columns []expr.Variable) 
 }
 
 // draw returns the n values, or the one that holds for all, in dst's memory.
-func (q *quantity) draw(dst []float64, n int, streams data.Streams, columns ...[]float64) ([]float64, error) {
+func (q *quantity) draw(dst vec.Column, n int, streams data.Streams, columns ...[]float64) ([]float64, error) {
 	if q.program == nil {
 		return append(dst[:0], q.fixed...), nil
 	}
-	dst = data.Resize(dst, n)
+	dst = data.Resize([]float64(dst), n)
 	if err := q.program.Eval(dst, columns, streams.Stream(q.path)); err != nil {
 		return dst, fmt.Errorf("%s: %w", q.path, err)
 	}
-	for _, x := range dst {
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return dst, fmt.Errorf("%s: a value is %v, and all must be finite", q.path, x)
-		}
+	for i := range dst.Outside(-math.MaxFloat64, math.MaxFloat64) {
+		return dst, fmt.Errorf("%s: a value is %v, and all must be finite", q.path, dst[i])
 	}
 	return dst, nil
 }
-
-// at returns the i-th value of a column that may hold one value for all.
-func at(values []float64, i int) float64 { return values[min(i, len(values)-1)] }
 
 // counting returns 1, 2, …, n, which the caller must not change.
 func counting(w *data.Worker, n int) []float64 {
@@ -92,4 +89,20 @@ func counting(w *data.Worker, n int) []float64 {
 		*numbers = append(*numbers, float64(len(*numbers)+1))
 	}
 	return (*numbers)[:n]
+}
+
+// collapse returns only the first value, if all are the same or all missing.
+func collapse(values vec.Column) vec.Column {
+	if x := values[0]; values.Within(x, x) || !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) }) {
+		return values[:1]
+	}
+	return values
+}
+
+// bit returns 1 for true without a branch, which random data would defeat.
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -6,10 +6,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var fileKind = Kind{
@@ -33,6 +36,7 @@ type population struct {
 	*Reading
 	people int
 	rows   [][]int32 // each person's, if some have several
+	coded  func() []codedColumn
 }
 
 func (s *File) population() (*population, error) {
@@ -73,6 +77,7 @@ func (s *File) population() (*population, error) {
 
 func newPopulation(r *Reading) *population {
 	p := &population{Reading: r, people: r.Schema.Rows}
+	p.coded = sync.OnceValue(func() []codedColumn { return encode(r.Set.Table) })
 	if !r.Plain || r.Set.IDs == nil {
 		return p
 	}
@@ -94,22 +99,24 @@ func newPopulation(r *Reading) *population {
 
 type resampler struct {
 	*population
+	worker  *data.Worker
 	schema  data.Schema
 	persons int
 	replace bool
 	truth   data.Truth // for the whole file
 
+	random              vec.PCG
 	drawn, rest, rowsOf []int32
 	marks               []bool
 }
 
 // Bind implements Settings.
-func (s *File) Bind(*data.Worker) (Generator, error) {
+func (s *File) Bind(w *data.Worker) (Generator, error) {
 	p, err := s.population()
 	if err != nil {
 		return nil, design.Invalid("file", "%w", err)
 	}
-	g := &resampler{population: p, schema: *p.Schema, replace: s.Replace}
+	g := &resampler{population: p, worker: w, schema: *p.Schema, replace: s.Replace}
 	var errs [2]error
 	g.persons, errs[0] = s.size(p.people)
 	g.truth, errs[1] = s.trueValues(p)
@@ -176,10 +183,8 @@ func (s *File) trueValues(p *population) (truth data.Truth, err error) {
 				return nil, err
 			} else if !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) }) {
 				return nil, fmt.Errorf("%s is missing in every row", e.Value)
-			} else if !slices.ContainsFunc(values, func(v float64) bool { return v != values[0] }) {
-				values = values[:1]
 			}
-			return values, nil
+			return collapse(values), nil
 		})
 		if problem != nil {
 			err = errors.Join(err, design.Invalid("truth."+e.Name, "%w", problem))
@@ -215,34 +220,31 @@ func (g *resampler) Generate(streams data.Streams, set *data.Set, truth *data.Tr
 
 // draw returns n of the numbers below from. Without replacement they are in order.
 func (g *resampler) draw(dst []int32, n, from int, streams data.Streams) []int32 {
-	random := rand.New(streams.Stream("persons"))
-	dst = dst[:0]
+	g.random.Follow(streams.Stream("persons"))
 	if g.replace {
-		for range n {
-			dst = append(dst, int32(random.IntN(from)))
-		}
+		dst = buffer.Resize(dst, n)
+		g.random.Below(dst, from)
 		return dst
 	}
-	// Floyd's algorithm (Bentley & Floyd, 1987).
-	g.marks = data.Resize(g.marks, from)
-	clear(g.marks)
+	// Floyd's algorithm (Bentley & Floyd, 1987): last stands in for a number already drawn.
+	random, marks := rand.New(&g.random), buffer.Zeros(g.marks, from)
 	for last := from - n; last < from; last++ {
-		if i := random.IntN(last + 1); g.marks[i] {
-			g.marks[last] = true
-		} else {
-			g.marks[i] = true
-		}
+		i := random.IntN(last + 1)
+		marks[last] = marks[i]
+		marks[i] = true
 	}
+	g.marks = marks
 	return g.marked(dst, true)
 }
 
+// marked returns the numbers that have a mark, in dst's memory.
 func (g *resampler) marked(dst []int32, mark bool) []int32 {
+	dst, n := buffer.Resize(dst, len(g.marks)), 0
 	for i, m := range g.marks {
-		if m == mark {
-			dst = append(dst, int32(i))
-		}
+		dst[n] = int32(i)
+		n += int(bit(m == mark))
 	}
-	return dst
+	return dst[:n]
 }
 
 // sample gives the people that a data set left out: all of them, or n. With
@@ -254,12 +256,11 @@ func (g *resampler) sample(dataSet, streams data.Streams, n int, into *data.Set)
 		return nil
 	}
 	g.drawn = g.draw(g.drawn, g.persons, g.people, dataSet)
-	g.marks = data.Resize(g.marks, g.people)
-	clear(g.marks)
+	g.marks = buffer.Zeros(g.marks, g.people)
 	for _, person := range g.drawn {
 		g.marks[person] = true
 	}
-	g.rest = g.marked(g.rest[:0], false)
+	g.rest = g.marked(g.rest, false)
 	switch {
 	case len(g.rest) < max(n, 1):
 		return fmt.Errorf("a further sample needs %d people, and the data set left out %d of the file's %d", max(n, 1), len(g.rest), g.people)
@@ -282,14 +283,18 @@ func (g *resampler) gather(set *data.Set, people []int32) (rows []int32) {
 	}
 	set.Table = data.Resize(set.Table, len(g.Set.Table))
 	for i, c := range g.schema.Columns {
-		if c.Values = set.Table[i].Values[:0]; !g.renumbers(&c) {
-			c.Values = take(c.Values, g.Set.Table[i].Values, rows)
-		} else {
+		switch c.Values = set.Table[i].Values; {
+		case g.renumbers(&c) && g.rows == nil:
+			c.Values = append(c.Values[:0], counting(g.worker, len(people))...)
+		case g.renumbers(&c):
+			c.Values = c.Values[:0]
 			for number, person := range people {
-				for range g.rowCount(person) {
+				for range g.rows[person] {
 					c.Values = append(c.Values, float64(number+1))
 				}
 			}
+		default:
+			c.Values = g.coded()[i].take(c.Values, rows)
 		}
 		set.Table[i] = c
 	}
@@ -306,21 +311,4 @@ func (g *resampler) gather(set *data.Set, people []int32) (rows []int32) {
 		set.IDs = take(set.IDs, g.Set.IDs, rows)
 	}
 	return rows
-}
-
-// rowCount returns how many rows of the file are a person's.
-func (p *population) rowCount(person int32) int {
-	if p.rows == nil {
-		return 1
-	}
-	return len(p.rows[person])
-}
-
-// take returns the values in some rows, in dst's memory.
-func take[T any](dst, values []T, rows []int32) []T {
-	dst = data.Resize(dst, len(rows))
-	for i, row := range rows {
-		dst[i] = values[row]
-	}
-	return dst
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/mixed"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var trajectoriesKind = Kind{
@@ -175,7 +176,7 @@ func (s *Trajectories) group(setting string, pairs []float64, unsatisfied bool) 
 		for b := range k {
 			covariance := sd[a] * sd[b]
 			if i, j := min(a%q, b%q), max(a%q, b%q); i != j {
-				covariance *= at(pairs, i*(2*q-i-1)/2+j-i-1)
+				covariance *= vec.Column(pairs).At(i*(2*q-i-1)/2 + j - i - 1)
 			}
 			if a/q != b/q {
 				covariance *= s.OutcomeCorrelation
@@ -189,8 +190,10 @@ func (s *Trajectories) group(setting string, pairs []float64, unsatisfied bool) 
 	return g, nil
 }
 
+var dropoutNames = []string{"time", "previous", "current", "satisfied"}
+
 func (g *trajectories) bindDropout() (err error) {
-	if g.dropout, err = newQuantity("dropout", g.Dropout, len(g.Times)-1, "time", "previous", "current", "satisfied"); err != nil {
+	if g.dropout, err = newQuantity("dropout", g.Dropout, len(g.Times)-1, dropoutNames...); err != nil {
 		return err
 	}
 	if g.Satisfied == nil && slices.ContainsFunc(g.Dropout.Refs(), func(r expr.Ref) bool { return r.Name == "satisfied" }) {
@@ -199,11 +202,9 @@ func (g *trajectories) bindDropout() (err error) {
 	return checkChances(g.dropout.fixed)
 }
 
-func checkChances(chances []float64) error {
-	for _, p := range chances {
-		if p < 0 || p > 1 {
-			return design.Invalid("dropout", "a chance must be from 0 to 1, not %g; plogis(x) always is", p)
-		}
+func checkChances(chances vec.Column) error {
+	for i := range chances.Outside(0, 1) {
+		return design.Invalid("dropout", "a chance must be from 0 to 1, not %g; plogis(x) always is", chances[i])
 	}
 	return nil
 }
@@ -258,20 +259,4 @@ func (g *trajectories) describe() error {
 	}
 	g.schema.Rows, g.schema.Columns, g.schema.Truths = g.Persons*len(g.Times), columns, g.truths.Names()
 	return nil
-}
-
-func (o *Outcome) clip(score float64) float64 {
-	if score < o.Floor {
-		return o.Floor
-	} else if score > o.Ceiling {
-		return o.Ceiling
-	}
-	return score
-}
-
-func (o *Outcome) record(score float64) float64 {
-	if o.Round {
-		score = math.RoundToEven(score) + 0 // not −0
-	}
-	return o.clip(score)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var variablesKind = Kind{
@@ -53,7 +54,8 @@ type variables struct {
 	cluster, row                   int // places in the scope; position and cluster_size follow row
 	spread                         [][]float64
 
-	shown   []int // for each column of the data set, its place in the scope
+	shown   []int        // for each column of the data set, its place in the scope
+	homes   []*[]float64 // and the slice that it is made in, if the data set can lend it the memory
 	missing []*definition
 	truths  []*definition
 }
@@ -90,15 +92,33 @@ func (s *Variables) Bind(w *data.Worker) (Generator, error) {
 	if g.perRow, err = g.define("variables", s.Variables, rows); err != nil {
 		return nil, err
 	}
+	g.spread = make([][]float64, len(g.columns))
 	for i, c := range g.columns {
 		if i >= hidden && (i < g.row || i >= counters) && !slices.Contains(s.Latent, c.Name) {
-			g.shown, g.schema.Columns = append(g.shown, i), append(g.schema.Columns, c)
+			g.shown, g.homes, g.schema.Columns = append(g.shown, i), append(g.homes, g.home(i)), append(g.schema.Columns, c)
 		}
 	}
 	if err := errors.Join(g.checkNames(s), g.bindMissing(s.Missing), g.bindTruth(s.Truth, rows)); err != nil {
 		return nil, err
 	}
 	return g, nil
+}
+
+// home returns the slice in which a variable's rows are made, or nil if it
+// outlasts a data set or holds other variables too.
+func (g *variables) home(place int) *[]float64 {
+	if g.steady[place] {
+		return nil
+	}
+	if place < g.row {
+		return &g.spread[place]
+	}
+	for _, d := range g.perRow {
+		if d.first == place && d.program.Width() == 1 {
+			return &d.values
+		}
+	}
+	return nil
 }
 
 func (g *variables) bindClusters(s *VariableClusters) (err error) {
@@ -210,6 +230,45 @@ func (g *variables) bindTruth(truths design.Named[*expr.Expr], rows int) error {
 func (g *variables) Schema() *data.Schema { return &g.schema }
 
 func (g *variables) Generate(streams data.Streams, set *data.Set, truth *data.Truth) error {
+	fresh := set.Table == nil
+	if fresh {
+		set.Table = slices.Clone(g.schema.Columns)
+		for _, name := range g.schema.Truths {
+			*truth = append(*truth, data.Column{Name: name})
+		}
+	}
+	for j, home := range g.homes {
+		if home != nil {
+			*home = set.Table[j].Values
+		}
+	}
+	if err := g.draw(streams); err != nil {
+		return err
+	}
+	for j, d := range g.truths {
+		d.values = collapse(d.values)
+		(*truth)[j].Values = append((*truth)[j].Values[:0], d.values...)
+	}
+	for j, place := range g.shown {
+		switch c := &set.Table[j]; {
+		case g.homes[j] != nil:
+			c.Values = g.values[place]
+		case fresh || !g.steady[place] || len(g.missing) > 0:
+			c.Values = append(c.Values[:0], g.values[place]...)
+		}
+	}
+	for _, d := range g.missing {
+		values, choices := set.Table[d.first].Values, [2]float64{1: math.NaN()}
+		for i, lost := range d.values {
+			choices[0] = values[i]
+			values[i] = choices[bit(lost == 1)]
+		}
+	}
+	return nil
+}
+
+// draw evaluates every definition, from the complete data.
+func (g *variables) draw(streams data.Streams) error {
 	rows, err := g.drawClusters(streams, g.clusters)
 	if err != nil {
 		return err
@@ -221,34 +280,12 @@ func (g *variables) Generate(streams data.Streams, set *data.Set, truth *data.Tr
 	if err := g.fill(g.perRow, rows, streams); err != nil {
 		return err
 	}
-
-	if set.Table == nil {
-		set.Table = slices.Clone(g.schema.Columns)
-		for _, name := range g.schema.Truths {
-			*truth = append(*truth, data.Column{Name: name})
-		}
-	}
-	for j, place := range g.shown {
-		set.Table[j].Values = append(set.Table[j].Values[:0], g.values[place]...)
-	}
-	for _, d := range g.missing {
-		if err := g.evaluate(d, rows, streams); err != nil {
-			return err
-		}
-		for i, lost := range d.values {
-			if lost == 1 {
-				set.Table[d.first].Values[i] = math.NaN()
+	for _, definitions := range [2][]*definition{g.missing, g.truths} {
+		for _, d := range definitions {
+			if err := g.evaluate(d, rows, streams); err != nil {
+				return err
 			}
 		}
-	}
-	for j, d := range g.truths {
-		if err := g.evaluate(d, rows, streams); err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(d.values, func(x float64) bool { return math.Float64bits(x+0) != math.Float64bits(d.values[0]+0) }) {
-			d.values = d.values[:1]
-		}
-		(*truth)[j].Values = append((*truth)[j].Values[:0], d.values...)
 	}
 	return nil
 }
@@ -281,27 +318,24 @@ func (g *variables) drawClusters(streams data.Streams, clusters int) (rows int, 
 // spreadClusters gives each row its cluster's values, its position within the
 // cluster, and the cluster's size.
 func (g *variables) spreadClusters(rows int) {
-	if g.spread == nil {
-		g.spread = make([][]float64, len(g.values))
-	}
 	position := g.row + 1
 	for place := g.cluster; place <= position+1; place++ {
 		if place == g.row {
 			continue
 		}
 		if !g.steady[place] || g.spread[place] == nil {
-			from, to := g.values[place], data.Resize(g.spread[place], rows)[:0]
+			from, to := g.values[place], data.Resize(g.spread[place], rows)
 			if place > g.row {
 				from = g.size.values
 			}
+			rest := vec.Column(to)
 			for c, size := range g.size.values {
-				for i := range int(size) {
-					if place == position {
-						to = append(to, float64(i+1))
-					} else {
-						to = append(to, from[c])
-					}
+				if n := int(size); place == position {
+					copy(rest, counting(g.worker, n))
+				} else {
+					rest[:n].Fill(from[c])
 				}
+				rest = rest[int(size):]
 			}
 			g.spread[place] = to
 		}

@@ -242,12 +242,20 @@ type Truncated struct {
 
 func (t Truncated) window() window { return newWindow(t.Of, t.Low, t.High) }
 
-func (t Truncated) Check() error {
+// CheckRanges is the quick part of Check. Where only the rest would fail, a draw is NaN.
+func (t Truncated) CheckRanges() error {
 	if err := t.Of.Check(); err != nil {
 		return err
 	}
 	if t.Low > t.High {
 		return fmt.Errorf("truncate's low is %v, but must not be above its high, %v", t.Low, t.High)
+	}
+	return nil
+}
+
+func (t Truncated) Check() error {
+	if err := t.CheckRanges(); err != nil {
+		return err
 	}
 	if t.window().mass == -inf {
 		return fmt.Errorf("truncate's distribution has no probability, or too little to compute, from %v to %v", t.Low, t.High)
@@ -282,7 +290,7 @@ func (t Truncated) draw(r *source) float64 {
 		}
 	}
 	w := t.window()
-	if math.IsNaN(w.mass) || math.IsNaN(t.Low) || math.IsNaN(t.High) {
+	if !(w.mass > -inf) || math.IsNaN(t.Low) || math.IsNaN(t.High) {
 		return math.NaN()
 	}
 	return inWindow(t.Of, w, r.uniform())

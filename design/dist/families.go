@@ -1,27 +1,20 @@
 package dist
 
-import (
-	"fmt"
-	"math"
-)
+import "math"
 
 // Families lists the distributions whose parameters are single numbers. An
-// entry here is all that a new one needs.
+// entry here, with its filler, is all that a new one needs.
 var Families = []*Family{
 	normal,
 	{
 		Name:       "uniform",
 		Parameters: []Parameter{finite("min").or(0), finite("max").or(1)},
-		relation: func(v Values) error {
-			if v[0] > v[1] {
-				return fmt.Errorf("uniform's min is %v, but must not be above its max, %v", v[0], v[1])
-			}
-			return nil
-		},
-		support: func(v Values) (float64, float64) { return v[0], v[1] },
-		moments: func(v Values) (float64, float64) { return (v[0] + v[1]) / 2, square(v[1]-v[0]) / 12 },
-		draw:    func(r *source, low, high, _ float64) float64 { return low + (high-low)*r.uniform() },
-		logProb: func(v Values, _ float64) float64 { return -math.Log(v[1] - v[0]) },
+		ordered:    true,
+		support:    func(v Values) (float64, float64) { return v[0], v[1] },
+		moments:    func(v Values) (float64, float64) { return (v[0] + v[1]) / 2, square(v[1]-v[0]) / 12 },
+		draw:       func(r *source, low, high, _ float64) float64 { return low + float64((high-low)*r.uniform()) },
+		fill:       fillUniform,
+		logProb:    func(v Values, _ float64) float64 { return -math.Log(v[1] - v[0]) },
 		logTail: func(v Values, x float64, upper bool) float64 {
 			return math.Log(either(upper, v[1]-x, x-v[0]) / (v[1] - v[0]))
 		},
@@ -50,18 +43,20 @@ var Families = []*Family{
 			half := min(df/2, 1e300)
 			return r.normal() * math.Sqrt(half/r.gamma(half))
 		},
+		fill:    fillT,
 		logProb: func(v Values, x float64) float64 { return tLogProb(v[0], x) },
 		logTail: func(v Values, x float64, upper bool) float64 { return tLogTail(v[0], either(upper, x, -x)) },
 	},
-	gammaFamily("chisq", []Parameter{positive("df")},
+	gammaFamily("chisq", []Parameter{positive("df")}, fillChiSquare,
 		func(df, _ float64) (shape, rate float64) { return df / 2, 0.5 }, "chi_square"),
-	gammaFamily("gamma", []Parameter{positive("shape"), positive("rate").or(1)}, asGiven),
+	gammaFamily("gamma", []Parameter{positive("shape"), positive("rate").or(1)}, fillGamma, asGiven),
 	{
 		Name:       "exponential",
 		Parameters: []Parameter{positive("rate").or(1)},
 		support:    between(0, inf),
 		moments:    func(v Values) (float64, float64) { return 1 / v[0], 1 / square(v[0]) },
 		draw:       func(r *source, rate, _, _ float64) float64 { return -math.Log(r.uniform()) / rate },
+		fill:       fillExponential,
 		logProb:    func(v Values, x float64) float64 { return math.Log(v[0]) - v[0]*x },
 		logTail: func(v Values, x float64, upper bool) float64 {
 			return either(upper, -v[0]*x, logSub(0, -v[0]*x))
@@ -78,7 +73,8 @@ var Families = []*Family{
 			mean := math.Exp(v[0] + v[1]*v[1]/2)
 			return mean, mean * mean * math.Expm1(v[1]*v[1])
 		},
-		draw: func(r *source, mean, sd, _ float64) float64 { return math.Exp(mean + sd*r.normal()) },
+		draw: func(r *source, mean, sd, _ float64) float64 { return math.Exp(mean + float64(sd*r.normal())) },
+		fill: fillLognormal,
 		logProb: func(v Values, x float64) float64 {
 			return either(x > 0, normal.logProb(v, math.Log(x))-math.Log(x), -inf)
 		},
@@ -94,6 +90,7 @@ var Families = []*Family{
 			return v[0] / n, v[0] / n * v[1] / n / (n + 1)
 		},
 		draw:    func(r *source, a, b, _ float64) float64 { return r.beta(a, b) },
+		fill:    fillBeta,
 		logProb: func(v Values, x float64) float64 { return betaLogProb(v[0], v[1], x) },
 		logTail: func(v Values, x float64, upper bool) float64 { return betaLogTail(v[0], v[1], x, 1-x, upper) },
 	},
@@ -116,8 +113,9 @@ var Families = []*Family{
 				return mean + sd*r.normal()
 			}
 			shape, origin, scale := skewedGamma(mean, sd, skewness)
-			return origin + scale*r.gamma(shape)
+			return origin + float64(scale*r.gamma(shape))
 		},
+		fill: fillSkewed,
 		logProb: func(v Values, x float64) float64 {
 			shape, origin, scale := skewedGamma(v[0], v[1], v[2])
 			return gammaLogProb(shape, (x-origin)/scale) - math.Log(math.Abs(scale))
@@ -127,9 +125,9 @@ var Families = []*Family{
 			return gammaLogTail(shape, (x-origin)/scale, upper == (scale > 0))
 		},
 	},
-	binomialFamily("bernoulli", []Parameter{probability},
+	binomialFamily("bernoulli", []Parameter{probability}, fillBernoulli,
 		func(p, _ float64) (float64, float64) { return 1, p }),
-	binomialFamily("binomial", []Parameter{count("size", "n"), probability}, asGiven),
+	binomialFamily("binomial", []Parameter{count("size", "n"), probability}, fillBinomial, asGiven),
 	{
 		Name:       "poisson",
 		Parameters: []Parameter{within(0, largestCount, "lambda")},
@@ -137,6 +135,7 @@ var Families = []*Family{
 		support:    func(v Values) (float64, float64) { return spread(0, v[0], 0, inf) },
 		moments:    func(v Values) (float64, float64) { return v[0], v[0] },
 		draw:       func(r *source, lambda, _, _ float64) float64 { return r.poisson(lambda) },
+		fill:       fillPoisson,
 		logProb:    func(v Values, k float64) float64 { return poissonLogProb(v[0], k) },
 		logTail:    func(v Values, k float64, upper bool) float64 { return gammaLogTail(k+1, v[0], !upper) },
 	},
@@ -148,6 +147,7 @@ var normal = &Family{
 	support:    func(v Values) (float64, float64) { return spread(v[0], v[1], -inf, inf) },
 	moments:    func(v Values) (float64, float64) { return v[0], v[1] * v[1] },
 	draw:       func(r *source, mean, sd, _ float64) float64 { return mean + float64(sd*r.normal()) },
+	fill:       fillNormal,
 	logProb:    func(v Values, x float64) float64 { return -square((x-v[0])/v[1])/2 - math.Log(v[1]) - logRoot2Pi },
 	logTail: func(v Values, x float64, upper bool) float64 {
 		return normalLogTail(either(upper, x-v[0], v[0]-x) / v[1])
@@ -160,9 +160,9 @@ var normal = &Family{
 func asGiven(a, b float64) (float64, float64) { return a, b }
 
 // gammaFamily is the gamma under other parameters.
-func gammaFamily(name string, parameters []Parameter, as func(a, b float64) (shape, rate float64), synonyms ...string) *Family {
+func gammaFamily(name string, parameters []Parameter, fill filler, as func(a, b float64) (shape, rate float64), synonyms ...string) *Family {
 	return &Family{
-		Name: name, Synonyms: synonyms, Parameters: parameters,
+		Name: name, Synonyms: synonyms, Parameters: parameters, fill: fill,
 		support: between(0, inf),
 		moments: func(v Values) (float64, float64) {
 			shape, rate := as(v[0], v[1])
@@ -183,9 +183,9 @@ func gammaFamily(name string, parameters []Parameter, as func(a, b float64) (sha
 	}
 }
 
-func binomialFamily(name string, parameters []Parameter, as func(a, b float64) (size, p float64)) *Family {
+func binomialFamily(name string, parameters []Parameter, fill filler, as func(a, b float64) (size, p float64)) *Family {
 	return &Family{
-		Name: name, Parameters: parameters, discrete: true,
+		Name: name, Parameters: parameters, fill: fill, discrete: true,
 		support: func(v Values) (float64, float64) {
 			n, p := as(v[0], v[1])
 			return spread(n*p, p*(1-p), 0, n)

@@ -3,6 +3,9 @@ package dist
 import (
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // Values holds a family's parameters, in order.
@@ -14,18 +17,22 @@ type Family struct {
 	Synonyms   []string
 	Parameters []Parameter
 
-	discrete bool               // on the whole numbers
-	relation func(Values) error // optional: a rule between parameters
-	same     func(Values) Law   // optional: the law that takes over at a limit, or nil
+	discrete bool             // on the whole numbers
+	ordered  bool             // the first parameter may not be above the second
+	same     func(Values) Law // optional: the law that takes over at a limit, or nil
 	support  func(Values) (low, high float64)
 	moments  func(Values) (mean, variance float64)
 	draw     func(r *source, a, b, c float64) float64
+	fill     filler
 
 	// These are called only where the support is more than a point, and x is in it.
 	logProb func(v Values, x float64) float64
 	logTail func(v Values, x float64, upper bool) float64    // of X > x, or of X ≤ x
 	invert  func(v Values, logP float64, upper bool) float64 // optional: logTail's inverse
 }
+
+// A filler is a family's draw for a batch of rows.
+type filler func(r *batch, dst, a, b, c column)
 
 // A Parameter is a family's parameter and its range.
 type Parameter struct {
@@ -84,36 +91,31 @@ func (p *Parameter) check(owner string, x float64) error {
 // Fill draws a value for each row of dst, given a column for each parameter. It
 // stops at the first wanted row with a parameter out of range, and returns it.
 // A row that is not wanted may get any value.
-func (f *Family) Fill(dst []float64, parameters []Column, s *Stream, wanted func(row int) bool) (row int, err error) {
+func (f *Family) Fill(dst []float64, parameters [][]float64, s *Stream, wanted func(row int) bool) (row int, err error) {
 	if !f.accepts(parameters) {
 		return f.fillChecking(dst, parameters, s, wanted)
 	}
-	if f == normal {
-		fillNormal(dst, parameters[0], parameters[1], s)
-		return 0, nil
-	}
-	x, y, z := parameters[0], parameters[min(1, len(parameters)-1)], parameters[len(parameters)-1]
-	for i := range dst {
-		a, b, c, r := x.At(i), y.At(i), z.At(i), s.nextRow()
-		if math.IsNaN(a) || math.IsNaN(b) || math.IsNaN(c) {
-			dst[i] = math.NaN()
-		} else {
-			dst[i] = f.draw(r, a, b, c)
+	x, y, z := column(parameters[0]), column(parameters[min(1, len(parameters)-1)]), column(parameters[len(parameters)-1])
+	for first, n := range vec.Batches(len(dst)) {
+		dst, x, y, z := column(dst[first:][:n]), x.Rows(first, n), y.Rows(first, n), z.Rows(first, n)
+		f.fill(s.nextRows(n), dst, x, y, z)
+		for i := range dst.Missing() {
+			dst[i] = Member{f, Values{x.At(i), y.At(i), z.At(i)}}.draw(s.again(i))
 		}
 	}
 	return 0, nil
 }
 
 // fillChecking gives the same draws as Fill, more slowly.
-func (f *Family) fillChecking(dst []float64, parameters []Column, s *Stream, wanted func(row int) bool) (row int, err error) {
+func (f *Family) fillChecking(dst []float64, parameters [][]float64, s *Stream, wanted func(row int) bool) (row int, err error) {
 	m := Member{Family: f}
 	for i := range dst {
 		r := s.nextRow()
 		if dst[i] = math.NaN(); !wanted(i) {
 			continue
 		}
-		for j, column := range parameters {
-			m.Values[j] = column.At(i)
+		for j, values := range parameters {
+			m.Values[j] = column(values).At(i)
 		}
 		if err := m.Check(); err != nil {
 			return i, err
@@ -124,21 +126,27 @@ func (f *Family) fillChecking(dst []float64, parameters []Column, s *Stream, wan
 }
 
 // accepts reports whether a quick pass finds every row's parameters in range.
-func (f *Family) accepts(parameters []Column) bool {
-	var first Values
-	for j, column := range parameters {
+func (f *Family) accepts(parameters [][]float64) bool {
+	for j, values := range parameters {
 		p := &f.Parameters[j]
-		for _, x := range column {
-			if p.refuses(x) {
+		if p.whole && slices.ContainsFunc(values, p.refuses) {
+			return false
+		}
+		for i := range column(values).Outside(p.low, p.high) {
+			if p.refuses(values[i]) {
 				return false
 			}
 		}
-		if f.relation != nil && len(column) > 1 {
-			return false
-		}
-		first[j] = column[0]
 	}
-	return f.relation == nil || f.relation(first) == nil
+	if f.ordered {
+		low, high := column(parameters[0]), column(parameters[1])
+		for i := range max(len(low), len(high)) {
+			if low.At(i) > high.At(i) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // A Member is a family with values for its parameters.
@@ -153,8 +161,8 @@ func (m Member) Check() error {
 			return err
 		}
 	}
-	if m.Family.relation != nil {
-		return m.Family.relation(m.Values)
+	if f, v := m.Family, m.Values; f.ordered && v[0] > v[1] {
+		return fmt.Errorf("%s's %s is %v, but must not be above its %s, %v", f.Name, f.Parameters[0].Names[0], v[0], f.Parameters[1].Names[0], v[1])
 	}
 	return nil
 }

@@ -6,18 +6,18 @@ import (
 	"math"
 )
 
-// MultiNormal is a multivariate normal distribution, with its own scratch.
-// Fill in Mean and Covariance (or call Correlate), then call Factor, then Draw.
+// MultiNormal is a multivariate normal distribution. Fill in Mean and
+// Covariance (or call Correlate), then call Factor, then Transform.
 type MultiNormal struct {
 	Mean       []float64
 	Covariance []float64 // row after row
 
-	factor, z []float64
+	factor []float64
 }
 
 // NewMultiNormal returns a k-variate normal whose parameters are all 0.
 func NewMultiNormal(k int) *MultiNormal {
-	return &MultiNormal{make([]float64, k), make([]float64, k*k), make([]float64, k*k), make([]float64, k)}
+	return &MultiNormal{make([]float64, k), make([]float64, k*k), make([]float64, k*k)}
 }
 
 var (
@@ -44,14 +44,14 @@ func (m *MultiNormal) Correlate(sd []float64, correlation float64) error {
 	return nil
 }
 
-// CheckMean returns an error if a mean is out of range.
-func (m *MultiNormal) CheckMean() error {
-	for _, mean := range m.Mean {
-		if err := multiMean.check("mvnormal", mean); err != nil {
-			return err
+// CheckMeans returns the first row whose mean is out of range, with an error.
+func CheckMeans(means []float64) (row int, err error) {
+	for i := range column(means).Outside(-huge, huge) {
+		if err := multiMean.check("mvnormal", means[i]); err != nil {
+			return i, err
 		}
 	}
-	return nil
+	return 0, nil
 }
 
 // Factor checks the covariance and finds its Cholesky factor. A variable that
@@ -89,14 +89,12 @@ func (m *MultiNormal) Factor() error {
 	return nil
 }
 
-// Draw writes the next row's draw to dst[0], dst[stride], dst[2 × stride], ….
-func (m *MultiNormal) Draw(dst []float64, stride int, s *Stream) {
-	s.Normals(m.z)
-	k := len(m.z)
-	for i, x := range m.Mean {
-		for j, l := range m.factor[i*k : i*k+i+1] {
-			x += l * m.z[j]
-		}
-		dst[i*stride] = x
+// Transform sets dst to variable i, given its mean and a column of standard
+// normal draws for each variable. The mean has a value for each row, or one for all.
+func (m *MultiNormal) Transform(dst []float64, i int, mean []float64, z [][]float64) {
+	sum, row := column(mean), m.factor[i*len(m.Mean):]
+	for j := range i + 1 {
+		column(dst).MulAdd(row[j:j+1], z[j], sum)
+		sum = dst
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 func init() {
@@ -81,16 +83,13 @@ func compileCut(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What a break adds to the level, by its order with x.
-	passed := [8]float64{0: nan, 2: indicator(!right), 4: 1}
-	wanted := c.wanted
-	return c.emit(register{levels: levels}, args, func(dst []float64) error {
+	p, wanted, passed := c.program, c.wanted, new(register)
+	return c.emit(register{levels: levels}, args, func(dst vec.Column) error {
 		clear(dst)
 		x, breaks := args[0].Column, args[1:]
 		for _, b := range breaks {
-			for i := range dst {
-				dst[i] += passed[order(x.At(i), b.At(i))]
-			}
+			passed.resize(len(dst)).Compare(x, b.Column, 0, indicator(!right), 1)
+			dst.Add(dst, passed.Column)
 		}
 		for j, b := range breaks[1:] {
 			if len(b.Column) == 1 && len(breaks[j].Column) == 1 && b.At(0) >= breaks[j].At(0) {
@@ -98,7 +97,7 @@ func compileCut(c *compiler, e *Expr) (*register, error) {
 			}
 			for i := range dst {
 				if b.At(i) < breaks[j].At(i) && wanted(i) {
-					return e.inRow(i, unordered(e, breaks[j].At(i), b.At(i)))
+					return p.inRow(e, i, unordered(e, breaks[j].At(i), b.At(i)))
 				}
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A function is an operator, a function or a distribution.
@@ -22,9 +23,9 @@ type function struct {
 
 	// An elementwise function of numbers has only these, and needs only scalar.
 	scalar  func(x, y, z float64) float64
-	decimal func(x, y float64) float64            // folds constants as decimals
-	vector  func(dst []float64, x, y dist.Column) // scalar, in a quicker loop
-	bounds  func(args []*Expr) interval           // also for the others; nil is unbounded
+	decimal func(x, y float64) float64         // folds constants as decimals
+	vector  func(dst, x, y, z vec.Column) bool // scalar for all rows at once, if it can
+	bounds  func(args []*Expr) interval        // also for the others; nil is unbounded
 
 	// fold returns a simpler expression for a call, or nil to keep the call.
 	fold    func(e *Expr) (*Expr, error)

@@ -3,6 +3,8 @@ package expr
 import (
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var concatenation, indexing *function
@@ -200,14 +202,14 @@ func compileIndex(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := c.wanted
-	return c.emit(result, append([]*register{index, &c.program.full}, values...), func(dst []float64) error {
+	p, wanted := c.program, c.wanted
+	return c.emit(result, append([]*register{index, &p.full}, values...), func(dst vec.Column) error {
 		for i := range dst {
 			x := index.At(i) - first
 			if j := int(x); float64(j) == x && j >= 0 && j < len(values) {
 				dst[i] = values[j].At(i)
 			} else if dst[i] = nan; !math.IsNaN(x) && wanted(i) {
-				return e.args[1].inRow(i, checkIndex(e, index.At(i)+(1-first), len(values)))
+				return p.inRow(e.args[1], i, checkIndex(e, index.At(i)+(1-first), len(values)))
 			}
 		}
 		return nil

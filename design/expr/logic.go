@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 func init() {
@@ -16,18 +16,15 @@ func init() {
 		table := [8]float64{0: nan, 1: answers[0], 2: answers[1], 4: answers[2]}
 		fn := define(name, "x y", function{precedence: precCompare, logical: true,
 			scalar: func(x, y, _ float64) float64 { return table[order(x, y)] },
-			vector: func(dst []float64, x, y dist.Column) {
-				for i := range dst {
-					dst[i] = table[order(x.At(i), y.At(i))]
-				}
-			}})
+			vector: ofColumns(func(dst, x, y vec.Column) { dst.Compare(x, y, answers[0], answers[1], answers[2]) })})
 		if name == "==" || name == "!=" {
 			fn.fold, fn.compile = foldEquality, compileEquality
 		}
 	}
 	define("and", "x y", function{precedence: precAnd, logical: true, scalar: func(x, y, _ float64) float64 { return and(x, y) }})
 	define("or", "x y", function{precedence: precOr, logical: true, scalar: func(x, y, _ float64) float64 { return not(and(not(x), not(y))) }})
-	define("not", "x", function{precedence: precNot, logical: true, scalar: ofOne(not)})
+	define("not", "x", function{precedence: precNot, logical: true, scalar: ofOne(not),
+		vector: ofColumns(func(dst, x, _ vec.Column) { dst.Choose(x, zero, one) })})
 	define("in", "x values", function{precedence: precCompare, logical: true, fold: foldIn, compile: compileIn})
 	define("is.na", "x", function{logical: true, fold: foldMissing, compile: compileMissing,
 		scalar: func(x, _, _ float64) float64 { return indicator(math.IsNaN(x)) }})
@@ -52,13 +49,7 @@ func not(x float64) float64 { return [8]float64{0: nan, 2: 1}[order(x, 0)] }
 
 // and is false if either side is, even where the other is missing.
 func and(x, y float64) float64 {
-	switch {
-	case x == 0 || y == 0:
-		return 0
-	case math.IsNaN(x) || math.IsNaN(y):
-		return nan
-	}
-	return 1
+	return [4]float64{1, nan, 0, 0}[bit(math.IsNaN(x))|bit(math.IsNaN(y))|(bit(x == 0)|bit(y == 0))<<1]
 }
 
 // same compares constants. A text equals no number, since a factor's levels can mix them.
@@ -130,7 +121,7 @@ func compileIn(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.emit(register{logical: true}, args, func(dst []float64) error {
+	return c.emit(register{logical: true}, args, func(dst vec.Column) error {
 		for i := range dst {
 			x := args[0].At(i)
 			dst[i] = indicator(slices.ContainsFunc(args[1:], func(r *register) bool {
@@ -177,14 +168,8 @@ func compileIf(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.emit(result, append(tests, branches...), func(dst []float64) error {
-		test, yes, no := test.Column, branches[0].Column, branches[1].Column
-		choices := [4]float64{3: nan}
-		for i := range dst {
-			t := test.At(i)
-			choices[0], choices[1] = yes.At(i), no.At(i)
-			dst[i] = choices[bit(t == 0)|3*bit(math.IsNaN(t))]
-		}
+	return c.emit(result, append(tests, branches...), func(dst vec.Column) error {
+		dst.Choose(test.Column, branches[0].Column, branches[1].Column)
 		return nil
 	}), nil
 }

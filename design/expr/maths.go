@@ -6,12 +6,14 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 const pi = math.Pi
 
 var inf, nan = math.Inf(1), math.NaN()
+
+var zero, one = vec.Column{0}, vec.Column{1}
 
 var negation *function
 
@@ -19,52 +21,47 @@ var negation *function
 func init() {
 	define("+", "x y", function{precedence: precSum, decimal: decimalSum, bounds: corners(decimalSum),
 		scalar: func(x, y, _ float64) float64 { return x + y },
-		vector: func(dst []float64, x, y dist.Column) {
-			for i := range dst {
-				dst[i] = x.At(i) + y.At(i)
-			}
-		}})
+		vector: ofColumns(vec.Column.Add)})
 	define("-", "x y", function{precedence: precSum, decimal: decimalDifference, bounds: corners(decimalDifference),
 		scalar: func(x, y, _ float64) float64 { return x - y },
-		vector: func(dst []float64, x, y dist.Column) {
-			for i := range dst {
-				dst[i] = x.At(i) - y.At(i)
-			}
-		}})
+		vector: ofColumns(vec.Column.Sub)})
 	define("*", "x y", function{precedence: precProduct, decimal: decimalProduct, bounds: corners(boundProduct),
 		scalar: func(x, y, _ float64) float64 { return x * y },
-		vector: func(dst []float64, x, y dist.Column) {
-			for i := range dst {
-				dst[i] = x.At(i)*y.At(i) + 0
-			}
-		}})
+		vector: ofColumns(vec.Column.Mul)})
 	define("/", "x y", function{precedence: precProduct, decimal: decimalQuotient, bounds: quotientBounds,
-		scalar: func(x, y, _ float64) float64 { return x / y }})
+		scalar: func(x, y, _ float64) float64 { return x / y },
+		vector: ofColumns(vec.Column.Div)})
 	define("^", "x y", function{precedence: precPower, decimal: decimalPower, bounds: powerBounds,
-		scalar: func(x, y, _ float64) float64 { return power(x, y) }})
+		scalar: func(x, y, _ float64) float64 { return power(x, y) },
+		vector: where(2, func(dst, x vec.Column) { dst.Mul(x, x) })})
 	define("%%", "x y", function{precedence: precPercent, decimal: decimalRemainder, bounds: remainderBounds,
 		scalar: func(x, y, _ float64) float64 { return remainder(x, y) }})
 	define("%/%", "x y", function{precedence: precPercent, decimal: decimalWholeQuotient,
 		scalar: func(x, y, _ float64) float64 { return wholeQuotient(x, y) }})
 	negation = &function{name: "-", parameters: signature("x"), precedence: precSign,
 		scalar: func(x, _, _ float64) float64 { return -x },
+		vector: ofColumn(func(dst, x vec.Column) { dst.Mul(x, vec.Column{-1}) }),
 		bounds: func(args []*Expr) interval { return atCorners(decimalDifference, interval{}, args[0].bounds()) }}
 
 	for name, f := range map[string]func(float64) float64{
-		"sqrt": math.Sqrt, "exp": math.Exp, "expm1": math.Expm1, "log": math.Log, "log2": math.Log2, "log10": log10,
+		"expm1": math.Expm1, "log2": math.Log2, "log10": log10,
 		"log1p": math.Log1p, "floor": math.Floor, "ceiling ceil": math.Ceil, "trunc": math.Trunc, "sign": sign,
 		"tanh": math.Tanh, "atanh": math.Atanh, "atan": math.Atan,
 	} {
 		define(name, "x", function{scalar: ofOne(f), bounds: rising(f)})
 	}
+	define("sqrt", "x", function{scalar: ofOne(math.Sqrt), vector: ofColumn(vec.Column.Sqrt), bounds: rising(math.Sqrt)})
+	define("exp", "x", function{scalar: ofOne(math.Exp), vector: ofColumn(vec.Column.Exp), bounds: rising(math.Exp)})
+	define("log", "x", function{scalar: ofOne(math.Log), vector: ofColumn(vec.Column.Log), bounds: rising(math.Log)})
 	define("log", "x base", function{scalar: func(x, base, _ float64) float64 { return logTo(x, base) }})
 	define("abs", "x", function{scalar: ofOne(math.Abs), bounds: func(args []*Expr) interval { return args[0].bounds().abs() }})
 	define("sin", "x", function{scalar: ofOne(math.Sin), bounds: always(-1, 1)})
 	define("cos", "x", function{scalar: ofOne(math.Cos), bounds: always(-1, 1)})
 	define("tan", "x", function{scalar: ofOne(math.Tan)})
-	define("round", "x digits=0", function{bounds: roundBounds, scalar: func(x, digits, _ float64) float64 { return round(x, digits) }})
+	define("round", "x digits=0", function{bounds: roundBounds, vector: where(0, vec.Column.Round),
+		scalar: func(x, digits, _ float64) float64 { return round(x, digits) }})
 
-	define("plogis", "q|x location=0 scale=1", function{bounds: always(0, 1),
+	define("plogis", "q|x location=0 scale=1", function{bounds: always(0, 1), vector: logistic,
 		scalar: probabilityOf(func(z float64) float64 { return 1 / (1 + math.Exp(-z)) })})
 	define("pnorm", "q|x mean=0 sd=1", function{bounds: always(0, 1), scalar: probabilityOf(distuv.UnitNormal.CDF)})
 	define("qlogis", "p location=0 scale=1", function{scalar: quantileOf(func(p float64) float64 { return math.Log(p / (1 - p)) })})
@@ -75,6 +72,45 @@ func init() {
 
 func ofOne(f func(float64) float64) func(x, _, _ float64) float64 {
 	return func(x, _, _ float64) float64 { return f(x) }
+}
+
+// ofColumn adds 0, as every scalar's result gets.
+func ofColumn(f func(dst, x vec.Column)) func(dst, x, _, _ vec.Column) bool {
+	return ofColumns(func(dst, x, _ vec.Column) {
+		f(dst, x)
+		dst.Add(dst, zero)
+	})
+}
+
+func ofColumns(f func(dst, x, y vec.Column)) func(dst, x, y, _ vec.Column) bool {
+	return func(dst, x, y, _ vec.Column) bool {
+		f(dst, x, y)
+		return true
+	}
+}
+
+// where uses f if the second argument is the given constant.
+func where(second float64, f func(dst, x vec.Column)) func(dst, x, y, _ vec.Column) bool {
+	return func(dst, x, y, _ vec.Column) bool {
+		if len(y) > 1 || y[0] != second {
+			return false
+		}
+		f(dst, x)
+		return true
+	}
+}
+
+func logistic(dst, x, location, scale vec.Column) bool {
+	if !scale.Within(math.SmallestNonzeroFloat64, inf) {
+		return false
+	}
+	if dst.Sub(location, x); !scale.Within(1, 1) {
+		dst.Div(dst, scale)
+	}
+	dst.Exp(dst)
+	dst.Add(dst, one)
+	dst.Div(one, dst)
+	return true
 }
 
 // probabilityOf gives a standard CDF a location and a scale.

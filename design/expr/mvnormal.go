@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 func init() {
@@ -66,7 +67,7 @@ func foldMultiNormal(e *Expr) (*Expr, error) {
 	if err := readNumbers(m.values, e, m.spread); err != nil {
 		return nil, err
 	}
-	if err := m.CheckMean(); err != nil {
+	if _, err := dist.CheckMeans(m.Mean); err != nil {
 		return nil, placed(e.offset, err)
 	}
 	return nil, placed(e.offset, m.factor())
@@ -94,20 +95,29 @@ func compileMultiNormal(c *compiler, e *Expr) (*register, error) {
 			return nil, placed(e.offset, err)
 		}
 	}
+	p, z, alike := c.program, make([][]float64, k), make([][]float64, k)
 	return c.emitRandom(k, func(dst []float64, s *dist.Stream) error {
-		rows := len(dst) / k
-		for i := range rows {
-			var fault error
-			if load(m.Mean, means, i) || i == 0 {
-				fault = m.CheckMean()
+		for _, mean := range means {
+			if row, err := dist.CheckMeans(mean.Column); err != nil {
+				return p.inRow(e, row, err)
 			}
-			if fault == nil && !fixed && (load(m.values, spread, i) || i == 0) {
-				fault = m.factor()
+		}
+		z = buffer.Reshape(z, k, p.rows)
+		s.Normals(z...)
+		// Rows are taken together for as long as their covariance stays the same.
+		for first, end := 0, p.rows; first < p.rows; first = end {
+			if !fixed {
+				load(m.values, spread, first)
+				if err := m.factor(); err != nil {
+					return p.inRow(e, first, err)
+				}
+				for end = first + 1; end < p.rows && !load(m.values, spread, end); end++ {
+				}
 			}
-			if fault != nil {
-				return e.inRow(i, fault)
+			for j, mean := range means {
+				alike[j] = z[j][first:end]
+				m.Transform(dst[j*p.rows:][first:end], j, mean.Rows(first, end-first), alike)
 			}
-			m.Draw(dst[i:], rows, s)
 		}
 		return nil
 	}), nil

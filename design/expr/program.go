@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A Variable is a column that an expression may name. If it has Levels, its
@@ -16,8 +18,8 @@ type Variable struct {
 	Levels []string
 }
 
-// A Program evaluates an expression a column at a time. It has its own scratch,
-// so it serves one goroutine, and allocates only when the rows grow.
+// A Program evaluates an expression a batch of rows at a time. It has its own
+// scratch, so it serves one goroutine, and allocates only when the rows grow.
 type Program struct {
 	variables []Variable
 	inputs    []*register // one for each variable, nil where it is unused
@@ -25,23 +27,24 @@ type Program struct {
 	result    *register
 	width     int
 	random    bool
+	whole     bool // it sums up a column, so all rows are one batch
 	offset    int
 
 	// Of the evaluation in progress.
-	rows int
-	seed [2]uint64
-	full register // as long as a column: an argument for steps that must visit each row
+	first, rows int // the batch
+	seed        [2]uint64
+	full        register // as long as the batch: an argument for steps that must visit each row
 }
 
 // A register holds the values of one part of the expression.
 type register struct {
-	dist.Column
+	vec.Column
 	levels  []string
 	logical bool
 }
 
-func (r *register) resize(n int) []float64 {
-	r.Column = slices.Grow(r.Column[:0], n)[:n]
+func (r *register) resize(n int) vec.Column {
+	r.Column = buffer.Resize(r.Column, n)
 	return r.Column
 }
 
@@ -82,6 +85,9 @@ func (p *Program) Logical() bool { return p.result.logical }
 // Width is the number of columns in the result: k for a k-variate normal, and otherwise 1.
 func (p *Program) Width() int { return p.width }
 
+// Uses reports whether the expression names the i-th variable.
+func (p *Program) Uses(i int) bool { return p.inputs[i] != nil }
+
 // Eval fills dst, which holds Width columns one after another. The columns
 // parallel the variables; each has a value for every row, or one for all, and
 // those that the expression does not use are not read. NaN is missing.
@@ -98,25 +104,30 @@ func (p *Program) Eval(dst []float64, columns [][]float64, stream *rand.PCG) err
 	case p.random:
 		return errorAt(p.offset, "random draws cannot be used here")
 	}
-	if p.rows = len(dst) / p.width; p.rows == 0 {
-		return nil
-	}
-	p.full.Column = dst[:p.rows]
+	rows := len(dst) / p.width
 	for i, input := range p.inputs {
-		if input == nil {
-			continue
-		}
-		if input.Column = columns[i]; len(columns[i]) != 1 && len(columns[i]) != p.rows {
-			return errorAt(p.offset, "%s has %d values, but there are %d rows", p.variables[i].Name, len(columns[i]), p.rows)
+		if input != nil && len(columns[i]) != 1 && len(columns[i]) != rows && rows > 0 {
+			return errorAt(p.offset, "%s has %d values, but there are %d rows", p.variables[i].Name, len(columns[i]), rows)
 		}
 	}
-	for _, step := range p.steps {
-		if err := step(); err != nil {
-			return err
+	for p.first = 0; p.first < rows; p.first += p.rows {
+		if p.rows = min(vec.Batch, rows-p.first); p.whole {
+			p.rows = rows
 		}
-	}
-	for n := copy(dst, p.result.Column); n < len(dst); {
-		n += copy(dst[n:], dst[:n])
+		p.full.Column = dst[:p.rows]
+		for i, input := range p.inputs {
+			if input != nil {
+				input.Column = vec.Column(columns[i]).Rows(p.first, p.rows)
+			}
+		}
+		for _, step := range p.steps {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+		for j := range p.width {
+			vec.Column(dst[j*rows+p.first:][:p.rows]).Set(p.result.Rows(j*p.rows, p.rows))
+		}
 	}
 	return nil
 }
@@ -136,9 +147,9 @@ type compiler struct {
 func (c *compiler) compile(e *Expr) (*register, error) {
 	switch e.kind {
 	case number, logical:
-		return &register{Column: dist.Column{e.number}, logical: e.kind == logical}, nil
+		return &register{Column: vec.Column{e.number}, logical: e.kind == logical}, nil
 	case text:
-		return &register{Column: dist.Column{0}, levels: []string{e.text}}, nil
+		return &register{Column: vec.Column{0}, levels: []string{e.text}}, nil
 	case list:
 		return refuseList(c, e)
 	case column:
@@ -230,7 +241,7 @@ func (c *compiler) unify(e *Expr, values []*Expr, registers []*register) (shared
 			}
 			codes[j] = positions[level]
 		}
-		registers[i] = c.emit(register{}, []*register{r}, func(dst []float64) error {
+		registers[i] = c.emit(register{}, []*register{r}, func(dst vec.Column) error {
 			for row, x := range r.Column {
 				if dst[row] = nan; x >= 0 && x < float64(len(codes)) {
 					dst[row] = codes[int(x)]
@@ -244,7 +255,7 @@ func (c *compiler) unify(e *Expr, values []*Expr, registers []*register) (shared
 
 // emit adds a step that fills a new register. Where every argument has one
 // value for all rows, so has the result.
-func (c *compiler) emit(result register, args []*register, fill func(dst []float64) error) *register {
+func (c *compiler) emit(result register, args []*register, fill func(dst vec.Column) error) *register {
 	c.program.steps = append(c.program.steps, func() error {
 		n := 1
 		for _, arg := range args {
@@ -259,32 +270,32 @@ func (c *compiler) emit(result register, args []*register, fill func(dst []float
 func (c *compiler) emitRandom(width int, fill func(dst []float64, s *dist.Stream) error) *register {
 	p, place, result, stream := c.program, c.place, new(register), new(dist.Stream)
 	p.steps = append(p.steps, func() error {
-		stream.Seed(p.seed[0], p.seed[1], place)
+		if p.first == 0 {
+			stream.Seed(p.seed[0], p.seed[1], place)
+		}
 		return fill(result.resize(p.rows*width), stream)
 	})
 	return result
 }
 
-// inRow places the error, or nil, that a part of the expression met in a row.
-func (e *Expr) inRow(row int, err error) error {
+// inRow places the error, or nil, that a part of the expression met in a row of the batch.
+func (p *Program) inRow(e *Expr, row int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return errorAt(e.offset, "in row %d, %v", row+1, err)
+	return errorAt(e.offset, "in row %d, %v", p.first+row+1, err)
 }
 
 func everyRow(int) bool { return true }
 
 func (c *compiler) elementwise(fn *function, args []*register) *register {
 	x, y, z := args[0], args[min(1, len(args)-1)], args[len(args)-1]
-	return c.emit(register{logical: fn.logical}, args, func(dst []float64) error {
+	return c.emit(register{logical: fn.logical}, args, func(dst vec.Column) error {
 		x, y, z := x.Column, y.Column, z.Column
-		if fn.vector != nil {
-			fn.vector(dst, x, y)
-			return nil
-		}
-		for i := range dst {
-			dst[i] = fn.scalar(x.At(i), y.At(i), z.At(i)) + 0
+		if fn.vector == nil || !fn.vector(dst, x, y, z) {
+			for i := range dst {
+				dst[i] = fn.scalar(x.At(i), y.At(i), z.At(i)) + 0
+			}
 		}
 		return nil
 	})

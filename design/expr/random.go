@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/deltasim/deltasim/design/dist"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 var mixture, categorical, truncation *function
@@ -55,12 +56,13 @@ func compileFamily(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	parameters, wanted := make([]dist.Column, len(args)), c.wanted
+	p, parameters, wanted := c.program, make([][]float64, len(args)), c.wanted
 	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
 		for j, arg := range args {
 			parameters[j] = arg.Column
 		}
-		return e.inRow(e.fn.family.Fill(dst, parameters, s, wanted))
+		row, err := e.fn.family.Fill(dst, parameters, s, wanted)
+		return p.inRow(e, row, err)
 	}), nil
 }
 
@@ -160,29 +162,42 @@ func compileMixture(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	picks := c.emitRows(e, args, w, func() error { return complete(e, w, len(args)) }, func(s *dist.Stream) float64 {
-		return float64(w.Pick(s.Uniform()))
+	picks := c.emitRows(e, args, w, sampler{
+		prepare: func() error { return complete(e, w, len(args)) },
+		draw:    func(s *dist.Stream) (float64, error) { return float64(w.Pick(s.Uniform())), nil },
+		drawAll: func(dst []float64, s *dist.Stream) bool { s.Picks(dst, w); return true },
 	})
 	values, result, err := c.alternatives(e, parts, func(row, i int) bool { return picks.At(row) == float64(i) })
 	if err != nil {
 		return nil, err
 	}
-	return c.emit(result, []*register{picks}, func(dst []float64) error {
-		for i, pick := range picks.Column {
-			if dst[i] = nan; pick >= 0 {
-				dst[i] = values[int(pick)].At(i)
-			}
+	other := new(register)
+	return c.emit(result, []*register{picks}, func(dst vec.Column) error {
+		dst.Fill(nan)
+		for i, value := range values {
+			other.resize(len(dst)).Sub(picks.Column, vec.Column{float64(i)})
+			dst.Choose(other.Column, dst, value.Column)
 		}
 		return nil
 	}), nil
 }
 
-// emitRows adds a step that draws one row at a time. It copies the row's
-// arguments to values, and calls prepare whenever they change.
-func (c *compiler) emitRows(e *Expr, args []*register, values []float64, prepare func() error, draw func(*dist.Stream) float64) *register {
-	wanted := c.wanted
-	return c.emitRandom(1, func(dst []float64, s *dist.Stream) error {
-		varies := slices.ContainsFunc(args, func(r *register) bool { return len(r.Column) > 1 })
+// A sampler draws with the arguments that were last prepared.
+type sampler struct {
+	prepare func() error
+	draw    func(*dist.Stream) (float64, error)
+	drawAll func([]float64, *dist.Stream) bool // unless a row could fail
+}
+
+// emitRows adds a step that draws one row at a time, or all at once if they
+// share their arguments. It copies the row's arguments to values, and prepares
+// the sampler whenever they change.
+func (c *compiler) emitRows(e *Expr, args []*register, values []float64, f sampler) *register {
+	p, wanted := c.program, c.wanted
+	return c.emitRandom(1, func(dst []float64, s *dist.Stream) (err error) {
+		if load(values, args, 0); !slices.ContainsFunc(args, varies) && f.prepare() == nil && f.drawAll(dst, s) {
+			return nil
+		}
 		prepared := false
 		for i := range dst {
 			if !wanted(i) {
@@ -190,17 +205,21 @@ func (c *compiler) emitRows(e *Expr, args []*register, values []float64, prepare
 				dst[i] = nan
 				continue
 			}
-			if (varies || !prepared) && (load(values, args, i) || !prepared) {
-				if err := prepare(); err != nil {
-					return e.inRow(i, err)
-				}
-				prepared = true
+			if load(values, args, i) || !prepared {
+				err, prepared = f.prepare(), true
 			}
-			dst[i] = draw(s)
+			if err == nil {
+				dst[i], err = f.draw(s)
+			}
+			if err != nil {
+				return p.inRow(e, i, err)
+			}
 		}
 		return nil
 	})
 }
+
+func varies(r *register) bool { return len(r.Column) > 1 }
 
 // load copies a row of the registers to dst, and reports whether that changed it.
 func load(dst []float64, registers []*register, row int) (changed bool) {
@@ -241,12 +260,26 @@ func compileTruncate(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]float64, len(args))
-	prepare := func() error {
-		for j, set := range b.setters {
-			set(values[j])
-		}
-		return law.Check()
-	}
-	return c.emitRows(e, args, values, prepare, func(s *dist.Stream) float64 { return s.Draw(law) }), nil
+	values, t := make([]float64, len(args)), law.(*dist.Truncated)
+	return c.emitRows(e, args, values, sampler{
+		prepare: func() error {
+			for j, set := range b.setters {
+				set(values[j])
+			}
+			return t.CheckRanges()
+		},
+		draw: func(s *dist.Stream) (float64, error) {
+			if x := s.Draw(t); !math.IsNaN(x) {
+				return x, nil
+			}
+			return nan, t.Check()
+		},
+		drawAll: func(dst []float64, s *dist.Stream) bool {
+			if t.Check() != nil {
+				return false
+			}
+			s.Truncated(dst, t)
+			return true
+		},
+	}), nil
 }

@@ -3,6 +3,8 @@ package expr
 import (
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A statistic sums up values that are all present, and may reorder them.
@@ -149,11 +151,10 @@ func compileSummary(c *compiler, e *Expr, of statistic) (*register, error) {
 		return nil, err
 	}
 	p, scratch := c.program, new(register)
-	return c.emit(register{}, nil, func(dst []float64) error {
+	p.whole = true
+	return c.emit(register{}, nil, func(dst vec.Column) error {
 		values := scratch.resize(p.rows)
-		for i := range values {
-			values[i] = args[0].At(i)
-		}
+		values.Set(args[0].Column)
 		dst[0] = s.apply(values, floats) + 0
 		return nil
 	}), nil

@@ -1,0 +1,218 @@
+package generate
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+// proxyTable holds a data set's columns, in the order of proxyColumns, and then
+// the true values for each row.
+type proxyTable struct {
+	id, stratum, psu, weight, wave, years, age, male, black, proxy []float64
+	immediate, delayed, tics, iqcode, proxyMemory                  []float64
+	validation, validationWeight, diagnosis, score                 []float64
+	cognition, dementia, memory                                    []float64
+}
+
+func (t *proxyTable) columns() [22]*[]float64 {
+	return [...]*[]float64{
+		&t.id, &t.stratum, &t.psu, &t.weight, &t.wave, &t.years, &t.age, &t.male, &t.black, &t.proxy,
+		&t.immediate, &t.delayed, &t.tics, &t.iqcode, &t.proxyMemory, &t.validation, &t.validationWeight, &t.diagnosis, &t.score,
+		&t.cognition, &t.dementia, &t.memory,
+	}
+}
+
+type proxySurvey struct {
+	*ProxySurvey
+	proxyTable
+	schema     data.Schema
+	population *proxyPopulation
+	bias       quantity
+	biases     vec.Column
+
+	random, informants vec.PCG
+	scratch            [][]float64 // for a batch of people or rows
+	classes            []uint8
+}
+
+func (g *proxySurvey) Schema() *data.Schema { return &g.schema }
+
+func (g *proxySurvey) Generate(streams data.Streams, set *data.Set, truth *data.Truth) (err error) {
+	g.population.integrate()
+	fresh := set.Table == nil
+	if fresh {
+		set.Table = slices.Clone(g.schema.Columns)
+		*truth = append(data.Truth{{Name: "cognition"}, {Name: "dementia"}, {Name: "memory"}}, g.population.truth...)
+	}
+	for j, values := range g.columns() {
+		var c *data.Column
+		if j < len(set.Table) {
+			c = &set.Table[j]
+		} else {
+			c = &(*truth)[j-len(set.Table)]
+		}
+		c.Values = data.Resize(c.Values, g.schema.Rows)
+		*values = c.Values
+	}
+	if fresh {
+		g.number()
+	}
+	g.drawPeople(streams)
+	if g.biases, err = g.bias.draw(g.biases, g.schema.Rows, streams, g.years, g.age, g.male, g.black, g.cognition, g.dementia); err != nil {
+		return err
+	}
+	g.drawAnswers(streams)
+	g.drawValidation(rand.New(streams.Stream("validation")).Float64())
+	return nil
+}
+
+func indicator(b bool) float64 { return float64(bit(b)) }
+
+// number fills the columns that no draw affects. Clusters are of nearly equal size.
+func (g *proxySurvey) number() {
+	for i := range g.id {
+		person, wave := i/g.Waves, i%g.Waves
+		psu := int(int64(person) * int64(g.Strata*g.Clusters) / int64(g.Persons))
+		g.id[i], g.stratum[i], g.psu[i] = float64(person+1), float64(psu/g.Clusters+1), float64(psu%g.Clusters+1)
+		g.wave[i], g.years[i] = float64(wave+1), float64(wave)*g.Interval
+	}
+}
+
+// batch returns scratch columns of n rows.
+func (g *proxySurvey) batch(n int) (columns [9]vec.Column) {
+	g.scratch = buffer.Reshape(g.scratch, len(columns), n)
+	for j := range columns {
+		columns[j] = g.scratch[j]
+	}
+	return columns
+}
+
+// drawPeople gives a person one threshold for dementia and one for needing a
+// proxy, so that with decline neither remits.
+func (g *proxySurvey) drawPeople(streams data.Streams) {
+	g.random.Follow(streams.Stream("persons"))
+	r, clusters, shared := rand.New(&g.random), rand.New(streams.Stream("clusters")), 0.0
+	uniform := func() float64 { return vec.Float64(g.random.Uint64()) }
+	ages, waves, intercept := g.population.ages, g.Waves, g.population.proxyIntercept
+	for first := 0; first < g.Persons; first += vec.Batch {
+		n := min(vec.Batch, g.Persons-first)
+		c := g.batch(n)
+		age, male, black, weight, own, frailty, reliance, memory, spare := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7], c[8]
+		for p := range n {
+			if i := (first + p) * waves; i == 0 || g.psu[i] != g.psu[i-1] {
+				shared = g.ClusterSD * clusters.NormFloat64()
+			}
+			age[p], male[p], black[p] = ages.quantile(uniform()), uniform(), uniform()
+			weight[p], own[p] = g.WeightSD*r.NormFloat64(), shared+personSD*r.NormFloat64()
+			frailty[p], reliance[p], memory[p] = uniform(), uniform(), 0.3*r.NormFloat64()
+		}
+		male.Less(male, vec.Column{maleShare})
+		black.Less(black, vec.Column{blackShare})
+		weight.Exp(weight)
+		for _, u := range [2]vec.Column{frailty, reliance} { // to their log odds
+			spare.Sub(vec.Column{1}, u)
+			u.Div(u, spare)
+			u.Log(u)
+		}
+		for p := range n {
+			male, black := male[p], black[p]
+			for i := (first + p) * waves; i < (first+p+1)*waves; i++ {
+				age := age[p] + g.years[i]
+				t := g.meanCognition(age, male, black) + own[p]
+				d := indicator(frailty[p] < dementiaLogOdds(t))
+				g.weight[i], g.age[i], g.male[i], g.black[i] = 3000*weight[p]*(1-black*(1-blackWeight)), age, male, black
+				g.cognition[i], g.dementia[i], g.memory[i] = t, d, meanMemory(t, d)+memory[p]
+				g.proxy[i] = indicator(reliance[p] < proxyLogOdds(intercept, t, d))
+			}
+		}
+	}
+}
+
+// drawAnswers gives each row one instrument. It draws for both, so that under
+// common random numbers one person's change of instrument moves no one else.
+func (g *proxySurvey) drawAnswers(streams data.Streams) {
+	g.random.Follow(streams.Stream("answers"))
+	g.informants.Follow(streams.Stream("informants"))
+	informant, nan := rand.New(&g.informants), math.NaN()
+	for first, n := range vec.Batches(g.schema.Rows) {
+		c, rows := g.batch(n), func(values []float64) vec.Column { return values[first:][:n] }
+		for i := range n {
+			c[0][i], c[1][i], c[2][i] = vec.Float64(g.random.Uint64()), vec.Float64(g.random.Uint64()), vec.Float64(g.random.Uint64())
+		}
+		// test draws the number right out of some, whose log odds are linear in cognition and dementia.
+		test := func(right, of, u vec.Column, intercept, cognition, dementia float64) {
+			odds, none, rise := c[3], c[4], c[5]
+			odds.MulAdd(vec.Column{cognition}, rows(g.cognition), vec.Column{intercept - g.Difficulty})
+			odds.MulAdd(vec.Column{dementia}, rows(g.dementia), odds)
+			odds.Clamp(odds, math.Inf(-1), 40)
+			odds.Exp(odds)
+			none.Add(odds, vec.Column{1}) // (1 + odds)^−of
+			none.Log(none)
+			none.Mul(none, of)
+			none.Mul(none, vec.Column{-1})
+			none.Exp(none)
+			rise.Mul(of, odds)
+			right.Quantile(u, none, rise, odds)
+		}
+		test(rows(g.immediate), vec.Column{10}, c[0], -0.1, 0.7, -0.2)
+		test(rows(g.delayed), rows(g.immediate), c[1], 1, 0.7, -0.5)
+		test(rows(g.tics), vec.Column{13}, c[2], 1.8, 0.6, -0.3)
+		rows(g.iqcode).Fill(nan)
+		rows(g.proxyMemory).Fill(nan)
+		for i := first; i < first+n; i++ {
+			if z, w := informant.NormFloat64(), informant.NormFloat64(); g.proxy[i] == 1 {
+				t, d, bias := g.cognition[i], g.dementia[i], g.biases.At(i)
+				g.immediate[i], g.delayed[i], g.tics[i] = nan, nan, nan
+				g.iqcode[i] = min(5, max(1, math.Round(16*(3.15-0.15*t+0.5*d+bias+0.45*z))/16))
+				g.proxyMemory[i] = min(5, max(1, math.Round(3-0.35*t+0.6*d+bias+0.9*w)))
+			}
+		}
+	}
+}
+
+// drawValidation takes a systematic sample at the first wave, from a uniform
+// start. It has exactly the wanted size and the stated chances of selection.
+func (g *proxySurvey) drawValidation(reach float64) {
+	var counts [3]int
+	g.classes = buffer.Resize(g.classes, g.Persons)
+	for person := range g.classes {
+		i := person * g.Waves
+		class := bit(g.proxy[i] == 0) + bit(g.immediate[i]+g.delayed[i] > 5) // as in ProxySelection
+		g.classes[person] = class
+		counts[class]++
+	}
+	// A class whose chance would exceed 1 is taken whole, and the rest share what is left.
+	relative, chances := [3]float64{g.Selection.Proxy, g.Selection.Low, g.Selection.Other}, [3]float64{}
+	for range chances {
+		wanted, total := float64(g.ValidationSize), 0.0
+		for c, n := range counts {
+			if chances[c] == 1 {
+				wanted -= float64(n)
+			} else {
+				total += float64(n) * relative[c]
+			}
+		}
+		for c := range chances {
+			if chances[c] < 1 && total > 0 {
+				chances[c] = min(1, relative[c]*wanted/total)
+			}
+		}
+	}
+
+	clear(g.validation)
+	for _, values := range [...]vec.Column{g.validationWeight, g.diagnosis, g.score} {
+		values.Fill(math.NaN())
+	}
+	for person, class := range g.classes {
+		i, chance := person*g.Waves, chances[class]
+		if reach += chance; reach >= 1 {
+			reach--
+			g.validation[i], g.validationWeight[i], g.diagnosis[i], g.score[i] = 1, g.weight[i]/chance, g.dementia[i], g.memory[i]
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package vec
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
+)
+
+// A PCG is a rand.Source with the numbers of a rand.PCG, made many at a time.
+// The state of that generator moves by x → a·x + c modulo 2¹²⁸, and so do
+// sixteen steps taken together. So lane i can make every sixteenth number.
+type PCG struct {
+	lanes  [2][Lanes]uint64 // the high and low halves of the states of the next numbers
+	buffer [Batch]uint64
+	used   int
+	made   int
+}
+
+// A step is the map x → a·x + c, in high and low halves.
+type step struct{ aHigh, aLow, cHigh, cLow uint64 }
+
+// One step of PCG (O'Neill, 2014), and sixteen.
+var (
+	oneStep = step{0x2360ed051fc65da4, 0x4385df649fccf645, 0x5851f42d4c957f2d, 0x14057b7ef767814f}
+	leap    = step{0xb6a4239f3b315f84, 0xf6ef6d3d288c03c1, 0xf970f930df0736fd, 0xf44a5d7086efd110}
+)
+
+func (s *step) from(high, low uint64) (uint64, uint64) {
+	h, l := bits.Mul64(low, s.aLow)
+	l, carry := bits.Add64(l, s.cLow, 0)
+	h, _ = bits.Add64(h+high*s.aLow+low*s.aHigh, s.cHigh, carry)
+	return h, l
+}
+
+// Follow makes p give the numbers that a generator would give next.
+func (p *PCG) Follow(generator *rand.PCG) {
+	state, _ := generator.AppendBinary(make([]byte, 0, 20)) // "pcg:" and the two halves
+	high, low := binary.BigEndian.Uint64(state[4:]), binary.BigEndian.Uint64(state[12:])
+	for i := range Lanes {
+		high, low = oneStep.from(high, low)
+		p.lanes[0][i], p.lanes[1][i] = high, low
+	}
+	p.used, p.made = 0, 0
+}
+
+// Uint64 returns the next number.
+func (p *PCG) Uint64() uint64 {
+	if p.used == p.made {
+		p.make(Batch)
+	}
+	p.used++
+	return p.buffer[p.used-1]
+}
+
+// Float64 returns what rand.Rand's Float64 makes of a number.
+func Float64(number uint64) float64 { return float64(int64(number%(1<<53))) * 0x1p-53 }
+
+// Next returns from 1 to n of the next numbers, in p's own memory.
+func (p *PCG) Next(n int) []uint64 {
+	if p.used == p.made {
+		p.make(min(Padded(n), Batch))
+	}
+	numbers := p.buffer[p.used:min(p.used+n, p.made)]
+	p.used += len(numbers)
+	return numbers
+}
+
+// Below fills dst as rand.Rand's IntN(n) would: by a mask, or by the method of Lemire (2019).
+func (p *PCG) Below(dst []int32, n int) {
+	least := -uint64(n) % uint64(n)
+	for i := 0; i < len(dst); {
+		numbers := p.Next(len(dst) - i)
+		if least == 0 {
+			for _, u := range numbers {
+				dst[i] = int32(u & uint64(n-1))
+				i++
+			}
+			continue
+		}
+		for _, u := range numbers {
+			if high, low := bits.Mul64(u, uint64(n)); low >= least {
+				dst[i] = int32(high)
+				i++
+			}
+		}
+	}
+}
+
+//go:noinline
+func (p *PCG) make(n int) {
+	pcg(p.buffer[:n], &p.lanes, leap.aHigh, leap.aLow, leap.cHigh, leap.cLow)
+	p.used, p.made = 0, n
+}
+
+func pcgGo(dst []uint64, lanes *[2][Lanes]uint64, aHigh, aLow, cHigh, cLow uint64) {
+	leap := step{aHigh, aLow, cHigh, cLow}
+	for i := range dst {
+		high, low := lanes[0][i%Lanes], lanes[1][i%Lanes]
+		z := (high ^ high>>32) * 0xda942042e4dd58b5 // the output function DXSM
+		dst[i] = (z ^ z>>48) * (low | 1)
+		lanes[0][i%Lanes], lanes[1][i%Lanes] = leap.from(high, low)
+	}
+}
