@@ -279,6 +279,16 @@ func (b *Block) fill(variables []coding, n int) error {
 // group numbers the combinations of the term's variables.
 func (m *Matrix) group(b *RandomBlock, term Term) {
 	b.Group = buffer.Zeros(b.Group, len(m.Rows))
+	if ids := m.variables[term.Variables[0]].values; len(term.Variables) == 1 && slices.IsSorted(ids) {
+		// The usual order needs no map, which is slow once it outgrows the cache.
+		for i := 1; i < len(ids); i++ {
+			if b.Group[i] = b.Group[i-1]; ids[i] != ids[i-1] {
+				b.Group[i]++
+			}
+		}
+		b.Groups = b.Group[len(ids)-1] + 1
+		return
+	}
 	if m.groups == nil {
 		m.groups = map[[2]uint64]int{}
 	}

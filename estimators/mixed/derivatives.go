@@ -64,7 +64,7 @@ func (d *derivatives) compute(l *likelihood, method Method, kind curvature) {
 	d.right.Reset(most, most)
 
 	for b := range l.counts {
-		white, _, _ := l.whiten(l.batch(b), true)
+		white, _ := l.whiten(l.batch(b), nil)
 		d.xr.Mul(d.solution, white.Rows(0, p+1))
 		d.weigh(d.xr.Rows(p+1-used, used), used, &l.counts[b], kind)
 		for c, cov := range covariances {

@@ -10,8 +10,9 @@ import (
 
 // whitenRows takes m = [V; B], with V square and symmetric, and replaces B by
 // B L⁻ᵀ, where V = L Lᵀ, by carrying Cholesky's recurrence on down the rows.
-// It returns log|V|, or false if some V is not positive definite.
-func whitenRows(m vec.Matrix) (logDet vec.Vector, ok bool) {
+// It adds log|V| to logDet unless that is nil, and reports whether every V is
+// positive definite.
+func whitenRows(m vec.Matrix, logDet *vec.Vector) bool {
 	det := vec.Broadcast(1)
 	rows, cols := m.Dims()
 	for j := range cols {
@@ -23,21 +24,21 @@ func whitenRows(m vec.Matrix) (logDet vec.Vector, ok bool) {
 		pivot := m.At(j, j)
 		for i, d := range pivot {
 			if !(d > 0) {
-				return logDet, false
+				return false
 			}
 			det[i] *= d
 			pivot[i] = 1 / math.Sqrt(d)
 		}
 		rest := column.Rows(1, rows-j-1)
 		rest.Mul(rest, column.Rows(0, 1))
-		if j%8 == 7 || j == cols-1 { // few logarithms, and no underflow
+		if logDet != nil && (j%8 == 7 || j == cols-1) { // few logarithms, and no underflow
 			for i, d := range det {
 				logDet[i] += math.Log(d)
 			}
 			det = vec.Broadcast(1)
 		}
 	}
-	return logDet, true
+	return true
 }
 
 // broadcast gives every lane of dst the same matrix a.

@@ -33,7 +33,8 @@ func TestWhitenRows(t *testing.T) {
 		m, root := randomLanes(rng, k+2, k), randomLanes(rng, k, k+3)
 		m.Rows(0, k).Mul(root, root.T())
 		v, b := inLane(m.Rows(0, k), k%vec.Width), inLane(m.Rows(k, 2), k%vec.Width)
-		logDet, ok := whitenRows(m)
+		var logDet vec.Vector
+		ok := whitenRows(m, &logDet)
 
 		var solved, got, want mat.Dense
 		if err := solved.Solve(v, b.T()); err != nil {
@@ -48,7 +49,7 @@ func TestWhitenRows(t *testing.T) {
 	}
 	m := randomLanes(rng, 2, 1)
 	*m.At(0, 0) = vec.Vector{1, 1, 1, 1, 1, 1, 1, 0}
-	if _, ok := whitenRows(m); ok {
+	if whitenRows(m, nil) {
 		t.Error("accepted a singular lane")
 	}
 }

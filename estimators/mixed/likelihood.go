@@ -113,10 +113,10 @@ func (l *likelihood) place(batch vec.Matrix, lane int, person record) {
 	}
 }
 
-// whiten returns the batch times L⁻ᵀ, where V = L Lᵀ, and log|V|. The loadings
-// are turned to their covariances' axes, or left out if they are not wanted.
-// The result is valid until the next call.
-func (l *likelihood) whiten(batch vec.Matrix, loadings bool) (white vec.Matrix, logDet vec.Vector, ok bool) {
+// whiten returns the batch times L⁻ᵀ, where V = L Lᵀ, valid until the next call.
+// Given logDet, it adds log|V| there, and leaves out the loadings. Otherwise it
+// turns them to their covariances' axes.
+func (l *likelihood) whiten(batch vec.Matrix, logDet *vec.Vector) (white vec.Matrix, ok bool) {
 	v, white := l.work.Rows(0, l.k), l.work.Rows(l.k, l.height())
 	height := l.fixed() + 1
 	white.Rows(0, height).Copy(batch)
@@ -128,13 +128,12 @@ func (l *likelihood) whiten(batch vec.Matrix, loadings bool) (white vec.Matrix, 
 		root := l.root.Rows(0, c.dim*c.draws)
 		root.Mul(c.root, l.loading(batch, c))
 		v.AddMul(1, root.T(), root)
-		if loadings {
+		if logDet == nil {
 			l.loading(white, c).Mul(c.axes, l.loading(batch, c))
 			height += c.dim * c.draws
 		}
 	}
-	logDet, ok = whitenRows(l.work.Rows(0, l.k+height))
-	return white, logDet, ok
+	return white, whitenRows(l.work.Rows(0, l.k+height), logDet)
 }
 
 // evaluate sets the deviance and the solution at the current G and R, and
@@ -144,7 +143,8 @@ func (l *likelihood) evaluate(method Method) bool {
 	l.cross.Reset(n, n)
 	l.deviance = 0
 	for b := range l.counts {
-		white, logDet, ok := l.whiten(l.batch(b), false)
+		var logDet vec.Vector
+		white, ok := l.whiten(l.batch(b), &logDet)
 		if !ok {
 			return false
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/deltasim/deltasim/internal/reference"
 )
 
-// bits spells out a fit and its effects exactly.
-func bits(t *testing.T, w *Workspace, d Data) string {
+// fingerprint spells out a fit and its effects exactly.
+func fingerprint(t *testing.T, w *Workspace, d Data) string {
 	fit := mustFit(t, w, d, REML)
 	return fmt.Sprint(fit.LogLik, fit.Beta, fit.SE, fit.G.RawMatrix().Data, fit.R.RawMatrix().Data, *w.Predict())
 }
@@ -24,14 +24,14 @@ func TestRowOrderAndEarlierFitsChangeNothing(t *testing.T) {
 	var used Workspace
 	for _, outcomes := range [][]string{{"pain", "function"}, {"pain"}} {
 		d := cohort(t, outcomes...)
-		want := bits(t, new(Workspace), d)
+		want := fingerprint(t, new(Workspace), d)
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(d.Person), func(i, j int) {
 			for _, column := range slices.Concat(d.X, d.Y, [][]float64{d.Person}) {
 				column[i], column[j] = column[j], column[i]
 			}
 		})
 		mustFit(t, &used, study{people: 30, visits: 9, outcomes: 2, random: 2, jitter: 1, missing: 0.3, covariates: true}.simulate(1), ML)
-		if bits(t, &used, d) != want {
+		if fingerprint(t, &used, d) != want {
 			t.Errorf("%v: the results differ", outcomes)
 		}
 	}
@@ -86,7 +86,7 @@ func TestRowsWithMissingPredictorsAreLeftOut(t *testing.T) {
 	d.Z = [][]float64{d.Z[0], slices.Clone(d.Z[1])}
 	d.Person[3], d.X[4][11], d.Z[1][22] = math.NaN(), math.NaN(), math.NaN()
 	want.Y[0][3], want.Y[0][11], want.Y[0][22] = math.NaN(), math.NaN(), math.NaN()
-	if bits(t, new(Workspace), d) != bits(t, new(Workspace), want) {
+	if fingerprint(t, new(Workspace), d) != fingerprint(t, new(Workspace), want) {
 		t.Error("the results differ")
 	}
 }

@@ -45,7 +45,7 @@ func (w *Workspace) Predict() *Effects {
 	}
 	l, p, e := &w.likelihood, &w.predictor, &w.predictor.effects
 	n, people := l.random(), len(w.people.ID)
-	*e = Effects{w.people.ID, n, buffer.Zeros(e.u, people*n), buffer.Zeros(e.cov, people*n*n)}
+	*e = Effects{w.people.ID, n, buffer.Resize(e.u, people*n), buffer.Resize(e.cov, people*n*n)}
 
 	// G Zᵀ in the data's units is randomUnits U diag(λ) times the loading UᵀZᵀ.
 	p.toEffects.Reset()
@@ -73,7 +73,7 @@ func (w *Workspace) Predict() *Effects {
 		for lane := range width {
 			l.place(p.batch, lane, w.reduced.person(first+lane))
 		}
-		white, _, _ := l.whiten(p.batch, true) // the fit has factorised each V
+		white, _ := l.whiten(p.batch, nil) // the fit has factorised each V
 		p.residual.Mul(p.contrast, white.Rows(0, l.fixed()+1))
 		p.gain.Mul(p.back, l.loading(white, &l.g))
 		u.Mul(p.residual, p.gain.T())

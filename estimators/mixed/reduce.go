@@ -2,6 +2,7 @@ package mixed
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/deltasim/deltasim/internal/buffer"
@@ -36,9 +37,9 @@ type reduced struct {
 	own      [kinds]triangle
 	pattern  triangle
 	row      []float64
-	latest   map[uint64]int // the last person with each pattern's hash
-	first    []int          // by pattern
-	next     []int          // by person: the next with their pattern, or 0
+	latest   []slot // a hash table of each pattern's last person
+	first    []int  // by pattern
+	next     []int  // by person: the next with their pattern, or 0
 	residual [2]float64
 }
 
@@ -106,24 +107,33 @@ func (r *reduced) merge(l *likelihood) {
 	}
 }
 
+// A slot is empty if its person, who counts from 1, is 0.
+type slot struct{ hash, person uint32 }
+
+// findPatterns links the people of each pattern. Its table is a third of the size
+// of a map, which matters when everyone has a pattern of their own.
 func (r *reduced) findPatterns() {
-	if r.latest == nil {
-		r.latest = map[uint64]int{}
-	}
-	clear(r.latest)
-	r.first, r.next = r.first[:0], buffer.Zeros(r.next, len(r.starts)-1)
+	people := len(r.starts) - 1
+	r.first, r.next = r.first[:0], buffer.Zeros(r.next, people)
+	r.latest = buffer.Zeros(r.latest, 1<<bits.Len(uint(people+people/4)))
 	for i := range r.next {
 		person := r.person(i)
 		if len(person.seen) == 0 {
 			continue
 		}
-		hash := person.hash()
-		if j, ok := r.latest[hash]; ok && person.samePattern(r.person(j)) {
-			r.next[j] = i
-		} else {
-			r.first = append(r.first, i)
+		hash := uint32(person.hash() >> 32)
+		for k := int(hash); ; k++ {
+			s := &r.latest[k&(len(r.latest)-1)]
+			if s.person == 0 {
+				r.first = append(r.first, i)
+			} else if j := int(s.person - 1); s.hash == hash && person.samePattern(r.person(j)) {
+				r.next[j] = i
+			} else {
+				continue
+			}
+			*s = slot{hash, uint32(i + 1)}
+			break
 		}
-		r.latest[hash] = i
 	}
 }
 

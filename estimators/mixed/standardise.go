@@ -49,7 +49,7 @@ func (t *table) standardise(d Data, people *People) error {
 		return fmt.Errorf("%w: it needs at least 2 people with a score, and has %d", ErrUnidentified, t.people)
 	}
 	n := len(t.rows)
-	t.columns = buffer.Zeros(t.columns, (t.q+t.p+t.m)*n)
+	t.columns = buffer.Resize(t.columns, (t.q+t.p+t.m)*n)
 	z, x, y := t.columns[:t.q*n], t.columns[t.q*n:][:t.p*n], t.columns[(t.q+t.p)*n:]
 	t.gather(z, d.Z)
 	t.gather(x, d.X)
