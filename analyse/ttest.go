@@ -3,8 +3,8 @@ package analyse
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
@@ -29,7 +29,18 @@ type TTest struct {
 	Alpha          float64 `default:"0.05" range:"(0, 1)" doc:"The level of the test, and 1 − that of the interval."`
 }
 
-var pairFormula = regexp.MustCompile(`^\s*Pair\(([^,]+),([^,]+)\)\s*~\s*1\s*$`)
+// unpair rewrites Pair(first, second) ~ 1 as the mean of a difference, and leaves
+// any other formula as it is.
+func unpair(formula string) string {
+	response, right, _ := strings.Cut(formula, "~")
+	inside, opened := strings.CutPrefix(strings.TrimSpace(response), "Pair(")
+	inside, closed := strings.CutSuffix(inside, ")")
+	sides := strings.Split(inside, ",")
+	if !opened || !closed || len(sides) != 2 || slices.Contains(sides, "") || strings.TrimSpace(right) != "1" {
+		return formula
+	}
+	return fmt.Sprintf("(%s) - (%s) ~ 1", sides[1], sides[0])
+}
 
 type tTest struct {
 	tReporter
@@ -49,7 +60,7 @@ func (s *TTest) Bind(b *Binding) (Method, error) {
 	if s.EqualVariances {
 		m.test = means.Student
 	}
-	text := pairFormula.ReplaceAllString(s.Formula, "($2) - ($1) ~ 1")
+	text := unpair(s.Formula)
 	var err error
 	if m.groups, err = bindGroupMeans(b, text); err != nil {
 		return nil, err

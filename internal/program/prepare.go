@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -38,22 +37,25 @@ func prepare(spec *Spec, dir string) (*exec.Cmd, error) {
 	return cmd, err
 }
 
-var interpreters = map[string]*regexp.Regexp{
-	"deltasim.R":  regexp.MustCompile(`(?i)^Rscript(\.exe)?$`),
-	"deltasim.py": regexp.MustCompile(`(?i)^(python[\d.]*|py)(\.exe)?$`),
+// interpreters has, for each helper, the programs that run it, in lower case and
+// without a version or .exe.
+var interpreters = map[string][]string{"deltasim.R": {"rscript"}, "deltasim.py": {"python", "py"}}
+
+func plainName(program string) string {
+	return strings.TrimRight(strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe"), "0123456789.")
 }
 
 // withHelper puts a helper between Rscript or Python and its script, so that
 // the script need only define a function.
 func withHelper(args []string, library string) []string {
-	for helper, interpreter := range interpreters {
+	for helper, names := range interpreters {
 		script := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(filepath.Ext(arg), filepath.Ext(helper)) })
 		// Only options may come between the two.
 		before := script - 1
 		for before > 0 && strings.HasPrefix(args[before], "-") {
 			before--
 		}
-		if before >= 0 && interpreter.MatchString(filepath.Base(args[before])) {
+		if before >= 0 && slices.Contains(names, plainName(args[before])) {
 			return slices.Insert(slices.Clone(args), script, filepath.Join(library, helper))
 		}
 	}
