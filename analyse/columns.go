@@ -9,11 +9,20 @@ import (
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
-// numericColumn returns the place of the column of numbers that a setting names.
-func numericColumn(setting, name string, columns data.Table) (int, error) {
+// anyColumn returns the place of the column that a setting names.
+func anyColumn(setting, name string, columns data.Table) (int, error) {
 	i := slices.Index(columns.Names(), name)
 	if i < 0 {
 		return i, design.Invalid(setting, "the data have no column %q; %s", name, suggest.Instead(name, columns.Names()))
+	}
+	return i, nil
+}
+
+// numericColumn is anyColumn for a column of numbers.
+func numericColumn(setting, name string, columns data.Table) (int, error) {
+	i, err := anyColumn(setting, name, columns)
+	if err != nil {
+		return i, err
 	}
 	if columns[i].Named() {
 		return i, design.Invalid(setting, "%s must hold numbers, but it holds text such as %q", name, append(slices.Clip(columns[i].Levels), "")[0])
@@ -40,9 +49,15 @@ func newRowTest(setting string, e *expr.Expr, columns data.Table) (*rowTest, err
 }
 
 func (r *rowTest) evaluate(t data.Table) error {
-	r.inputs, r.values = r.inputs[:0], data.Resize(r.values, t.Rows())
-	for i := range t {
-		r.inputs = append(r.inputs, t[i].Values)
-	}
+	r.inputs, r.values = valuesOf(r.inputs, t), data.Resize(r.values, t.Rows())
 	return r.program.Eval(r.values, r.inputs, nil)
+}
+
+// valuesOf returns a table as an expression's inputs, in dst's memory.
+func valuesOf(dst [][]float64, t data.Table) [][]float64 {
+	dst = dst[:0]
+	for i := range t {
+		dst = append(dst, t[i].Values)
+	}
+	return dst
 }

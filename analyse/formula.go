@@ -56,7 +56,7 @@ func bindFormula(setting, text string, schema *data.Schema) (*frame, error) {
 	if !parsed.HasResponse {
 		return nil, design.Invalid(setting, "the formula needs a response before the ~, as in y ~ x")
 	}
-	f := &frame{Formula: parsed, setting: setting, inputs: make([][]float64, len(schema.Columns))}
+	f := &frame{Formula: parsed, setting: setting}
 	for _, v := range parsed.Variables {
 		s, levels, err := bindVariable(v, schema.Columns)
 		if within := new(expr.Error); errors.As(err, &within) {
@@ -149,9 +149,7 @@ func (f *frame) numericResponse() error {
 // evaluate sets the columns' values, which may be the table's own memory. It
 // warns where arithmetic makes values missing, since their rows will be lost.
 func (f *frame) evaluate(t data.Table, out *data.Result) error {
-	for i := range f.inputs {
-		f.inputs[i] = t[i].Values
-	}
+	f.inputs = valuesOf(f.inputs, t)
 	for v := range f.sources {
 		s := &f.sources[v]
 		switch {

@@ -28,19 +28,15 @@ type MixedModel struct {
 	Alpha   float64 `default:"0.05" range:"(0, 1)" doc:"The two-sided level of each test, and 1 − that of the intervals."`
 }
 
-var likelihoods = map[string]mixed.Method{"reml": mixed.REML, "ml": mixed.ML}
-
-const boundaryWarning = "the fit is on the boundary: a variance is 0 or a correlation is ±1, among the random effects or their combinations"
-
 type mixedModel struct {
 	*MixedModel
 	*frame
 	report coefficientReporter
 	exact  bool
-	*mixedFit
+	*mixedScratch
 }
 
-type mixedFit struct {
+type mixedScratch struct {
 	matrix    formula.Matrix
 	workspace mixed.Workspace
 	groups    []float64
@@ -67,7 +63,7 @@ func (s *MixedModel) Bind(b *Binding) (Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mixedModel{MixedModel: s, frame: f, exact: b.Exact, mixedFit: Scratch[mixedFit](b)}
+	m := &mixedModel{MixedModel: s, frame: f, exact: b.Exact, mixedScratch: Scratch[mixedScratch](b)}
 	m.report, err = newCoefficientReporter(f, b.Schema.Truths, newTReporter(b, s.Alpha))
 	bindMeanTrajectory(m.report.declared, f.Variables[0].Column, b.Schema.Truths)
 	return m, err
@@ -91,7 +87,7 @@ func bindMeanTrajectory(coefficients []*data.Estimand, response string, truths [
 
 func (m *mixedModel) Estimands() []*data.Estimand { return m.report.declared }
 
-// Expects is as for regression.
+// Expects implements Expecter.
 func (m *mixedModel) Expects() []*data.Estimand { return m.report.expected }
 
 func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
@@ -140,39 +136,4 @@ func (m *mixedModel) Analyse(in *Input, out *data.Result) error {
 		)
 	}
 	return nil
-}
-
-func wholeCell(name string, n int) data.Column {
-	return data.Column{Name: name, Type: data.Integer, Values: []float64{float64(n)}}
-}
-
-// fitTable describes a mixed model's fit in one row.
-func fitTable(fit *mixed.Fit, method mixed.Method) data.Table {
-	boundary := data.Column{Name: "boundary", Type: data.Logical, Values: []float64{0}}
-	if fit.Singular {
-		boundary.Values[0] = 1
-	}
-	return data.Table{
-		data.Word("fit", method.String()), wholeCell("groups", fit.People), wholeCell("observations", fit.Scores),
-		data.Value("log_likelihood", fit.LogLik), boundary,
-	}
-}
-
-// varianceTable lists the SDs of the random effects and errors, and then their
-// correlations.
-func varianceTable(fit *mixed.Fit, effects, outcomes []string) data.Table {
-	var sds, correlations []data.Table
-	add := func(level string, names []string, cov func(i, j int) float64) {
-		for i, name := range names {
-			row := data.Table{data.Word("level", level), data.Word("term", name)}
-			sds = append(sds, slices.Concat(row, data.Table{data.Value("sd", math.Sqrt(cov(i, i)))}))
-			for j := i + 1; j < len(names); j++ {
-				r := cov(i, j) / math.Sqrt(cov(i, i)*cov(j, j))
-				correlations = append(correlations, slices.Concat(row, data.Table{data.Word("with", names[j]), data.Value("correlation", r)}))
-			}
-		}
-	}
-	add("random", effects, fit.G.At)
-	add("residual", outcomes, fit.R.At)
-	return data.Stack(append(sds, correlations...)...)
 }

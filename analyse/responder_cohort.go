@@ -25,31 +25,25 @@ type cohortWork struct {
 	id, time   int // columns of the data
 	outcomes   []int
 	scales     []responder.Scale
-	anchor     *source
+	anchor     *rowTest
 	at         float64
 	window     *float64
 	trajectory *responder.Trajectory // nil for observed scores
 	realFile   bool
 
 	visits responder.Visits
-	inputs [][]float64
 }
 
 func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) (*Need[*cohortWork], error) {
 	var errs []error
-	column := func(setting, name string, numeric bool) int {
-		names := b.Schema.Columns.Names()
-		i := slices.Index(names, name)
-		if i < 0 {
-			errs = append(errs, design.Invalid(setting, "%s: %w", setting, design.Unknown("column", name, names)))
-		} else if numeric && b.Schema.Columns[i].Named() {
-			errs = append(errs, design.Invalid(setting, "the column %q must hold numbers, but it holds text", name))
-		}
-		return i
+	found := func(column int, err error) int {
+		errs = append(errs, err)
+		return column
 	}
-	c := &cohortWork{id: column("id", s.ID, false), time: column("time", s.Time, true), at: s.At, realFile: b.Exact}
+	columns := b.Schema.Columns
+	c := &cohortWork{id: found(anyColumn("id", s.ID, columns)), time: found(numericColumn("time", s.Time, columns)), at: s.At, realFile: b.Exact}
 	for _, name := range s.Outcome {
-		c.outcomes = append(c.outcomes, column("outcome", name, true))
+		c.outcomes = append(c.outcomes, found(numericColumn("outcome", name, columns)))
 	}
 	model := rule.Criterion.Model()
 	if model != responder.Bivariate {
@@ -59,13 +53,13 @@ func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) 
 	key := fmt.Sprint(c.id, c.time, c.outcomes, c.scales, c.at)
 
 	if model == responder.Stratified {
-		anchor, levels, err := bindVariable(formula.Variable{Name: "the anchor", Source: s.Anchor.String()}, b.Schema.Columns)
+		anchor, levels, err := bindVariable(formula.Variable{Name: "the anchor", Source: s.Anchor.String()}, columns)
 		if err != nil {
 			errs = append(errs, design.Invalid("anchor", "%w", err))
 		} else if levels != nil && !slices.Equal(levels, formula.Logical) {
 			errs = append(errs, design.Invalid("anchor", "the anchor holds text, so say which of %s means satisfied, as in %s == \"…\"", suggest.List(levels, "and"), s.Anchor))
 		}
-		c.anchor, key = &anchor, key+" anchor "+s.Anchor.String()
+		c.anchor, key = &rowTest{program: anchor.program}, key+" anchor "+s.Anchor.String()
 	}
 	if predicted {
 		c.trajectory = &responder.Trajectory{Model: model, Knots: s.Knots, Method: likelihoods[s.Fit]}
@@ -73,8 +67,8 @@ func (s *Responder) wantCohort(b *Binding, rule responder.Rule, predicted bool) 
 	} else if c.window = s.Window; c.window != nil {
 		key += fmt.Sprint(" window ", *c.window)
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
 	}
 	return Share(b, key, func() *cohortWork {
 		c.Workspace = Scratch[responder.Workspace](b)
@@ -124,12 +118,9 @@ func (c *cohortWork) read(t data.Table) error {
 	if c.anchor == nil {
 		return nil
 	}
-	c.inputs = c.inputs[:0]
-	for _, column := range t {
-		c.inputs = append(c.inputs, column.Values)
-	}
-	v.Satisfied = data.Resize(v.Satisfied, t.Rows())
-	return c.anchor.program.Eval(v.Satisfied, c.inputs, nil)
+	err := c.anchor.evaluate(t)
+	v.Satisfied = c.anchor.values
+	return err
 }
 
 func (c *cohortWork) observe() (err error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/deltasim/deltasim/estimators/mixed"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // A Model is one of the paper's mixed models. Each is a linear spline in time
@@ -153,9 +154,9 @@ func (w *Workspace) fit(group Group, person []float64, scores [][]float64, metho
 	effects := workspace.Predict()
 	for j := range scores {
 		o, first := &w.outcomes[j], j*len(w.columns)
-		o.Mean = combine(w.baseline, fit.Beta[first:])
+		o.Mean = vec.Dot(w.baseline, fit.Beta[first:])
 		o.SD = math.Sqrt(variance(w.baseline, first, fit.G.At))
-		meanChange, meanVariance := combine(w.change, fit.Beta[first:]), variance(w.change, first, fit.BetaCov.At)
+		meanChange, meanVariance := vec.Dot(w.change, fit.Beta[first:]), variance(w.change, first, fit.BetaCov.At)
 		w.summaries = append(w.summaries, Summary{
 			group, j, fit.People, o.Mean, o.SD, meanChange, math.Sqrt(variance(w.change, first, fit.G.At)),
 		})
@@ -168,8 +169,8 @@ func (w *Workspace) fit(group Group, person []float64, scores [][]float64, metho
 				continue
 			}
 			u := effects.Of(e)[first:]
-			o.Baseline[i] = o.Mean + combine(w.baseline, u)
-			o.FollowUp[i] = o.Baseline[i] + meanChange + combine(w.change, u)
+			o.Baseline[i] = o.Mean + vec.Dot(w.baseline, u)
+			o.FollowUp[i] = o.Baseline[i] + meanChange + vec.Dot(w.change, u)
 			own := variance(w.change, first, func(a, b int) float64 { return effects.Cov(e, a, b) })
 			o.ChangeSE[i] = math.Sqrt(meanVariance + own)
 		}
@@ -187,13 +188,6 @@ func scored(rows []int, time []float64, scores [][]float64) bool {
 		}
 	}
 	return false
-}
-
-func combine(weights, coefficients []float64) (sum float64) {
-	for j, c := range weights {
-		sum += c * coefficients[j]
-	}
-	return sum
 }
 
 // variance returns that of a weighted sum of the coefficients from first on.

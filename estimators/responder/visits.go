@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/deltasim/deltasim/estimators/mixed"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // Visits are long data: columns of equal length with a row for each visit, in
@@ -97,4 +98,13 @@ func (v Visits) check(outcomes int) error {
 		return fmt.Errorf("%w: every column must have %d rows, as the people's does", ErrInput, n)
 	}
 	return nil
+}
+
+// fill returns n copies of x in the memory of s.
+func fill(s []float64, n int, x float64) []float64 {
+	s = buffer.Resize(s, n)
+	for i := range s {
+		s[i] = x
+	}
+	return s
 }

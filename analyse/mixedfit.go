@@ -1,0 +1,50 @@
+package analyse
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/estimators/mixed"
+)
+
+// What the methods that fit a mixed model share.
+
+var likelihoods = map[string]mixed.Method{"reml": mixed.REML, "ml": mixed.ML}
+
+const boundaryWarning = "the fit is on the boundary: a variance is 0 or a correlation is ±1, among the random effects or their combinations"
+
+func wholeCell(name string, n int) data.Column {
+	return data.Column{Name: name, Type: data.Integer, Values: []float64{float64(n)}}
+}
+
+// fitTable describes a mixed model's fit in one row.
+func fitTable(fit *mixed.Fit, method mixed.Method) data.Table {
+	boundary := data.Column{Name: "boundary", Type: data.Logical, Values: []float64{0}}
+	if fit.Singular {
+		boundary.Values[0] = 1
+	}
+	return data.Table{
+		data.Word("fit", method.String()), wholeCell("groups", fit.People), wholeCell("observations", fit.Scores),
+		data.Value("log_likelihood", fit.LogLik), boundary,
+	}
+}
+
+// varianceTable lists the SDs of the random effects and errors, and then their
+// correlations.
+func varianceTable(fit *mixed.Fit, effects, outcomes []string) data.Table {
+	var sds, correlations []data.Table
+	add := func(level string, names []string, cov func(i, j int) float64) {
+		for i, name := range names {
+			row := data.Table{data.Word("level", level), data.Word("term", name)}
+			sds = append(sds, slices.Concat(row, data.Table{data.Value("sd", math.Sqrt(cov(i, i)))}))
+			for j := i + 1; j < len(names); j++ {
+				r := cov(i, j) / math.Sqrt(cov(i, i)*cov(j, j))
+				correlations = append(correlations, slices.Concat(row, data.Table{data.Word("with", names[j]), data.Value("correlation", r)}))
+			}
+		}
+	}
+	add("random", effects, fit.G.At)
+	add("residual", outcomes, fit.R.At)
+	return data.Stack(append(sds, correlations...)...)
+}

@@ -1,0 +1,135 @@
+package responder
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/deltasim/deltasim/internal/buffer"
+)
+
+// A Class is the verdict on one person.
+type Class int8
+
+const (
+	Unclassified Class = iota // a score that the criterion needs is missing
+	NonResponder
+	Responder
+)
+
+// verdict is written so that it compiles without a branch.
+func verdict(value float64, responded bool) Class {
+	class := int(NonResponder)
+	if responded {
+		class = int(Responder)
+	}
+	if math.IsNaN(value) {
+		class = int(Unclassified)
+	}
+	return Class(class)
+}
+
+// A Classification is the result of a rule. Classify reuses its memory.
+type Classification struct {
+	Classes []Class
+
+	// Values holds what is set against the threshold, in the first outcome's
+	// own units and direction: the follow-up score for RTN and PASS, and
+	// otherwise follow-up minus baseline. It is NaN for the unclassified.
+	Values []float64
+
+	// Threshold is in the same units, and may lie outside the scale. It is NaN
+	// for OMERACT-OARSI, which has several.
+	Threshold float64
+
+	anchored []float64 // the values of the satisfied
+}
+
+// Classify applies the rule to everyone in the cohort.
+func (out *Classification) Classify(r Rule, c *Cohort) error {
+	if err := r.Check(); err != nil {
+		return err
+	}
+	if err := c.check(r.Criterion.Model()); err != nil {
+		return err
+	}
+	out.setValues(r.Criterion, c)
+	if err := out.setThreshold(r, c); err != nil {
+		return err
+	}
+	out.Classes = buffer.Resize(out.Classes, len(out.Values))
+	if r.Criterion.Model() == Bivariate {
+		out.omeract(r, c)
+		return nil
+	}
+	o, n, sign, threshold := &c.Outcomes[0], len(out.Values), r.Scales[0].sign(), out.Threshold
+	classes, baseline, followUp := out.Classes[:n], o.Baseline[:n], o.FollowUp[:n]
+	slack := func(i int) float64 {
+		return tie * (math.Abs(baseline[i]) + math.Abs(followUp[i]) + math.Abs(threshold))
+	}
+	for i, value := range out.Values {
+		classes[i] = verdict(value, sign*(value-threshold) > slack(i))
+	}
+	if r.Criterion == RTNReliable {
+		critical := -mathext.NormalQuantile(r.Alpha / 2)
+		for i, value := range out.Values {
+			reliable := sign*(value-baseline[i]) > critical*o.changeSE(i, r.Reliability)+slack(i)
+			classes[i] = min(classes[i], verdict(value, reliable))
+		}
+	}
+	return nil
+}
+
+func (out *Classification) setValues(criterion Criterion, c *Cohort) {
+	o := &c.Outcomes[0]
+	out.Values = buffer.Resize(out.Values, len(o.Baseline))
+	floats.SubTo(out.Values, o.FollowUp, o.Baseline)
+	switch criterion {
+	case RTN, RTNReliable, PASS:
+		for i, change := range out.Values {
+			if !math.IsNaN(change) {
+				out.Values[i] = o.FollowUp[i]
+			}
+		}
+	case OMERACT, OMERACTStrict:
+		for i := range out.Values {
+			if !c.Outcomes[1].paired(i) {
+				out.Values[i] = math.NaN()
+			}
+		}
+	}
+}
+
+// tie is the relative gap within which numbers are equal. Ties are common, and
+// must not turn on rounding: 5.3 − 3.3 is a change of 2.
+const tie = 1e-13
+
+func (out *Classification) setThreshold(r Rule, c *Cohort) error {
+	o, sign := &c.Outcomes[0], r.Scales[0].sign()
+	switch r.Criterion {
+	case OMERACT, OMERACTStrict:
+		out.Threshold = math.NaN()
+		return nil
+	case MCII, PASS:
+		out.anchored = out.anchored[:0]
+		for i, value := range out.Values {
+			if c.Satisfied[i] == 1 && !math.IsNaN(value) {
+				out.anchored = append(out.anchored, sign*value)
+			}
+		}
+		if len(out.anchored) == 0 {
+			return fmt.Errorf("%w: it needs a satisfied person with scores at baseline and follow-up, and has none", ErrNoThreshold)
+		}
+		out.Threshold = sign * quantile(out.anchored, 1-r.Exceeding)
+	case MID:
+		out.Threshold = sign * r.MIDSDs * o.SD
+	default:
+		out.Threshold = o.Mean + sign*r.NormalSDs*o.SD
+	}
+	if math.IsNaN(out.Threshold) {
+		return fmt.Errorf("%w: it needs the baseline SD, from at least 2 people with scores at baseline and follow-up", ErrNoThreshold)
+	}
+	return nil
+}
