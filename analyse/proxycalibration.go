@@ -15,7 +15,7 @@ import (
 )
 
 var proxyCalibrationKind = Kind{
-	Name: "proxy-calibration", Version: 1, New: func() Settings { return new(ProxyCalibration) },
+	Name: "proxy-calibration", Version: 2, New: func() Settings { return new(ProxyCalibration) },
 	Doc: "Direct and proxy assessments on one scale, and the prevalence or mean that follows.",
 }
 
@@ -311,15 +311,12 @@ func (m *proxyCalibration) summarise(t data.Table, target proxyTarget) (means.T,
 	case !fitted:
 		return m.survey.Summarise(y, of)
 	case m.variance == "jackknife":
-		if err := model.need("jackknife"); err != nil {
+		if err := model.needReplicates(); err != nil {
 			return means.T{}, fmt.Errorf("%w; `mean_errors: linearised` needs no such fits", err)
 		}
 		return m.survey.Jackknife(y, of, glm.FullSample, func(r int) []float64 {
 			return m.classify(model.family.Predict(m.replicate, model.everyone.X, model.model.Replicate(r)))
 		})
-	}
-	if err := model.need("linearised"); err != nil {
-		return means.T{}, err
 	}
 	return model.model.SummarisePredictions(&m.survey, model.everyone.X, y, of)
 }

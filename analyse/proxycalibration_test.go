@@ -200,22 +200,18 @@ func TestCalibrationRemovesAttritionBias(t *testing.T) {
 	}
 }
 
-// Over the study's sizes, and at the paper's, 93% to 97% of intervals hold the
-// prevalence. With 400 validated it is about 93.7%, which is within the error of
-// 1,200 intervals from that border. The second wave plays no part.
+// At each of the study's sizes, 93% to 97% of intervals hold the prevalence. The
+// second wave plays no part.
 func TestCalibratedIntervalsCover(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs 3,600 surveys: leave out -short")
 	}
 	source, _ := studies.Source("wu-2013")
 	source.Set = []string{"replications=400", "factors.informant_bias={none: {points: 0}}", "generate.waves=1", "exclude=[method != calibrated]", "report={}"}
-	tables := studyTables(t, source,
-		&design.Table{Measure: "coverage", Estimand: "mean_first"}, &design.Table{Measure: "coverage", Estimand: "mean_first", Rows: []string{"validation_size"}})
-	reference.Near(t, "the coverage over all sizes", tables[0].Cells[0][0].Value, 0.95, 0.02)
-	sizes := tables[1].Cells
-	reference.Near(t, "the coverage with 400", sizes[0][0].Value, 0.95, 0.02+sizes[0][0].MCSE)
-	reference.Near(t, "the coverage with 745", sizes[1][0].Value, 0.95, 0.02)
-	reference.Near(t, "the coverage with 1,500", sizes[2][0].Value, 0.95, 0.02)
+	sizes := studyTables(t, source, &design.Table{Measure: "coverage", Estimand: "mean_first", Rows: []string{"validation_size"}})[0].Cells
+	for i, size := range []string{"400", "745", "1,500"} {
+		reference.Near(t, "the coverage with "+size, sizes[i][0].Value, 0.95, 0.02)
+	}
 }
 
 func BenchmarkProxyStudy(b *testing.B) {

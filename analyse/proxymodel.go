@@ -38,11 +38,11 @@ type proxyModel struct {
 	given    []float64  // the coefficients, if they are not fitted
 	declared formula.Matrix
 
-	everyone  formula.Matrix
-	predicted []float64 // for its rows
-	notes     data.Result
-	both      bool // whether the fit has had both kinds of standard error
-	se        []float64
+	everyone   formula.Matrix
+	predicted  []float64 // for its rows
+	notes      data.Result
+	replicated bool // whether the fit has its jackknife
+	se         []float64
 }
 
 // A proxyRecode centres a column, and zeroes it where the indicator is absent.
@@ -207,7 +207,7 @@ func (m *proxyModel) Compute(in *Input) error {
 		if err := m.fit(m.recoded, &m.notes); err != nil {
 			return m.explain(err)
 		}
-		layout, coefficients, m.both = &m.matrix, m.model.Coefficients, false
+		layout, coefficients, m.replicated = &m.matrix, m.model.Coefficients, m.variance == "jackknife"
 	}
 	if err := m.everyone.BuildLike(layout, m.columns); err != nil {
 		return err
@@ -226,15 +226,15 @@ func (m *proxyModel) explain(err error) error {
 	return fmt.Errorf("the validation subsample needs complete rows of both direct respondents and proxies; is each score in direct_scores or proxy_scores? (%w)", err)
 }
 
-// need makes sure that the fit has had a kind of standard error, for the
-// replicates or influences that come with it. The coefficients keep their own.
-func (m *proxyModel) need(variance string) error {
-	if variance == m.variance || m.both {
+// needReplicates makes sure that the fit has its jackknife. The coefficients keep
+// their own standard errors.
+func (m *proxyModel) needReplicates() error {
+	if m.replicated {
 		return nil
 	}
 	m.se = append(m.se[:0], m.model.SE...)
-	err := m.designErrors(variance)
+	err := m.model.Jackknife(&m.survey, m.matrix.Rows, m.centre)
 	copy(m.model.SE, m.se)
-	m.both = err == nil
+	m.replicated = err == nil
 	return err
 }

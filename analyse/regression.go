@@ -127,12 +127,7 @@ func (m *regression) fit(t data.Table, out *data.Result) error {
 	if err := m.sampling.set(&m.survey, t); err != nil {
 		return err
 	}
-	return m.designErrors(m.variance)
-}
-
-// designErrors gives the fitted model the survey's standard errors.
-func (m *regression) designErrors(variance string) error {
-	if variance == "jackknife" {
+	if m.variance == "jackknife" {
 		return m.model.Jackknife(&m.survey, m.matrix.Rows, m.centre)
 	}
 	return m.model.Linearise(&m.survey, m.matrix.Rows)
@@ -149,11 +144,8 @@ func (m *regression) describe(out *data.Result) {
 		return
 	}
 	y, fitted := m.matrix.Y, m.model.Fitted
-	var fit data.Table
+	fit := data.Table{wholeCell("n", len(y)), wholeCell("left_out", len(m.columns[0].Values)-len(y))}
 	add := func(name string, value float64) { fit = append(fit, data.Value(name, value)) }
-	add("n", float64(len(y)))
-	add("left_out", float64(len(m.columns[0].Values)-len(y)))
-	fit[0].Type, fit[1].Type = data.Integer, data.Integer
 	if m.family == glm.Logistic {
 		accuracy := func(suffix string, weights []float64) {
 			sensitivity, specificity := glm.Classify(y, fitted, weights, 0.5)

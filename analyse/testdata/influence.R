@@ -1,5 +1,6 @@
 # Writes influence.csv: standard errors of proxy calibration's means and rate, from the numerical
-# derivative of the whole procedure by each cluster's weight, and by the jackknife. Rscript influence.R
+# derivative of the whole procedure by each cluster's weight, and by the jackknife. In the derivative
+# a validated person's weight moves 1 / sqrt(1 - hat value) times as far. Rscript influence.R
 d <- read.csv("../../estimators/glm/testdata/survey.csv")
 e <- transform(d, iqcode = iqcode - 5, proxy_memory = proxy_memory - 5, age = age - 70)
 for (score in c("immediate", "delayed", "tics", "iqcode", "proxy_memory")) e[[score]][is.na(e[[score]])] <- 0
@@ -14,18 +15,21 @@ size <- ave(stratum, stratum, FUN = length)
 
 rows <- NULL
 for (family in names(formulas)) {
-  estimate <- function(factors) {
-    e$v <- e$validation_weight * factors[cluster] / 1e4
+  calibrate <- function(factors) {
+    do.call(glm, list(formulas[[family]], if (family == "linear") gaussian() else quasibinomial(), e,
+                      e$validation_weight * factors / 1e4, na.action = na.exclude, control = glm.control(1e-15, 100)))
+  }
+  estimate <- function(factors, stretch = 1) {
     w <- d$weight * factors[cluster]
-    fit <- do.call(glm, list(formulas[[family]], if (family == "linear") gaussian() else quasibinomial(), e, e$v,
-                             control = glm.control(1e-15, 100)))
+    fit <- calibrate(1 + (factors[cluster] - 1) * stretch)
     p <- predict(fit, e, type = "response")
     c(mean = weighted.mean(p, w), mean_oldest = weighted.mean(p, w * (d$age >= 85)),
       rate = coef(lm(p ~ d$age, weights = w))[[2]])
   }
   psus <- seq_along(stratum)
   full <- estimate(rep(1, length(psus)))
-  influence <- sapply(psus, function(j) (estimate(1 + 1e-4 * (psus == j)) - estimate(1 - 1e-4 * (psus == j))) / 2e-4)
+  stretch <- 1 / sqrt(1 - hatvalues(calibrate(1)))
+  influence <- sapply(psus, function(j) (estimate(1 + 1e-4 * (psus == j), stretch) - estimate(1 - 1e-4 * (psus == j), stretch)) / 2e-4)
   se <- apply(influence, 1, function(z) sqrt(sum(size / (size - 1) * (z - ave(z, stratum))^2)))
   without <- sapply(psus, function(j) estimate((psus != j) * ifelse(stratum == stratum[j], size / (size - 1), 1)))
   jackknife <- sqrt((without - full)^2 %*% ((size - 1) / size))

@@ -11,8 +11,12 @@ var ErrNoDF = errors.New("the survey has too few clusters for this model: cluste
 
 // designWork is the scratch of a model's design-based standard errors.
 type designWork struct {
-	scores    [][]float64 // by PSU; at the end, its influence on each coefficient
+	rows      []int       // the survey's, for each of the model's
+	scores    [][]float64 // by PSU
 	estimates [][]float64 // by coefficient: each PSU's influence, or each replicate's estimate
+
+	gradient, direction []float64 // of a summary: g, and A⁻¹ g on the basis
+	leverage, reach     []float64 // by row: x' A⁻¹ x, and g' A⁻¹ x w
 }
 
 // useSurvey sets DF to PSUs − strata + 1 − coefficients, as R's svyglm does.
@@ -24,7 +28,8 @@ func (m *Model) useSurvey(s *Survey, rows []int) error {
 	if df < 1 {
 		return ErrNoDF
 	}
-	m.DF, m.design.estimates = df, buffer.Reshape(m.design.estimates, len(m.theta), s.PSUs())
+	m.DF, m.design.rows = df, rows
+	m.design.estimates = buffer.Reshape(m.design.estimates, len(m.theta), s.PSUs())
 	return nil
 }
 
@@ -42,7 +47,7 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 	}
 	for i, residual := range m.residuals {
 		score := w.scores[s.psuOf(rows, i)]
-		for j, wq := range m.basis.wq {
+		for j, wq := range m.basis.WQ {
 			score[j] += wq[i] * residual
 		}
 	}
@@ -50,7 +55,7 @@ func (m *Model) Linearise(s *Survey, rows []int) error {
 		m.root.Forward(score)
 		combine(m.row, score, m.factor)
 		for j, influence := range m.row {
-			w.estimates[j][psu], score[j] = influence, influence
+			w.estimates[j][psu] = influence
 		}
 	}
 	for j, influences := range w.estimates {

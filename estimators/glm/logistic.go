@@ -63,7 +63,7 @@ func (m *Model) maximise(start []float64) error {
 		}
 		if pivot < leastPivot {
 			if !m.rebase() {
-				return &ConvergenceError{iteration, m.names(func(j int) bool { return b.tangled[j] })}
+				return &ConvergenceError{iteration, m.names(func(j int) bool { return b.Tangled[j] })}
 			}
 			cleared = false
 			continue
@@ -88,8 +88,8 @@ func (m *Model) maximise(start []float64) error {
 // restart finds the coefficients on the basis from the log odds.
 func (m *Model) restart() {
 	s := &m.newton
-	m.basis.solve(m.theta, s.eta)
-	combine(s.eta, m.theta, m.basis.q)
+	m.basis.Solve(m.theta, s.eta)
+	combine(s.eta, m.theta, m.basis.Q)
 	m.update()
 }
 
@@ -104,12 +104,12 @@ func (m *Model) rebase() bool {
 			s.scaled[i] = 0
 		}
 	}
-	if !b.factorise(m.data.X, s.scaled) {
+	if !b.Factorise(m.data.X, s.scaled) {
 		return false
 	}
 	m.restart()
-	for j, q := range b.q {
-		vec.Multiply64(b.wq[j], m.data.Weights, q)
+	for j, q := range b.Q {
+		vec.Multiply64(b.WQ[j], m.data.Weights, q)
 	}
 	return true
 }
@@ -118,18 +118,18 @@ func (m *Model) rebase() bool {
 // relative to the basis's own sum of squares, or 0 if it is singular.
 func (m *Model) direction() (pivot float64) {
 	b, s := &m.basis, &m.newton
-	vec.Dots(s.step, m.residuals, b.wq)
-	for j, wq := range b.wq {
+	vec.Dots(s.step, m.residuals, b.WQ)
+	for j, wq := range b.WQ {
 		vec.Multiply64(s.scaled, wq, s.variance)
-		vec.Dots(m.root.Row(j), s.scaled, b.q[:j+1])
+		vec.Dots(m.root.Row(j), s.scaled, b.Q[:j+1])
 	}
 	if !m.root.Factor(0) {
 		return 0
 	}
 	m.root.Solve(s.step)
-	combine(s.change, s.step, b.q)
+	combine(s.change, s.step, b.Q)
 	pivot = math.Inf(1)
-	for j, squares := range b.squares {
+	for j, squares := range b.Squares {
 		root := *m.root.At(j, j)
 		pivot = min(pivot, root*root/squares)
 	}

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/deltasim/deltasim/estimators/internal/cholesky"
+	"github.com/deltasim/deltasim/estimators/internal/orthogonal"
 	"github.com/deltasim/deltasim/estimators/means"
 	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
@@ -44,7 +45,7 @@ type Model struct {
 
 	family     Family
 	data       Data // the caller's slices, with ones for nil weights
-	basis      basis
+	basis      orthogonal.Basis
 	theta      []float64         // the coefficients on the basis
 	residuals  []float64         // y − fitted
 	root       cholesky.Envelope // L, where L L' is the information about theta if Sigma is 1
@@ -71,14 +72,14 @@ func (m *Model) Fit(family Family, d Data) error {
 	m.Sigma, m.DF = math.Sqrt(squares/float64(m.ResidualDF)), float64(m.ResidualDF)
 	if family == Logistic {
 		m.Sigma, m.DF = 1, math.Inf(1)
-	} else if math.Sqrt(squares) <= m.basis.rounding(m.Coefficients) {
+	} else if math.Sqrt(squares) <= m.basis.Rounding(m.Coefficients) {
 		return ErrPerfectFit
 	}
-	m.Fitted = family.Predict(m.Fitted, m.basis.q, m.theta) // not y − residual, which would break ties
+	m.Fitted = family.Predict(m.Fitted, m.basis.Q, m.theta) // not y − residual, which would break ties
 	m.factor = buffer.Reshape(m.factor, p, p)
 	for j := range p {
 		for k := range p {
-			m.row[k] = m.basis.t[k][j]
+			m.row[k] = m.basis.T[k][j]
 		}
 		m.root.Forward(m.row)
 		m.SE[j] = m.Sigma * floats.Norm(m.row, 2)
@@ -96,16 +97,16 @@ func (m *Model) estimate(family Family, d Data, start []float64) error {
 		return err
 	}
 	n, p, b := len(d.Y), len(d.X), &m.basis
-	full := b.factorise(d.X, m.data.Weights)
-	for j, size := range b.size {
+	full := b.Factorise(d.X, d.Weights)
+	for j, size := range b.Size {
 		if !finite(size) {
 			return largestValue(d.Names[j], d.X[j])
 		}
 	}
 	if !full {
 		return &CollinearityError{
-			Columns:   m.names(func(j int) bool { return b.tangled[j] }),
-			Redundant: m.names(func(j int) bool { return b.squares[j] == 0 }),
+			Columns:   m.names(func(j int) bool { return b.Tangled[j] }),
+			Redundant: m.names(func(j int) bool { return b.Squares[j] == 0 }),
 		}
 	}
 	m.theta, m.residuals = buffer.Resize(m.theta, p), buffer.Resize(m.residuals, n)
@@ -116,14 +117,22 @@ func (m *Model) estimate(family Family, d Data, start []float64) error {
 		}
 	} else {
 		copy(m.residuals, d.Y)
-		b.solve(m.theta, m.residuals)
-		for j, squares := range b.squares {
+		b.Solve(m.theta, m.residuals)
+		for j, squares := range b.Squares {
 			*m.root.At(j, j) = math.Sqrt(squares)
 		}
 	}
 	m.Coefficients = buffer.Resize(m.Coefficients, p)
-	combine(m.Coefficients, m.theta, b.t)
+	b.Coefficients(m.Coefficients, m.theta)
 	return nil
+}
+
+// variance returns the factor by which row i's weight enters the information.
+func (m *Model) variance(i int) float64 {
+	if m.family == Logistic {
+		return m.newton.variance[i]
+	}
+	return 1
 }
 
 func (m *Model) names(chosen func(j int) bool) (names []string) {
@@ -172,4 +181,12 @@ func (m *Model) Leverage(dst []float64, x [][]float64) []float64 {
 		}
 	}
 	return dst
+}
+
+// combine sets dst to Σ c[j] columns[j].
+func combine(dst, c []float64, columns [][]float64) {
+	clear(dst)
+	for j, x := range columns {
+		vec.AddScaled(dst, c[j], x)
+	}
 }

@@ -18,6 +18,7 @@ type replicates struct {
 	coefficients [][]float64 // by replicate
 	rows         [][]int     // by PSU
 	psus         [][]int     // by stratum
+	weight       float64     // of the whole sample
 
 	// Totals: the score, and then the information's lower triangle, on the basis.
 	sample, stratum, totals []float64
@@ -35,9 +36,10 @@ func (m *Model) Jackknife(s *Survey, rows []int, centre Centre) error {
 	}
 	w, p := &m.replicates, len(m.theta)
 	w.coefficients, w.rows, w.psus = buffer.Reshape(w.coefficients, s.PSUs(), p), buffer.Reshape(w.rows, s.PSUs(), 0), buffer.Reshape(w.psus, s.Strata(), 0)
-	for i := range m.data.Y {
+	w.weight = 0
+	for i, weight := range m.data.Weights {
 		psu := s.psuOf(rows, i)
-		w.rows[psu] = append(w.rows[psu], i)
+		w.rows[psu], w.weight = append(w.rows[psu], i), w.weight+weight
 	}
 	w.sample = buffer.Zeros(w.sample, p+p*(p+1)/2)
 	for psu, h := range s.stratum {
@@ -75,12 +77,9 @@ func (m *Model) Replicate(r int) []float64 { return m.replicates.coefficients[r]
 func (m *Model) addTotals(totals []float64, times float64, rows []int) {
 	m.row = buffer.Resize(m.row, len(m.theta))
 	for _, i := range rows {
-		weight, variance := times*m.data.Weights[i], 1.0
-		if m.family == Logistic {
-			variance = m.newton.variance[i]
-		}
+		weight, variance := times*m.data.Weights[i], m.variance(i)
 		information := totals[len(m.row):]
-		for j, q := range m.basis.q {
+		for j, q := range m.basis.Q {
 			m.row[j] = q[i]
 			totals[j] += weight * q[i] * m.residuals[i]
 			scaled, cells := weight*q[i]*variance, information[:j+1]
@@ -109,7 +108,7 @@ func (m *Model) fitReplicate(r int, stratum []int) error {
 		near = near && m.furtherSteps()
 	}
 	if near {
-		combine(w.coefficients[r], w.theta, m.basis.t)
+		m.basis.Coefficients(w.coefficients[r], w.theta)
 		return nil
 	}
 	if w.refit == nil {
@@ -148,11 +147,11 @@ func (m *Model) firstStep() bool {
 // half the last. Those of a separated one shrink ever more slowly.
 func (m *Model) furtherSteps() bool {
 	w, b := &m.replicates, &m.basis
-	step, total := w.totals[:len(m.theta)], floats.Sum(w.weights)
+	step := w.totals[:len(m.theta)]
 	for last := 1.0; ; {
 		size := 0.0 // the root mean square change in the log odds
-		for j, squares := range b.squares {
-			size += step[j] * step[j] * squares / total
+		for j, squares := range b.Squares {
+			size += step[j] * step[j] * squares / w.weight
 		}
 		size = math.Sqrt(size)
 		if !(size < last/2) {
@@ -162,10 +161,10 @@ func (m *Model) furtherSteps() bool {
 			return true
 		}
 		last = size
-		w.errors = Logistic.Predict(w.errors, b.q, w.theta)
+		w.errors = Logistic.Predict(w.errors, b.Q, w.theta)
 		floats.Sub(w.errors, m.data.Y)
 		vec.Multiply64(w.errors, w.errors, w.weights)
-		vec.Dots(step, w.errors, b.q)
+		vec.Dots(step, w.errors, b.Q)
 		w.root.Solve(step)
 		floats.Sub(w.theta, step)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deltasim/deltasim/estimators/internal/orthogonal"
 	"github.com/deltasim/deltasim/internal/buffer"
 )
 
@@ -27,8 +28,8 @@ type separator struct {
 	rows          [][]float64
 	lambda, trial []float64
 
-	ones, theta []float64
-	basis       basis
+	theta []float64
+	basis orthogonal.Basis
 }
 
 // check returns a *SeparationError, or nil.
@@ -49,12 +50,12 @@ func (s *separator) check(m *Model) error {
 	}
 	// The other rows determine exactly the coefficients that have estimates. If
 	// that is all of them, the basis was too coarse to tell the rows apart.
-	if perfect == nil || s.basis.factorise(m.data.X, s.weights) {
+	if perfect == nil || s.basis.Factorise(m.data.X, s.weights) {
 		return nil
 	}
 	slices.Sort(perfect)
 	return &SeparationError{
-		Columns:  m.names(func(j int) bool { return s.basis.tangled[j] }),
+		Columns:  m.names(func(j int) bool { return s.basis.Tangled[j] }),
 		Rows:     perfect,
 		Complete: floats.Max(s.weights) == 0,
 	}
@@ -63,10 +64,9 @@ func (s *separator) check(m *Model) error {
 func (s *separator) load(m *Model) {
 	n, p := len(m.data.Y), len(m.theta)
 	s.a, s.margin, s.weights = buffer.Reshape(s.a, p, n), buffer.Resize(s.margin, n), append(s.weights[:0], m.data.Weights...)
-	s.total, s.d, s.ones, s.theta = buffer.Resize(s.total, p), buffer.Resize(s.d, p), buffer.Resize(s.ones, p), buffer.Resize(s.theta, p)
+	s.total, s.d, s.theta = buffer.Resize(s.total, p), buffer.Resize(s.d, p), buffer.Resize(s.theta, p)
 	for j := range p {
-		s.ones[j] = 1
-		floats.ScaleTo(s.a[j], 1/math.Sqrt(m.basis.squares[j]), m.basis.q[j])
+		floats.ScaleTo(s.a[j], 1/math.Sqrt(m.basis.Squares[j]), m.basis.Q[j])
 	}
 	for i, y := range m.data.Y {
 		var squares, scale float64
@@ -123,12 +123,12 @@ func (s *separator) activate(row int) bool {
 				s.rows[r][j] = -a[i]
 			}
 		}
-		if k > len(s.d) || !s.basis.factorise(s.rows, s.ones) {
+		if k > len(s.d) || !s.basis.Factorise(s.rows, nil) {
 			return false
 		}
 		copy(s.d, s.total)
-		s.basis.solve(s.theta, s.d)
-		combine(s.trial, s.theta, s.basis.t)
+		s.basis.Solve(s.theta, s.d)
+		s.basis.Coefficients(s.trial, s.theta)
 
 		share, blocking := 1.0, -1
 		for r, trial := range s.trial {

@@ -98,9 +98,14 @@ func (s *Survey) Summarise(y []float64, of Summary) (means.T, error) {
 }
 
 // SummarisePredictions is [Survey.Summarise] for the model's predictions from x,
-// with an SE that includes the model's error. Each PSU's influence on the
-// coefficients, from the last [Model.Linearise] with this survey, reaches the
-// summary through the gradient Σ a (d prediction / d coefficients).
+// with an SE that includes the model's error. It follows [Model.Linearise] or
+// [Model.Jackknife] with this survey. A fitted row's influence is
+//
+//	g' A⁻¹ x w (y − fitted) / √(1 − h),
+//
+// where g is the gradient Σ a (d prediction / d coefficients), A the information
+// and h the row's hat value. A fit shrinks its own residuals by about that root,
+// so without it the SE is too small (Kauermann & Carroll 2001, JASA 96:1387).
 func (m *Model) SummarisePredictions(s *Survey, x [][]float64, predicted []float64, of Summary) (means.T, error) {
 	t, err := s.Summarise(predicted, of)
 	if err != nil {
@@ -111,10 +116,18 @@ func (m *Model) SummarisePredictions(s *Survey, x [][]float64, predicted []float
 			s.shares[i] *= p * (1 - p)
 		}
 	}
-	m.row = buffer.Resize(m.row, len(x))
-	vec.Dots(m.row, s.shares, x)
-	for psu, influence := range m.design.scores {
-		s.totals[psu] += vec.Dot(m.row, influence)
+	w := &m.design
+	w.gradient, w.direction = buffer.Resize(w.gradient, len(x)), buffer.Resize(w.direction, len(x))
+	vec.Dots(w.gradient, s.shares, x)
+	vec.Dots(w.direction, w.gradient, m.basis.T)
+	m.root.Solve(w.direction)
+	w.leverage, w.reach = m.Leverage(w.leverage, m.data.X), buffer.Resize(w.reach, len(m.residuals))
+	combine(w.reach, w.direction, m.basis.WQ)
+	for i, residual := range m.residuals {
+		// A row that decides a coefficient alone has h = 1, and no residual.
+		if h := w.leverage[i] * m.data.Weights[i] * m.variance(i); h < 1-1e-8 {
+			s.totals[s.psuOf(w.rows, i)] += w.reach[i] * residual / math.Sqrt(1-h)
+		}
 	}
 	t.SE = s.linearisedSE(s.totals)
 	return t, nil

@@ -35,9 +35,6 @@ func sandwich(dst, temp, t, a *mat.Dense) {
 	}
 }
 
-// invertTriangle inverts one triangle of a in place.
-func invertTriangle(side blas.Uplo, a []float64, n int) { routines.Dtrti2(side, blas.NonUnit, n, a, n) }
-
 // identity makes a the n × n identity times x.
 func identity(a *mat.Dense, n int, x float64) {
 	entries := square(a, n)

@@ -170,7 +170,7 @@ func (l *likelihood) evaluate(method Method) bool {
 			l.deviance += 2 * math.Log(factor[i*n+i])
 		}
 	}
-	invertTriangle(blas.Lower, factor, n)
+	routines.Dtrti2(blas.Lower, blas.NonUnit, n, factor, n)
 	for j := range n {
 		factor[p*n+j] *= root
 	}

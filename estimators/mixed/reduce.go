@@ -58,14 +58,14 @@ func (r *reduced) reduce(t *table) {
 		r.pools[k].reset(r.p+r.m, r.p+r.m)
 	}
 	own := r.own[:1<<r.m-1]
-	i, n := 0, len(t.rows)
+	i := 0
 	for _, end := range t.ends {
 		for k := range own {
 			own[k].reset(r.q, len(r.row))
 		}
 		for ; i < end; i++ {
-			for j := range r.row {
-				r.row[j] = t.columns[j*n+i]
+			for j, column := range t.columns {
+				r.row[j] = column[i]
 			}
 			if k := t.seen[i] - 1; !own[k].absorb(r.row) {
 				r.pools[k].absorb(r.row[r.q:])

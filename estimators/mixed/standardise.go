@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/deltasim/deltasim/estimators/internal/orthogonal"
 	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
@@ -20,27 +20,24 @@ import (
 // the same, but no later stage depends on the data's units or origins.
 type table struct {
 	shape
-	rows    []int     // the data's row numbers
-	ends    []int     // where each person's rows end
-	seen    []uint8   // by row: bit o is set if outcome o has a score
-	columns []float64 // Z, X, then the outcomes with 0 for missing
-	people  int       // with a score
-	scores  [2]int    // by outcome
+	rows    []int       // the data's row numbers
+	ends    []int       // where each person's rows end
+	seen    []uint8     // by row: bit o is set if outcome o has a score
+	columns [][]float64 // Z, X, then the outcomes with 0 for missing
+	people  int         // with a score
+	scores  [2]int      // by outcome
 
 	// The way back: β = leastSquares + fixedUnits β*, u = randomUnits u*, and
 	// e = scoreUnits e*. The matrices are upper triangular.
 	leastSquares                        []float64
 	fixedUnits, randomUnits, scoreUnits mat.Dense
 
-	regression, factor []float64
+	basis         orthogonal.Basis
+	scored, theta []float64 // an outcome's weights of 1 and 0, and its coefficients on the basis
 }
 
-// A column is taken for a combination of others if they leave less than this
-// share of its length. Scores get more room, as they may lie far from zero.
-const (
-	collinear = 1e-8
-	exact     = 1e-13
-)
+// Scores are fitted exactly if less than this share of their length is left.
+const exact = 1e-13
 
 func (t *table) standardise(d Data, people *People) error {
 	t.shape = shape{len(d.Y), len(d.X), len(d.Z)}
@@ -48,26 +45,27 @@ func (t *table) standardise(d Data, people *People) error {
 	if t.people < 2 {
 		return fmt.Errorf("%w: it needs at least 2 people with a score, and has %d", ErrUnidentified, t.people)
 	}
-	n := len(t.rows)
-	t.columns = buffer.Resize(t.columns, (t.q+t.p+t.m)*n)
-	z, x, y := t.columns[:t.q*n], t.columns[t.q*n:][:t.p*n], t.columns[(t.q+t.p)*n:]
+	t.columns = buffer.Reshape(t.columns, t.q+t.p+t.m, len(t.rows))
+	z, x, y := t.columns[:t.q], t.columns[t.q:][:t.p], t.columns[t.q+t.p:]
 	t.gather(z, d.Z)
 	t.gather(x, d.X)
 	t.gather(y, d.Y)
 
-	t.leastSquares = t.leastSquares[:0]
+	t.leastSquares = buffer.Resize(t.leastSquares, t.fixed())
 	square(&t.scoreUnits, t.m)
 	for o := range t.m {
-		if err := t.regress(o, x, y[o*n:][:n]); err != nil {
+		if err := t.regress(o, x, y[o]); err != nil {
 			return err
 		}
 	}
-	if j := t.changeBasis(&t.fixedUnits, x, t.p); j < t.p {
-		return &CollinearError{Column: j}
+	if t.scores[t.m-1] < len(t.rows) && !t.basis.Factorise(x, nil) { // otherwise regress has left the basis of all rows
+		return t.collinear(false)
 	}
-	if j := t.changeBasis(&t.randomUnits, z, t.q); j < t.q {
-		return &CollinearError{Random: true, Column: j}
+	t.adoptBasis(x, &t.fixedUnits)
+	if !t.basis.Factorise(z, nil) {
+		return t.collinear(true)
 	}
+	t.adoptBasis(z, &t.randomUnits)
 	return nil
 }
 
@@ -122,9 +120,9 @@ func complete(columns [][]float64, row int) bool {
 	return true
 }
 
-func (t *table) gather(dst []float64, columns [][]float64) {
+func (t *table) gather(dst, columns [][]float64) {
 	for j, column := range columns {
-		out := dst[j*len(t.rows):][:len(t.rows)]
+		out := dst[j][:len(t.rows)]
 		for i, row := range t.rows {
 			out[i] = column[row]
 		}
@@ -132,84 +130,58 @@ func (t *table) gather(dst []float64, columns [][]float64) {
 }
 
 // regress replaces outcome o by its scaled residual from least squares on x.
-func (t *table) regress(o int, x, y []float64) error {
-	n, p := len(y), t.p
-	if t.scores[o] <= p {
-		return fmt.Errorf("%w: outcome %d has %d scores; it needs more than its %d fixed effects", ErrUnidentified, o+1, t.scores[o], p)
+func (t *table) regress(o int, x [][]float64, y []float64) error {
+	if t.scores[o] <= t.p {
+		return fmt.Errorf("%w: outcome %d has %d scores; it needs more than its %d fixed effects", ErrUnidentified, o+1, t.scores[o], t.p)
 	}
-	t.regression = append(append(t.regression[:0], x...), y...)
-	for i, seen := range t.seen {
-		if seen>>o&1 == 0 {
-			for j := range p + 1 {
-				t.regression[j*n+i] = 0
+	var scored []float64
+	if t.scores[o] < len(y) {
+		t.scored = buffer.Resize(t.scored, len(y))
+		scored = t.scored
+		for i, seen := range t.seen {
+			if scored[i] = float64(seen >> o & 1); scored[i] == 0 {
+				y[i] = 0
 			}
 		}
 	}
-	if j := t.orthogonalise(t.regression, p+1, t.scores[o], exact); j < p {
-		return &CollinearError{Column: j}
-	} else if j == p {
+	if !t.basis.Factorise(x, scored) {
+		return t.collinear(false)
+	}
+	whole := length(y)
+	t.theta = buffer.Resize(t.theta, t.p)
+	t.basis.Solve(t.theta, y)
+	t.basis.Coefficients(t.leastSquares[o*t.p:][:t.p], t.theta)
+	if scored != nil {
+		vec.Multiply64(y, y, scored)
+	}
+	left := length(y)
+	if !(left > exact*whole) {
 		return errExactFit
 	}
-	copy(y, t.regression[p*n:])
-	// The last column of the inverse factor is (−β, 1) / sd.
-	sd := t.factor[p*(p+1)+p]
+	sd := left / math.Sqrt(float64(t.scores[o]))
 	t.scoreUnits.Set(o, o, sd)
-	invertTriangle(blas.Upper, t.factor, p+1)
-	for j := range p {
-		t.leastSquares = append(t.leastSquares, -sd*t.factor[j*(p+1)+p])
-	}
+	floats.Scale(1/sd, y)
 	return nil
 }
 
-// changeBasis orthogonalises k columns and sets units to the matrix that takes
-// their coefficients back, for all outcomes. It returns as orthogonalise does.
-func (t *table) changeBasis(units *mat.Dense, columns []float64, k int) int {
-	if j := t.orthogonalise(columns, k, len(t.rows), collinear); j < k {
-		return j
-	}
-	invertTriangle(blas.Upper, t.factor, k)
-	square(units, t.m*k)
-	for o := range t.m {
-		for i := range k {
-			floats.ScaleTo(units.RawRowView(o*k + i)[o*k:][:k], t.scoreUnits.At(o, o), t.factor[i*k:][:k])
-		}
-	}
-	return k
+func (t *table) collinear(random bool) error {
+	return &CollinearError{random, slices.Index(t.basis.Squares, 0)}
 }
 
-// orthogonalise factorises k columns as Q t.factor, leaving in their place Q,
-// whose sums of squares equal count. It returns k, or the first column that
-// depends on those before it; the last is judged by lastTolerance. Modified
-// Gram–Schmidt, unlike Householder's method, keeps equal rows equal to the bit.
-func (t *table) orthogonalise(columns []float64, k, count int, lastTolerance float64) int {
-	n, root := len(t.rows), math.Sqrt(float64(count))
-	t.factor = buffer.Zeros(t.factor, k*k)
-	for j := range k {
-		column := columns[j*n:][:n]
-		whole := length(column)
-		left := whole
-		for range 2 {
-			for i := range j {
-				earlier := columns[i*n:][:n]
-				c := vec.Dot(earlier, column) / float64(count)
-				vec.AddScaled(column, -c, earlier)
-				t.factor[i*k+j] += c
-			}
-			if left = length(column); left > whole/100 {
-				break // little cancelled, so one sweep is accurate
+// adoptBasis replaces the columns by the basis, scaled, and sets units to the
+// matrix that takes their coefficients back, for all outcomes.
+func (t *table) adoptBasis(columns [][]float64, units *mat.Dense) {
+	k := len(columns)
+	square(units, t.m*k)
+	for j, column := range columns {
+		scale := math.Sqrt(float64(len(column))) / math.Sqrt(t.basis.Squares[j])
+		floats.ScaleTo(column, scale, t.basis.Q[j])
+		for o := range t.m {
+			for i, c := range t.basis.T[j] {
+				units.Set(o*k+i, o*k+j, t.scoreUnits.At(o, o)*scale*c)
 			}
 		}
-		tolerance := collinear
-		if j == k-1 {
-			tolerance = lastTolerance
-		}
-		if !(left > tolerance*whole) {
-			return j
-		}
-		t.factor[j*k+j] = left / root
-		floats.Scale(root/left, column)
 	}
-	return k
 }
 
 func length(x []float64) float64 { return math.Sqrt(vec.Dot(x, x)) }
