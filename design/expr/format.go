@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -64,7 +65,7 @@ func (e *Expr) write(b *strings.Builder, least int) {
 	case list:
 		writeList(b, "[", e.args, "]")
 	case name, column:
-		writeName(b, e.text, inName, keywords[e.text] || constants[e.text] != nil)
+		writeName(b, e.text, inName, slices.Contains(keywords, e.text) || constant(e.text) != nil)
 	case factor:
 		b.WriteByte('$')
 		writeName(b, e.text, inFactor, false)

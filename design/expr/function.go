@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/internal/suggest"
@@ -53,20 +55,33 @@ func signature(written string) (parameters []parameter) {
 		word, fallback, optional := strings.Cut(word, "=")
 		p := parameter{names: strings.Split(word, "|"), rest: rest, named: named}
 		if optional {
-			p.fallback = fallbacks[fallback]
+			if p.fallback = constant(fallback); p.fallback == nil {
+				x, _ := strconv.ParseFloat(fallback, 64)
+				p.fallback = Number(x)
+			}
 		}
 		parameters = append(parameters, p)
 	}
 	return parameters
 }
 
-var fallbacks = map[string]*Expr{
-	"0": Number(0), "1": Number(1), "-inf": Number(-inf), "inf": Number(inf),
-	"NA": Number(nan), "true": Bool(true), "false": Bool(false),
-}
-
 // functions has every operator and function under each of its names.
-var functions = map[string]*function{}
+// Every call comes from Parse, which fills it when first used.
+var (
+	functions map[string]*function
+	defined   sync.Once
+)
+
+func defineFunctions() {
+	functions = map[string]*function{}
+	defineMaths()
+	defineLogic()
+	defineLists()
+	defineSummaries()
+	defineCut()
+	defineDistributions()
+	defineMultiNormal()
+}
 
 // define adds a function. A second one of the same name is another signature.
 func define(names, parameters string, fn function) *function {
@@ -83,16 +98,15 @@ func define(names, parameters string, fn function) *function {
 	return &fn
 }
 
-// inR maps the names of R's samplers, and other likely guesses, to ours.
-var inR = map[string]string{
-	"rnorm": "normal", "runif": "uniform", "rt": "t", "rchisq": "chisq", "rlnorm": "lognormal", "rgamma": "gamma",
-	"rbeta": "beta", "rexp": "exponential", "rbinom": "binomial", "rpois": "poisson", "sample": "categorical",
-	"mvrnorm": "mvnormal", "rmvnorm": "mvnormal", "rtruncnorm": "truncate", "N": "normal", "U": "uniform", "ln": "log",
-}
-
 func findFunction(name string, offset int) (*function, error) {
 	if fn := functions[name]; fn != nil && fn.precedence == 0 {
 		return fn, nil
+	}
+	// The names of R's samplers, and other likely guesses, with ours.
+	inR := map[string]string{
+		"rnorm": "normal", "runif": "uniform", "rt": "t", "rchisq": "chisq", "rlnorm": "lognormal", "rgamma": "gamma",
+		"rbeta": "beta", "rexp": "exponential", "rbinom": "binomial", "rpois": "poisson", "sample": "categorical",
+		"mvrnorm": "mvnormal", "rmvnorm": "mvnormal", "rtruncnorm": "truncate", "N": "normal", "U": "uniform", "ln": "log",
 	}
 	if ours := functions[inR[name]]; ours != nil {
 		hint := ""

@@ -8,7 +8,7 @@ import (
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
-func init() {
+func defineLogic() {
 	// Each comparison is its answers where x < y, x = y and x > y.
 	for name, answers := range map[string][3]float64{
 		"<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1}, "==": {0, 1, 0}, "!=": {1, 0, 1},
@@ -88,10 +88,10 @@ func (c *compiler) comparable(e *Expr, values []*Expr) ([]*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, arg := range args[1:] {
+	for i := range args[1:] {
 		for _, pair := range [2][2]int{{0, i + 1}, {i + 1, 0}} {
 			variable, value := values[pair[0]], values[pair[1]]
-			levels := [2]*register{args[0], arg}[bit(pair[0] != 0)].levels
+			levels := args[pair[0]].levels
 			if levels != nil && !variable.constant() && value.kind == text && !slices.Contains(levels, value.text) {
 				return nil, errorAt(value.offset, "%s is never %s; %s", variable.brief(), value.brief(), suggest.Instead(value.text, levels))
 			}

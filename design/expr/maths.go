@@ -9,8 +9,6 @@ import (
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
-const pi = math.Pi
-
 var inf, nan = math.Inf(1), math.NaN()
 
 var zero, one = vec.Column{0}, vec.Column{1}
@@ -18,7 +16,7 @@ var zero, one = vec.Column{0}, vec.Column{1}
 var negation *function
 
 // Adding 0 to a result turns −0 into 0.
-func init() {
+func defineMaths() {
 	define("+", "x y", function{precedence: precSum, decimal: decimalSum, bounds: corners(decimalSum),
 		scalar: func(x, y, _ float64) float64 { return x + y },
 		vector: ofColumns(vec.Column.Add)})

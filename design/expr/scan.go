@@ -1,6 +1,9 @@
 package expr
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,21 +16,30 @@ type token struct {
 	offset int
 }
 
-// symbols has each operator and bracket before any that it starts with.
-var symbols = strings.Fields("%in% %/% %% ** <= >= == != && || + - * / ^ < > = ! & | : ( ) [ ] , − ≤ ≥ ≠ ×")
-
-// spellings maps the other ways to write an operator to the canonical one.
-var spellings = map[string]string{
-	"**": "^", "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not",
-	"−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "×": "*",
+// symbols has each operator and bracket before any that it starts with, and
+// after a space the canonical way to write it, if that is another.
+var symbols = [...]string{
+	"%in%", "%/%", "%%", "** ^", "<=", ">=", "==", "!=", "&& and", "|| or", "+", "-", "*", "/", "^", "<", ">", "=",
+	"! not", "& and", "| or", ":", "(", ")", "[", "]", ",", "− -", "≤ <=", "≥ >=", "≠ !=", "× *",
 }
 
-var keywords = map[string]bool{"and": true, "or": true, "not": true, "in": true, "else": true}
+var keywords = []string{"and", "or", "not", "in", "else"}
 
-var constants = map[string]*Expr{
-	"true": Bool(true), "TRUE": Bool(true), "True": Bool(true),
-	"false": Bool(false), "FALSE": Bool(false), "False": Bool(false),
-	"inf": Number(inf), "Inf": Number(inf), ".inf": Number(inf), "NA": Number(nan), "NaN": Number(nan), "pi": Number(pi),
+// constant returns the value that a word stands for, or nil.
+func constant(word string) *Expr {
+	switch word {
+	case "true", "TRUE", "True":
+		return Bool(true)
+	case "false", "FALSE", "False":
+		return Bool(false)
+	case "inf", "Inf", ".inf":
+		return Number(inf)
+	case "NA", "NaN":
+		return Number(nan)
+	case "pi":
+		return Number(math.Pi)
+	}
+	return nil
 }
 
 type scanner struct {
@@ -88,22 +100,19 @@ func (s *scanner) next() (symbol string, leaf *Expr, err error) {
 		return "", leaf, err
 	case r == '`' || startsName(r) || r == '.' && startsName(s.peek(1)):
 		word, err := s.name(inName)
-		if r != '`' && keywords[word] {
+		if r != '`' && slices.Contains(keywords, word) {
 			return word, nil, nil
 		}
-		if r != '`' && constants[word] != nil {
-			return "", constants[word], nil
+		if value := constant(word); r != '`' && value != nil {
+			return "", value, nil
 		}
 		return "", &Expr{kind: name, traits: open | varying, text: word}, err
 	}
 	ahead := string(s.source[s.at:min(s.at+4, len(s.source))])
 	for _, symbol := range symbols {
-		if strings.HasPrefix(ahead, symbol) {
-			s.at += len([]rune(symbol))
-			if canonical, ok := spellings[symbol]; ok {
-				symbol = canonical
-			}
-			return symbol, nil, nil
+		if written, canonical, _ := strings.Cut(symbol, " "); strings.HasPrefix(ahead, written) {
+			s.at += len([]rune(written))
+			return cmp.Or(canonical, written), nil, nil
 		}
 	}
 	hint := ""
