@@ -37,6 +37,7 @@ type proxySurvey struct {
 
 	random, informants vec.PCG
 	scratch            [][]float64 // for a batch of people or rows
+	draws              []float64
 	classes            []uint8
 }
 
@@ -56,7 +57,7 @@ func (g *proxySurvey) Generate(streams data.Streams, set *data.Set, truth *data.
 		} else {
 			c = &(*truth)[j-len(set.Table)]
 		}
-		c.Values = data.Resize(c.Values, g.schema.Rows)
+		c.Values = buffer.Resize(c.Values, g.schema.Rows)
 		*values = c.Values
 	}
 	if fresh {
@@ -71,8 +72,6 @@ func (g *proxySurvey) Generate(streams data.Streams, set *data.Set, truth *data.
 	return nil
 }
 
-func indicator(b bool) float64 { return float64(bit(b)) }
-
 // number fills the columns that no draw affects. Clusters are of nearly equal size.
 func (g *proxySurvey) number() {
 	for i := range g.id {
@@ -83,8 +82,15 @@ func (g *proxySurvey) number() {
 	}
 }
 
+// draw returns some draws for each of n people or rows, as in vec.PCG.Floats.
+func (g *proxySurvey) draw(from *vec.PCG, n, each int, normal uint8) []float64 {
+	g.draws = buffer.Resize(g.draws, n*each)
+	from.Floats(g.draws, normal)
+	return g.draws
+}
+
 // batch returns scratch columns of n rows.
-func (g *proxySurvey) batch(n int) (columns [9]vec.Column) {
+func (g *proxySurvey) batch(n int) (columns [6]vec.Column) {
 	g.scratch = buffer.Reshape(g.scratch, len(columns), n)
 	for j := range columns {
 		columns[j] = g.scratch[j]
@@ -92,27 +98,34 @@ func (g *proxySurvey) batch(n int) (columns [9]vec.Column) {
 	return columns
 }
 
+// A person's draws, in order.
+const (
+	drawOfAge = iota
+	drawOfSex
+	drawOfRace
+	drawOfWeight
+	drawOfCognition
+	drawOfFrailty
+	drawOfReliance
+	drawOfMemory
+	personDraws
+
+	normalDraws = 1<<drawOfWeight | 1<<drawOfCognition | 1<<drawOfMemory
+)
+
 // drawPeople gives a person one threshold for dementia and one for needing a
 // proxy, so that with decline neither remits.
 func (g *proxySurvey) drawPeople(streams data.Streams) {
 	g.random.Follow(streams.Stream("persons"))
-	r, clusters, shared := rand.New(&g.random), rand.New(streams.Stream("clusters")), 0.0
-	uniform := func() float64 { return vec.Float64(g.random.Uint64()) }
+	clusters, shared := rand.New(streams.Stream("clusters")), 0.0
 	ages, waves, intercept := g.population.ages, g.Waves, g.population.proxyIntercept
-	for first := 0; first < g.Persons; first += vec.Batch {
-		n := min(vec.Batch, g.Persons-first)
-		c := g.batch(n)
-		age, male, black, weight, own, frailty, reliance, memory, spare := c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7], c[8]
+	for first, n := range vec.Batches(g.Persons) {
+		c, draws := g.batch(n), g.draw(&g.random, n, personDraws, normalDraws)
+		weight, frailty, reliance, spare := c[0][:n], c[1][:n], c[2][:n], c[3]
 		for p := range n {
-			if i := (first + p) * waves; i == 0 || g.psu[i] != g.psu[i-1] {
-				shared = g.ClusterSD * clusters.NormFloat64()
-			}
-			age[p], male[p], black[p] = ages.quantile(uniform()), uniform(), uniform()
-			weight[p], own[p] = g.WeightSD*r.NormFloat64(), shared+personSD*r.NormFloat64()
-			frailty[p], reliance[p], memory[p] = uniform(), uniform(), 0.3*r.NormFloat64()
+			own := (*[personDraws]float64)(draws[p*personDraws:])
+			weight[p], frailty[p], reliance[p] = g.WeightSD*own[drawOfWeight], own[drawOfFrailty], own[drawOfReliance]
 		}
-		male.Less(male, vec.Column{maleShare})
-		black.Less(black, vec.Column{blackShare})
 		weight.Exp(weight)
 		for _, u := range [2]vec.Column{frailty, reliance} { // to their log odds
 			spare.Sub(vec.Column{1}, u)
@@ -120,13 +133,17 @@ func (g *proxySurvey) drawPeople(streams data.Streams) {
 			u.Log(u)
 		}
 		for p := range n {
-			male, black := male[p], black[p]
-			for i := (first + p) * waves; i < (first+p+1)*waves; i++ {
-				age := age[p] + g.years[i]
-				t := g.meanCognition(age, male, black) + own[p]
+			start, own := (first+p)*waves, (*[personDraws]float64)(draws[p*personDraws:])
+			if start == 0 || g.psu[start] != g.psu[start-1] {
+				shared = g.ClusterSD * clusters.NormFloat64()
+			}
+			entry, male, black := ages.quantile(own[drawOfAge]), indicator(own[drawOfSex] < maleShare), indicator(own[drawOfRace] < blackShare)
+			for i := start; i < start+waves; i++ {
+				age := entry + g.years[i]
+				t := g.meanCognition(age, male, black) + (shared + personSD*own[drawOfCognition])
 				d := indicator(frailty[p] < dementiaLogOdds(t))
 				g.weight[i], g.age[i], g.male[i], g.black[i] = 3000*weight[p]*(1-black*(1-blackWeight)), age, male, black
-				g.cognition[i], g.dementia[i], g.memory[i] = t, d, meanMemory(t, d)+memory[p]
+				g.cognition[i], g.dementia[i], g.memory[i] = t, d, meanMemory(t, d)+0.3*own[drawOfMemory]
 				g.proxy[i] = indicator(reliance[p] < proxyLogOdds(intercept, t, d))
 			}
 		}
@@ -138,11 +155,12 @@ func (g *proxySurvey) drawPeople(streams data.Streams) {
 func (g *proxySurvey) drawAnswers(streams data.Streams) {
 	g.random.Follow(streams.Stream("answers"))
 	g.informants.Follow(streams.Stream("informants"))
-	informant, nan := rand.New(&g.informants), math.NaN()
+	nan := math.NaN()
 	for first, n := range vec.Batches(g.schema.Rows) {
 		c, rows := g.batch(n), func(values []float64) vec.Column { return values[first:][:n] }
+		u := g.draw(&g.random, n, 3, 0)
 		for i := range n {
-			c[0][i], c[1][i], c[2][i] = vec.Float64(g.random.Uint64()), vec.Float64(g.random.Uint64()), vec.Float64(g.random.Uint64())
+			c[0][i], c[1][i], c[2][i] = u[3*i], u[3*i+1], u[3*i+2]
 		}
 		// test draws the number right out of some, whose log odds are linear in cognition and dementia.
 		test := func(right, of, u vec.Column, intercept, cognition, dementia float64) {
@@ -164,12 +182,13 @@ func (g *proxySurvey) drawAnswers(streams data.Streams) {
 		test(rows(g.tics), vec.Column{13}, c[2], 1.8, 0.6, -0.3)
 		rows(g.iqcode).Fill(nan)
 		rows(g.proxyMemory).Fill(nan)
+		z := g.draw(&g.informants, n, 2, math.MaxUint8)
 		for i := first; i < first+n; i++ {
-			if z, w := informant.NormFloat64(), informant.NormFloat64(); g.proxy[i] == 1 {
+			if g.proxy[i] == 1 {
 				t, d, bias := g.cognition[i], g.dementia[i], g.biases.At(i)
 				g.immediate[i], g.delayed[i], g.tics[i] = nan, nan, nan
-				g.iqcode[i] = min(5, max(1, math.Round(16*(3.15-0.15*t+0.5*d+bias+0.45*z))/16))
-				g.proxyMemory[i] = min(5, max(1, math.Round(3-0.35*t+0.6*d+bias+0.9*w)))
+				g.iqcode[i] = min(5, max(1, math.Round(16*(3.15-0.15*t+0.5*d+bias+0.45*z[2*(i-first)]))/16))
+				g.proxyMemory[i] = min(5, max(1, math.Round(3-0.35*t+0.6*d+bias+0.9*z[2*(i-first)+1])))
 			}
 		}
 	}

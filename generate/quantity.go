@@ -3,11 +3,11 @@ package generate
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -15,18 +15,23 @@ import (
 // constant, a list, or an expression that may draw. It has its own stream.
 type quantity struct {
 	path    string
-	fixed   []float64 // one value for all, or one for each
+	fixed   vec.Column // one value for all, or one for each
 	program *expr.Program
 }
 
 // newQuantity compiles a setting for n people or items, whose expression may
 // use the named columns.
 func newQuantity(path string, e *expr.Expr, n int, columns ...string) (quantity, error) {
-	variables := make([]expr.Variable, len(columns))
-	for i, name := range columns {
+	return newNumbers(path, e, n, named(columns...))
+}
+
+// named returns variables that hold numbers.
+func named(names ...string) []expr.Variable {
+	variables := make([]expr.Variable, len(names))
+	for i, name := range names {
 		variables[i].Name = name
 	}
-	return newNumbers(path, e, n, variables)
+	return variables
 }
 
 // newNumbers is newQuantity with columns that may hold categories.
@@ -72,7 +77,7 @@ func (q *quantity) draw(dst vec.Column, n int, streams data.Streams, columns ...
 	if q.program == nil {
 		return append(dst[:0], q.fixed...), nil
 	}
-	dst = data.Resize([]float64(dst), n)
+	dst = buffer.Resize(dst, n)
 	if err := q.program.Eval(dst, columns, streams.Stream(q.path)); err != nil {
 		return dst, fmt.Errorf("%s: %w", q.path, err)
 	}
@@ -80,29 +85,4 @@ func (q *quantity) draw(dst vec.Column, n int, streams data.Streams, columns ...
 		return dst, fmt.Errorf("%s: a value is %v, and all must be finite", q.path, dst[i])
 	}
 	return dst, nil
-}
-
-// counting returns 1, 2, …, n, which the caller must not change.
-func counting(w *data.Worker, n int) []float64 {
-	numbers := data.Keep[[]float64](w, "counting")
-	for len(*numbers) < n {
-		*numbers = append(*numbers, float64(len(*numbers)+1))
-	}
-	return (*numbers)[:n]
-}
-
-// collapse returns only the first value, if all are the same or all missing.
-func collapse(values vec.Column) vec.Column {
-	if x := values[0]; values.Within(x, x) || !slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) }) {
-		return values[:1]
-	}
-	return values
-}
-
-// bit returns 1 for true without a branch, which random data would defeat.
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"sort"
+	"sync"
 )
 
 // A PCG is a rand.Source with the numbers of a rand.PCG, made many at a time.
@@ -52,11 +54,8 @@ func (p *PCG) Uint64() uint64 {
 	return p.buffer[p.used-1]
 }
 
-// Float64 returns what rand.Rand's Float64 makes of a number.
-func Float64(number uint64) float64 { return float64(int64(number%(1<<53))) * 0x1p-53 }
-
-// Next returns from 1 to n of the next numbers, in p's own memory.
-func (p *PCG) Next(n int) []uint64 {
+// next returns from 1 to n of the next numbers, in p's own memory.
+func (p *PCG) next(n int) []uint64 {
 	if p.used == p.made {
 		p.make(min(Padded(n), Batch))
 	}
@@ -69,7 +68,7 @@ func (p *PCG) Next(n int) []uint64 {
 func (p *PCG) Below(dst []int32, n int) {
 	least := -uint64(n) % uint64(n)
 	for i := 0; i < len(dst); {
-		numbers := p.Next(len(dst) - i)
+		numbers := p.next(len(dst) - i)
 		if least == 0 {
 			for _, u := range numbers {
 				dst[i] = int32(u & uint64(n-1))
@@ -86,7 +85,77 @@ func (p *PCG) Below(dst []int32, n int) {
 	}
 }
 
+// Floats fills dst as rand.Rand's Float64 would or, where bit i mod 8 of normal
+// is set, as its NormFloat64 would.
+func (p *PCG) Floats(dst []float64, normal uint8) {
+	layers, careful := stdLayers(), rand.New(p)
+	for i := 0; i < len(dst); {
+		numbers := p.next(len(dst) - i)
+		n := convert(dst[i:], numbers, layers, bits.RotateLeft8(normal, -i))
+		if i += n; n < len(numbers) {
+			p.used -= len(numbers) - n
+			dst[i] = careful.NormFloat64()
+			i++
+		}
+	}
+}
+
+// convert stops at the first normal draw that needs a further number. With no
+// calls it stays in registers.
+//
 //go:noinline
+func convert(dst []float64, numbers []uint64, layers *[128]stdLayer, normal uint8) int {
+	dst = dst[:len(numbers)]
+	for i, u := range numbers {
+		if normal&1 == 0 {
+			dst[i] = float64(int64(u%(1<<53))) * 0x1p-53
+		} else if point, layer := int64(int32(u)), &layers[u>>32%128]; uint64(point+layer.core) < uint64(2*layer.core) {
+			dst[i] = float64(point) * layer.scale
+		} else {
+			return i
+		}
+		normal = bits.RotateLeft8(normal, -1)
+	}
+	return len(numbers)
+}
+
+// A stdLayer is a layer of rand.Rand's ziggurat. A point no further out than
+// core is scaled, and takes no further number.
+type stdLayer struct {
+	core  int64
+	scale float64
+}
+
+// stdLayers asks the ziggurat for its layers, which it doesn't export.
+var stdLayers = sync.OnceValue(func() *[128]stdLayer {
+	var layers [128]stdLayer
+	for i := range layers {
+		draw := func(point int) (z float64, further bool) {
+			p := &probe{first: uint64(i)<<32 | uint64(point)}
+			z = rand.New(p).NormFloat64()
+			return z, p.taken > 1
+		}
+		const step = 1 << 20
+		beyond := sort.Search(1<<31/step, func(k int) bool { _, further := draw(k * step); return further })
+		layers[i].core = int64(max(beyond-1, 0) * step)
+		layers[i].scale, _ = draw(1)
+	}
+	return &layers
+})
+
+// A probe gives one number, and then another that ends any draw.
+type probe struct {
+	first uint64
+	taken int
+}
+
+func (p *probe) Uint64() uint64 {
+	if p.taken++; p.taken == 1 {
+		return p.first
+	}
+	return 1 << 52
+}
+
 func (p *PCG) make(n int) {
 	pcg(p.buffer[:n], &p.lanes, leap.aHigh, leap.aLow, leap.cHigh, leap.cLow)
 	p.used, p.made = 0, n

@@ -44,7 +44,18 @@ func TestPCGFollowsTheStandardLibrary(t *testing.T) {
 					t.Fatalf("on %s, draw %d below %d is %d, want %d", path, i, n, x, want)
 				}
 			}
-			if ours.Uint64() != theirs.Uint64() || Float64(ours.Uint64()) != theirs.Float64() {
+			floats := make([]float64, 20*len(got))
+			ours.Floats(floats, 0b0100_0111)
+			for i, x := range floats {
+				want := theirs.Float64
+				if i%8 < 3 || i%8 == 6 {
+					want = theirs.NormFloat64
+				}
+				if x != want() {
+					t.Fatalf("on %s, float %d differs", path, i)
+				}
+			}
+			if ours.Uint64() != theirs.Uint64() {
 				t.Fatalf("on %s, the streams part after the draws below %d", path, n)
 			}
 		}

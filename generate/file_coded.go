@@ -7,15 +7,6 @@ import (
 	"github.com/deltasim/deltasim/internal/buffer"
 )
 
-// take returns the values in some rows, in dst's memory.
-func take[T any](dst, values []T, rows []int32) []T {
-	dst = buffer.Resize(dst, len(rows))[:len(rows)]
-	for i, row := range rows {
-		dst[i] = values[row]
-	}
-	return dst
-}
-
 // A codedColumn has a byte for each row if its distinct values are few. Rows
 // are taken at random, so the time goes by how much of it the cache holds.
 type codedColumn struct {

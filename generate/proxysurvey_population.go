@@ -9,7 +9,6 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/design/expr"
 )
 
 // The people of the generator "proxy-survey".
@@ -105,7 +104,7 @@ func newProxyPopulation(s *ProxySurvey) (*proxyPopulation, error) {
 	add("mean", one, one)
 	for _, group := range s.Subgroups {
 		path, among := "subgroups."+group.Name, make([]float64, len(p.share))
-		program, err := group.Value.Compile([]expr.Variable{{Name: "wave"}, {Name: "years"}, {Name: "age"}, {Name: "male"}, {Name: "black"}})
+		program, err := group.Value.Compile(named("wave", "years", "age", "male", "black"))
 		if err == nil {
 			err = program.Eval(among, [][]float64{p.wave, p.years, p.age, p.male, p.black}, nil)
 		}

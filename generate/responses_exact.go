@@ -8,6 +8,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // exactResponses is the generator "responses" with `persons: exact`. Its data
@@ -87,12 +88,12 @@ func (g *exactResponses) Generate(streams data.Streams, set *data.Set, truth *da
 			}
 		}
 	}
-	set.Responses = data.Resize(set.Responses, g.schema.Occasions)
+	set.Responses = buffer.Resize(set.Responses, g.schema.Occasions)
 	for t := range set.Responses {
-		set.Responses[t] = data.Resize(set.Responses[t], len(test[0]))
+		set.Responses[t] = buffer.Resize(set.Responses[t], len(test[0]))
 		before := 0 // the most that the earlier items can add up to
 		for j, item := range g.schema.Items {
-			answers := data.Resize(set.Responses[t][j], len(pairs))
+			answers := buffer.Resize(set.Responses[t][j], len(pairs))
 			for i, pair := range pairs {
 				answers[i] = uint8(max(0, min(pair[t]-before, item.Categories-1)))
 			}

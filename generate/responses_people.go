@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -30,7 +31,7 @@ type cohort struct {
 var personNames = []string{"row", "theta", "previous", "occasion"}
 
 func (s *Responses) bindPeople(g *responses) error {
-	p, variables := &g.main, []expr.Variable{{Name: "row"}}
+	p, variables := &g.main, named("row")
 	for _, c := range s.Covariates {
 		path := "covariates." + c.Name
 		if c.Name == "id" || slices.Contains(personNames, c.Name) {
@@ -40,26 +41,19 @@ func (s *Responses) bindPeople(g *responses) error {
 		if err != nil {
 			return err
 		}
-		column := data.Column{Name: c.Name}
-		if q.program != nil && q.program.Levels() != nil {
-			column.Type, column.Levels = data.Category, q.program.Levels()
-		} else if q.program != nil && q.program.Logical() {
-			column.Type = data.Logical
-		}
+		column := columnOf(c.Name, q.program)
 		p.covariates, g.schema.Columns = append(p.covariates, q), append(g.schema.Columns, column)
 		variables = append(variables, expr.Variable{Name: c.Name, Levels: column.Levels})
 	}
 	var errs [5]error
 	p.theta, errs[0] = newNumbers("theta", s.Theta, g.schema.Rows, variables)
-	for _, name := range personNames[1:] {
-		variables = append(variables, expr.Variable{Name: name})
-	}
+	variables = append(variables, named(personNames[1:]...)...)
 	if s.Change != nil {
 		p.change, errs[1] = newNumbers("change", s.Change, g.schema.Rows, variables)
 	}
 	if s.Missing != nil {
 		p.missing = new(quantity)
-		if *p.missing, errs[2] = newNumbers("missing", s.Missing, g.schema.Rows, variables); slices.ContainsFunc(p.missing.fixed, notChance) {
+		if *p.missing, errs[2] = newNumbers("missing", s.Missing, g.schema.Rows, variables); !p.missing.fixed.Within(0, 1) {
 			errs[2] = design.Invalid("missing", "missing is a chance, so it must lie from 0 to 1, such as 0.05")
 		}
 	}
@@ -75,8 +69,6 @@ func (s *Responses) bindPeople(g *responses) error {
 	g.schema.Samples = s.Reference.Theta != nil || len(p.theta.fixed) != 1
 	return errors.Join(errs[:]...)
 }
-
-func notChance(p float64) bool { return p < 0 || p > 1 }
 
 // draw overwrites a set with people who take a test, and the first columns of
 // the truth with their θ, then their change and θ at each later occasion.
@@ -147,7 +139,7 @@ func (p *cohort) drawTheta(dst []float64, n int, streams data.Streams) ([]float6
 		return p.values(dst, &p.theta, streams)
 	}
 	random := rand.New(streams.Stream("theta"))
-	dst = data.Resize(dst, n)
+	dst = buffer.Resize(dst, n)
 	for i := range dst {
 		dst[i] = p.law.Quantile(max(random.Float64(), 0x1p-54))
 	}
@@ -172,7 +164,7 @@ func (p *cohort) step(t int, streams data.Streams, truth data.Truth) (err error)
 
 // add returns x + y in dst's memory. Either may hold one value for all.
 func add(dst, x, y []float64) []float64 {
-	dst = data.Resize(dst, max(len(x), len(y)))
+	dst = buffer.Resize(dst, max(len(x), len(y)))
 	vec.Column(dst).Add(x, y)
 	return dst
 }
@@ -182,7 +174,7 @@ func (p *cohort) omit(matrix [][]uint8, occasion data.Streams) (err error) {
 	if p.chances, err = p.values(p.chances, p.missing, occasion); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(p.chances, notChance); i >= 0 {
+	for i := range p.chances.Outside(0, 1) {
 		return fmt.Errorf("missing: a chance is %v, and all must lie from 0 to 1", p.chances[i])
 	}
 	var random vec.PCG

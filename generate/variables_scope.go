@@ -3,12 +3,12 @@ package generate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/expr"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 const maxVariables = 2000
@@ -36,6 +36,27 @@ type definition struct {
 func (s *scope) add(c data.Column, steady bool) int {
 	s.columns, s.values, s.steady = append(s.columns, c), append(s.values, nil), append(s.steady, steady)
 	return len(s.columns) - 1
+}
+
+// variablesOf returns the columns as an expression knows them.
+func variablesOf(columns data.Table) []expr.Variable {
+	variables := make([]expr.Variable, len(columns))
+	for i, c := range columns {
+		variables[i] = expr.Variable{Name: c.Name, Levels: c.Levels}
+	}
+	return variables
+}
+
+// columnOf returns an empty column of the type that a program gives.
+func columnOf(name string, program *expr.Program) data.Column {
+	switch {
+	case program == nil:
+	case program.Levels() != nil:
+		return data.Column{Name: name, Type: data.Category, Levels: program.Levels()}
+	case program.Logical():
+		return data.Column{Name: name, Type: data.Logical}
+	}
+	return data.Column{Name: name}
 }
 
 // substitute returns a template with e in place of its x.
@@ -68,18 +89,13 @@ func (s *scope) compile(path string, e *expr.Expr, n int) (d *definition, err er
 			return nil, design.Invalid(path, "%w", err)
 		}
 	}
-	known := make([]expr.Variable, len(s.columns))
-	for i, c := range s.columns {
-		known[i] = expr.Variable{Name: c.Name, Levels: c.Levels}
-	}
 	// The comma keeps this stream apart from any variable's.
 	d = &definition{path: path, stream: "," + path, steady: !e.Random() && !s.resized}
-	if d.program, err = e.Compile(known); err != nil {
+	if d.program, err = e.Compile(variablesOf(s.columns)); err != nil {
 		return nil, design.Invalid(path, "%w", err)
 	}
-	names := s.columns.Names()
-	for _, ref := range e.Refs() {
-		d.steady = d.steady && s.steady[slices.Index(names, ref.Name)]
+	for place, steady := range s.steady {
+		d.steady = d.steady && (steady || !d.program.Uses(place))
 	}
 	return d, nil
 }
@@ -111,18 +127,13 @@ func (s *scope) define(block string, entries design.Named[*expr.Expr], n int) (d
 		}
 		d.first, d.stream = len(s.columns), strings.TrimSpace(names[0])
 		for _, name := range names {
-			c := data.Column{Name: strings.TrimSpace(name), Levels: d.program.Levels()}
+			c := columnOf(strings.TrimSpace(name), d.program)
 			counts := c.Name == "row" || s.counter != "" && (c.Name == "position" || c.Name == "cluster_size")
 			if c.Name == "" || counts || s.columns.Column(c.Name) != nil {
 				return nil, design.Invalid(path, "the name %q is taken or empty; give this variable another", c.Name)
 			}
-			switch {
-			case c.Levels != nil && strings.HasPrefix(entry.Value.String(), "if("):
+			if c.Named() && strings.HasPrefix(entry.Value.String(), "if(") {
 				c.Type = data.Text // which branch comes first says nothing of order
-			case c.Levels != nil:
-				c.Type = data.Category
-			case d.program.Logical():
-				c.Type = data.Logical
 			}
 			s.add(c, d.steady)
 		}
@@ -136,7 +147,7 @@ func (s *scope) evaluate(d *definition, n int, streams data.Streams) error {
 	if d.steady && d.values != nil {
 		return nil
 	}
-	d.values = data.Resize(d.values, n*d.program.Width())
+	d.values = buffer.Resize(d.values, n*d.program.Width())
 	if err := d.program.Eval(d.values, s.values, streams.Stream(d.stream)); err != nil {
 		d.values = nil
 		return fmt.Errorf("%s: %w", d.path, err)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/deltasim/deltasim/data"
@@ -12,6 +11,7 @@ import (
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -138,7 +138,7 @@ func (s *itemSource) draw(last irt.Bank, streams data.Streams) (irt.Bank, error)
 			return last, err
 		}
 	}
-	bank := slices.Grow(last[:0], n)[:n]
+	bank := buffer.Resize(last, n)
 	for j := range bank {
 		thresholds := bank[j].Thresholds[:0]
 		for _, offset := range s.offsets {

@@ -1,0 +1,142 @@
+package generate
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
+)
+
+type resampler struct {
+	*population
+	worker  *data.Worker
+	schema  data.Schema
+	persons int
+	replace bool
+	truth   data.Truth // for the whole file
+
+	random              vec.PCG
+	drawn, rest, rowsOf []int32
+	marks               []bool
+}
+
+// renumbers reports whether a column is the ids of people who may be drawn
+// twice, and must then count as two.
+func (g *resampler) renumbers(c *data.Column) bool { return g.replace && c.Name == g.IDColumn }
+
+func (g *resampler) Schema() *data.Schema { return &g.schema }
+
+func (g *resampler) Generate(streams data.Streams, set *data.Set, truth *data.Truth) error {
+	g.drawn = g.draw(g.drawn, g.persons, g.people, streams)
+	rows := g.gather(set, g.drawn)
+	*truth = buffer.Resize(*truth, len(g.truth))
+	for i, c := range g.truth {
+		into := &(*truth)[i]
+		if into.Name = c.Name; len(c.Values) == 1 {
+			into.Values = append(into.Values[:0], c.Values[0])
+		} else {
+			into.Values = take(into.Values, c.Values, rows)
+		}
+	}
+	if set.Sample = g.Set.Sample; set.Sample == nil && g.schema.Samples {
+		set.Sample = func(own data.Streams, n int, into *data.Set) error { return g.sample(streams, own, n, into) }
+	}
+	return nil
+}
+
+// draw returns n of the numbers below from. Without replacement they are in order.
+func (g *resampler) draw(dst []int32, n, from int, streams data.Streams) []int32 {
+	g.random.Follow(streams.Stream("persons"))
+	if g.replace {
+		dst = buffer.Resize(dst, n)
+		g.random.Below(dst, from)
+		return dst
+	}
+	// Floyd's algorithm (Bentley & Floyd, 1987): last stands in for a number already drawn.
+	random, marks := rand.New(&g.random), buffer.Zeros(g.marks, from)
+	for last := from - n; last < from; last++ {
+		i := random.IntN(last + 1)
+		marks[last] = marks[i]
+		marks[i] = true
+	}
+	g.marks = marks
+	return g.marked(dst, true)
+}
+
+// marked returns the numbers that have a mark, in dst's memory.
+func (g *resampler) marked(dst []int32, mark bool) []int32 {
+	dst, n := buffer.Resize(dst, len(g.marks)), 0
+	for i, m := range g.marks {
+		dst[n] = int32(i)
+		n += int(bit(m == mark))
+	}
+	return dst[:n]
+}
+
+// sample gives the people that a data set left out: all of them, or n. With
+// replacement, n are fresh draws from the whole file.
+func (g *resampler) sample(dataSet, streams data.Streams, n int, into *data.Set) error {
+	if g.replace && n > 0 {
+		g.drawn = g.draw(g.drawn, n, g.people, streams)
+		g.gather(into, g.drawn)
+		return nil
+	}
+	g.drawn = g.draw(g.drawn, g.persons, g.people, dataSet)
+	g.marks = buffer.Zeros(g.marks, g.people)
+	for _, person := range g.drawn {
+		g.marks[person] = true
+	}
+	g.rest = g.marked(g.rest, false)
+	switch {
+	case len(g.rest) < max(n, 1):
+		return fmt.Errorf("a further sample needs %d people, and the data set left out %d of the file's %d", max(n, 1), len(g.rest), g.people)
+	case n > 0:
+		g.drawn = g.draw(g.drawn, n, len(g.rest), streams)
+		g.rest = take(g.rest, g.rest, g.drawn) // in place, as they are in order
+	}
+	g.gather(into, g.rest)
+	return nil
+}
+
+// gather overwrites a data set with some people, and returns their rows in the file.
+func (g *resampler) gather(set *data.Set, people []int32) (rows []int32) {
+	if rows = people; g.rows != nil {
+		g.rowsOf = g.rowsOf[:0]
+		for _, person := range people {
+			g.rowsOf = append(g.rowsOf, g.rows[person]...)
+		}
+		rows = g.rowsOf
+	}
+	set.Table = buffer.Resize(set.Table, len(g.Set.Table))
+	for i, c := range g.schema.Columns {
+		switch c.Values = set.Table[i].Values; {
+		case g.renumbers(&c) && g.rows == nil:
+			c.Values = append(c.Values[:0], counting(g.worker, len(people))...)
+		case g.renumbers(&c):
+			c.Values = c.Values[:0]
+			for number, person := range people {
+				for range g.rows[person] {
+					c.Values = append(c.Values, float64(number+1))
+				}
+			}
+		default:
+			c.Values = g.coded()[i].take(c.Values, rows)
+		}
+		set.Table[i] = c
+	}
+	set.Responses = buffer.Resize(set.Responses, len(g.Set.Responses))
+	for t, matrix := range g.Set.Responses {
+		set.Responses[t] = buffer.Resize(set.Responses[t], len(matrix))
+		for j, answers := range matrix {
+			set.Responses[t][j] = take(set.Responses[t][j], answers, rows)
+		}
+	}
+	if set.Known = g.Set.Known; g.replace || g.Set.IDs == nil {
+		set.IDs = nil
+	} else {
+		set.IDs = take(set.IDs, g.Set.IDs, rows)
+	}
+	return rows
+}
