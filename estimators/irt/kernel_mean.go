@@ -24,6 +24,10 @@ type meanPlan struct {
 	first    []int32
 	stencils []vec.Stencil
 
+	// For a rule: the width that each node stands for, and how many lie below the lattice.
+	widths []float64
+	below  int
+
 	logPrior []float32
 }
 
@@ -32,7 +36,7 @@ const maxNodes = 1 << 13
 
 func (s *Batch) prepareMean(p *plan) {
 	m := &p.mean
-	m.weights, m.first, m.stencils = m.weights[:0], m.first[:0], m.stencils[:0]
+	*m = meanPlan{weights: m.weights[:0], first: m.first[:0], stencils: m.stencils[:0], widths: m.widths[:0], logPrior: m.logPrior}
 	g, d := s.home, p.density
 	if m.shared = s.suits(p, g); !m.shared && d.scale > g.step && d.bulk[1]-d.bulk[0] < 14*d.scale {
 		// A prior with light tails may only need more room.
@@ -40,7 +44,6 @@ func (s *Batch) prepareMean(p *plan) {
 		m.shared = s.suits(p, g)
 	}
 	if !m.shared {
-		p.local = false
 		s.prepareRule(p)
 		return
 	}
@@ -152,11 +155,16 @@ func (s *Batch) prepareRule(p *plan) {
 		}
 		mean -= d.median
 		m.weights = append(m.weights, [3]float32{1, float32(mean), float32(mean*mean + sd*sd)})
+		if r.concave {
+			m.widths = append(m.widths, r.widths[from])
+		}
 		if theta >= inner.first && theta <= inner.last() {
 			m.interpolate(home, theta, logWeight-top)
 			return
 		}
-		s.extra = append(s.extra, theta)
+		if s.extra = append(s.extra, theta); theta < inner.first {
+			m.below++
+		}
 		m.first = append(m.first, int32(home.n+len(s.extra)-vec.Taps))
 		m.stencils = append(m.stencils, vec.Stencil{vec.Taps - 1: 1, vec.Taps: float32(logWeight - top)})
 	}
@@ -165,7 +173,7 @@ func (s *Batch) prepareRule(p *plan) {
 		add(r.nodes[q], q, q+1)
 	}
 	add(r.nodes[min(to, len(r.nodes)-1)], to, len(r.nodes))
-	p.table = s.table(s.home, s.extra)
+	p.table, p.local = s.table(grid{lattice: home}, s.extra), r.concave
 }
 
 // interpolate adds a node at θ, whose value is the lattice's plus a constant.
@@ -174,25 +182,57 @@ func (m *meanPlan) interpolate(l lattice, theta, constant float64) {
 	nearest := min(max(math.Round(t), margin), float64(l.n-1-margin))
 	t -= nearest
 	stencil := vec.Stencil{vec.Taps: float32(constant)}
-	for i := range vec.Taps {
-		w := 0.0
+	for i := 0; i < vec.Taps; i += 3 { // three sums at once hide each other's latency
+		var w0, w1, w2 float64
 		for k := vec.Taps - 1; k >= 0; k-- {
-			w = w*t + vec.Lagrange[k][i]
+			c := vec.Lagrange[k][i : i+3]
+			w0, w1, w2 = w0*t+c[0], w1*t+c[1], w2*t+c[2]
 		}
-		stencil[i] = float32(w)
+		stencil[i], stencil[i+1], stencil[i+2] = float32(w0), float32(w1), float32(w2)
 	}
 	m.first, m.stencils = append(m.first, int32(nearest)-margin), append(m.stencils, stencil)
 }
 
+// nodes returns the plan's nodes that a block's span of the table gives.
+func (m *meanPlan) nodes(b *block) (from, to int) {
+	switch {
+	case len(m.stencils) == 0:
+		return b.from, b.to
+	case b.whole:
+		return 0, len(m.stencils)
+	}
+	from, _ = slices.BinarySearch(m.first[m.below:], int32(b.from))
+	to, _ = slices.BinarySearch(m.first[m.below:], int32(b.to-vec.Taps+1))
+	return m.below + from, m.below + to
+}
+
+// tails returns the factors by which a posterior's total must exceed its masses at
+// the first and last of these nodes. If a log-concave posterior has a density f at
+// the end of a range w, then the tail beyond moves its mean and SD by less than f·w²/2.
+func (m *meanPlan) tails(from, to int, step float64) (low, high float32) {
+	harm := func(q int) float32 {
+		if m.shared {
+			return float32(float64((to-from)*(to-from))*step/1e-3) * m.weights[q][0]
+		}
+		w := float64(m.weights[to-1][1] - m.weights[from][1])
+		return float32(max(w*w/1e-4, 1e3*w) / m.widths[q]) // on a narrow scale too, the end must be well past the peak
+	}
+	if from > 0 {
+		low = harm(from)
+	}
+	if to < len(m.weights) {
+		high = harm(to - 1)
+	}
+	return low, high
+}
+
 func (s *Batch) scoreMeans(p *plan) {
 	b, m := &s.block, &p.mean
-	from, to := b.from, b.to
-	if len(m.stencils) > 0 {
-		from, to = 0, len(m.stencils)
-		if !b.whole {
-			from, _ = slices.BinarySearch(m.first, int32(b.from))
-			to, _ = slices.BinarySearch(m.first, int32(b.to-vec.Taps+1))
-		}
+	from, to := m.nodes(b)
+	if !m.shared && !b.whole && to-from < 2*panelNodes { // the prior's support has little of the span
+		fill(b.estimate[1][:], float32(math.NaN()))
+		b.keep(p, 0, nil)
+		return
 	}
 	if !m.shared || !b.sharing {
 		b.scratch, b.sharing = buffer.Resize(b.scratch, to-from), m.shared
@@ -204,16 +244,7 @@ func (s *Batch) scoreMeans(p *plan) {
 		}
 		vec.Normalise(b.scratch, logMass)
 	}
-	// If a log-concave posterior has a share s at the end of n nodes that cover a
-	// width w, then the tail beyond moves its mean and SD by less than s·n·w/2.
-	var low, high float32
-	harm := float32(float64((to-from)*(to-from)) * p.table.sum.step / 1e-3)
-	if from > 0 {
-		low = harm * m.weights[from][0]
-	}
-	if to < len(m.weights) {
-		high = harm * m.weights[to-1][0]
-	}
+	low, high := m.tails(from, to, p.table.sum.step)
 	vec.Moments(&b.estimate[0], &b.estimate[1], b.scratch, m.weights[from:to], low, high)
 	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.settle(s.patterns.get(b.who[lane])) })
 }

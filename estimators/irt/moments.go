@@ -54,7 +54,7 @@ func (w *momentSpace) setRule(b Bank, s shape, d *density) {
 	if !d.normal || d.scale*s.sharpness > 100 {
 		var r rule
 		if e := s.envelope(panelSDs/s.sharpness, 0); e.panels() < 1000 {
-			r = d.rule(e)
+			r = d.rule(e).rule
 		} else {
 			r = newRule(b, d)
 		}

@@ -79,12 +79,12 @@ type patterns struct {
 	keys    []uint64
 	slots   []uint16
 	pattern []uint8
-	totals  []float64
+	totals  []float64 // empty until they are asked for
 }
 
 // reset makes room for n people.
 func (p *patterns) reset(n, items int) {
-	p.items, p.missing, p.columns, p.sheets = items, false, p.columns[:0], nil
+	p.items, p.missing, p.columns, p.sheets, p.totals = items, false, p.columns[:0], nil, p.totals[:0]
 	p.who, p.index = buffer.Resize(p.who, chunk)[:n], buffer.Resize(p.index, chunk)[:n]
 	p.keys, p.slots = buffer.Resize(p.keys, chunk+vec.Block), buffer.Resize(p.slots, 1<<hashBits)
 }
@@ -161,6 +161,9 @@ func (p *patterns) get(person uint16) []uint8 {
 
 // sums returns each person's sum score, or NaN if an answer is missing.
 func (p *patterns) sums() []float64 {
+	if len(p.totals) > 0 {
+		return p.totals
+	}
 	p.totals = buffer.Resize(p.totals, len(p.index))
 	if p.sheets == nil {
 		SumScores(p.totals, p.columns)

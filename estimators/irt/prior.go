@@ -65,7 +65,7 @@ type density struct {
 	top                 float64 // the log density at the median
 
 	resolved map[float64]bool // by width of panel
-	rules    map[envelope]rule
+	rules    map[envelope]priorRule
 }
 
 func newDensity(p Prior) *density {

@@ -10,7 +10,10 @@ import (
 
 // A rule is increasing nodes for θ, with the logarithm of the prior mass that
 // each stands for.
-type rule struct{ nodes, logWeights []float64 }
+type rule struct {
+	nodes, logWeights []float64
+	widths            []float64 // of θ that each node stands for, unless the prior is a histogram
+}
 
 // A panel has eight Gauss–Legendre nodes. They integrate a bell over three of
 // its standard deviations, or a logistic curve over three logits, to 10⁻⁹.
@@ -62,12 +65,12 @@ func (s survey) rule() rule {
 	for i, to := range edges[1:] {
 		from := edges[i]
 		for q := range panelNodes {
-			theta := from + (to-from)*panelX[q]
-			logWeight := math.Log((to - from) * panelW[q])
+			theta, width := from+(to-from)*panelX[q], (to-from)*panelW[q]
+			logWeight := math.Log(width)
 			if s.prior != nil {
 				logWeight += s.prior.LogProb(theta)
 			}
-			r.nodes, r.logWeights = append(r.nodes, theta), append(r.logWeights, logWeight)
+			r.nodes, r.logWeights, r.widths = append(r.nodes, theta), append(r.logWeights, logWeight), append(r.widths, width)
 		}
 	}
 	return r

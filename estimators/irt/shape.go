@@ -113,7 +113,7 @@ func (l lattice) inner() lattice { return lattice{l.node(margin), l.step, l.n - 
 // log-likelihoods are as smooth as a short test's, and can be interpolated.
 type grid struct {
 	lattice
-	sum lattice
+	sum lattice // empty where each prior brings its own rule
 }
 
 func (g grid) interpolated() bool { return g.sum != g.lattice }
@@ -174,7 +174,20 @@ func (e envelope) bounds(theta float64) bounds {
 // panels returns the number of panels in the zone.
 func (e envelope) panels() float64 { return (e.zone[1] - e.zone[0]) / e.width }
 
-// rule returns a rule for the prior and any bank within the envelope.
-func (d *density) rule(e envelope) rule {
-	return remember(&d.rules, e, func() rule { return survey{bounds: e.bounds, prior: d, depth: 13}.rule() })
+// A priorRule is a rule for one prior and any bank within an envelope.
+type priorRule struct {
+	rule
+	concave bool // whether the log density is, at the nodes
+}
+
+func (d *density) rule(e envelope) priorRule {
+	return remember(&d.rules, e, func() priorRule {
+		r := priorRule{rule: survey{bounds: e.bounds, prior: d, depth: 13}.rule()}
+		r.concave = r.widths != nil
+		for q, last := 1, math.Inf(1); r.concave && q < len(r.nodes); q++ {
+			slope := (d.LogProb(r.nodes[q]) - d.LogProb(r.nodes[q-1])) / (r.nodes[q] - r.nodes[q-1])
+			r.concave, last = slope <= last+1e-9/d.scale, slope
+		}
+		return r
+	})
 }

@@ -24,13 +24,16 @@ const (
 // chooseSpans sets the table's spans, of which the first is the whole.
 func (t *table) chooseSpans(b Bank) {
 	t.spans, t.spanOf = append(t.spans[:0], span{0, t.n + len(t.extra)}), t.spanOf[:0]
-	if len(t.extra) > 0 || slices.ContainsFunc(b, func(it Item) bool { return it.Guessing > 0 || it.Slope < 0 }) {
+	if slices.ContainsFunc(b, func(it Item) bool { return it.Guessing > 0 || it.Slope < 0 }) {
 		return
 	}
 	top := b.topScore()
-	extra := 0
+	extra, longest := 0, spanShare*float64(t.n)
 	if t.interpolated() {
 		extra = margin
+	}
+	if t.sum.n == 0 { // a rule has several nodes to each of the table's, so any span pays
+		longest = float64(t.n)
 	}
 	for q := 0; len(t.spanOf) <= top; q = min(q+spanNodes, t.n-1) {
 		highest := top
@@ -43,7 +46,7 @@ func (t *table) chooseSpans(b Bank) {
 		from := max(0, min(t.fall(q, -1)-extra, q-margin-1)-spanNodes/2)
 		to := min(t.n, max(t.fall(q, 1)+extra, q+margin+1)+spanNodes/2+1)
 		choice := 0
-		if float64(to-from) <= spanShare*float64(t.n) {
+		if float64(to-from) <= longest {
 			choice, t.spans = len(t.spans), append(t.spans, span{from, to})
 		}
 		for len(t.spanOf) <= highest {
@@ -83,16 +86,16 @@ func (s *Batch) scoreTable(t *table) {
 			w.other = append(w.other, p)
 		}
 	}
-	s.scoreSpan(t, t.spans[0], w.other, s.patterns.who, false)
+	s.scoreSpan(t, 0, w.other, s.patterns.who, false)
 	if len(w.local) == 0 {
 		return
 	}
 	w.people = buffer.Resize(w.people, len(t.spans))
 	sortBySpan(w.people, s.patterns.who, s.patterns.sums(), t.spanOf)
-	for i, sp := range t.spans {
-		s.scoreSpan(t, sp, w.local, w.people[i], false)
+	for i, people := range w.people {
+		s.scoreSpan(t, i, w.local, people, false)
 	}
-	s.scoreSpan(t, t.spans[0], w.local, w.again, true)
+	s.scoreSpan(t, 0, w.local, w.again, true)
 }
 
 // sortBySpan lists the people of each span. One whose sum is NaN gets the whole.
@@ -128,9 +131,9 @@ type block struct {
 	modeSpace
 }
 
-func (s *Batch) scoreSpan(t *table, sp span, plans []*plan, people []uint16, again bool) {
-	b := &s.block
-	b.span, b.whole, b.again, b.width = sp, sp == t.spans[0], again, vec.Padded(sp.to)-sp.from&^(vec.Lanes-1)
+func (s *Batch) scoreSpan(t *table, i int, plans []*plan, people []uint16, again bool) {
+	b, sp := &s.block, t.spans[i]
+	b.span, b.whole, b.again, b.width = sp, i == 0, again, vec.Padded(sp.to)-sp.from&^(vec.Lanes-1)
 	b.byNode, b.estimate = buffer.Resize(b.byNode, t.stride+vec.Lanes), buffer.Resize(b.estimate, 2)
 	for ; len(people) > 0 && len(plans) > 0; people = people[b.n:] {
 		b.n, b.unsettled, b.sharing = copy(b.who[:], people), 0, false
