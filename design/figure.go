@@ -48,11 +48,7 @@ func (d *Design) PrepareFigure(f *Figure) error {
 	p := &parser{Design: d}
 	f.at = Position{File: "plot"}
 	p.figure(f, func(key string) Position { return Position{File: "--" + key} })
-	if f.Where != "" {
-		var err error
-		f.filter, err = d.Filter("--where", f.Where)
-		p.Mistakes = append(p.Mistakes, AsMistakes(err)...)
-	}
+	f.filter = p.whereFlag(f.Where)
 	return p.Err()
 }
 

@@ -74,12 +74,18 @@ func (d *Design) Prepare(t *Table) error {
 	flag := func(name string) *node { return &node{Position: Position{File: "--" + name}} }
 	t.at = Position{File: "table"}
 	p.dimensions(t, flag)
-	if t.Where != "" {
-		var err error
-		t.filter, err = d.Filter("--where", t.Where)
-		p.Mistakes = append(p.Mistakes, AsMistakes(err)...)
-	}
+	t.filter = p.whereFlag(t.Where)
 	return p.Err()
+}
+
+// whereFlag parses the value of --where, which may be empty.
+func (p *parser) whereFlag(where string) *Filter {
+	if where == "" {
+		return nil
+	}
+	f, err := p.Filter("--where", where)
+	p.Mistakes = append(p.Mistakes, AsMistakes(err)...)
+	return f
 }
 
 func (p *parser) dimensions(t *Table, place func(key string) *node) {

@@ -12,6 +12,7 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/internal/suggest"
+	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -51,7 +52,7 @@ func (a *app) analyseCommand() *cobra.Command {
 			case format == "text":
 				err = writeReadable(a.stdout, &analysis.Analysis)
 			default:
-				if err = writeCSV(a.stdout, analysis.Table()); len(tables) > 1 {
+				if err = table.WriteCSV(a.stdout, analysis.Table()); len(tables) > 1 {
 					a.say("More tables: %s. Print one with --table NAME, or save all with --out DIR.", suggest.List(outputNames(tables[1:]), "and"))
 				}
 			}

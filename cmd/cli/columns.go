@@ -36,7 +36,7 @@ func addTextOrCSV(c *cobra.Command, format *string) {
 // printColumns prints a table of data as text or CSV.
 func (a *app) printColumns(t data.Table, format string) error {
 	if format == "csv" {
-		return writeCSV(a.stdout, t)
+		return table.WriteCSV(a.stdout, t)
 	}
 	return table.WriteColumns(a.stdout, t)
 }

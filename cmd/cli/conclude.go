@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -71,23 +68,4 @@ func (a *app) printReport(ctx context.Context, dir string) error {
 		a.say("The figures are in %s, and the report is %s.", filepath.Join(dir, figuresDir), filepath.Join(dir, reportFile))
 	}
 	return nil
-}
-
-// mainTables returns the tables of the design's report or, without any, those
-// of its main measures.
-func mainTables(r *runner.Reading) []*design.Table {
-	specs := r.Design.Tables
-	if specs == nil {
-		for _, m := range mainMeasures(r) {
-			specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
-		}
-	}
-	return specs
-}
-
-// mainMeasures returns those that the design asks for, or else the usual few.
-func mainMeasures(r *runner.Reading) []string {
-	return slices.DeleteFunc(r.Measures(), func(m string) bool {
-		return r.Design.Summarise == nil && !slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m)
-	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/results/detail"
+	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -80,7 +81,7 @@ func (a *app) save(command, dir string, tables []output) error {
 	files, written := map[string][]byte{}, map[string]string{}
 	for _, o := range tables {
 		var text bytes.Buffer
-		if err := writeCSV(&text, o.table()); err != nil {
+		if err := table.WriteCSV(&text, o.table()); err != nil {
 			return err
 		}
 		name := o.name + ".csv"

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +12,6 @@ import (
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results/figure"
-	"github.com/deltasim/deltasim/runner"
 )
 
 // plotFlags is the flags of plot, whatever it is given.
@@ -125,151 +121,5 @@ func (f *plotFlags) only(what string, kinds []string, flags ...string) (err erro
 			err = refusef("--%s doesn't apply to %s; leave it out", flag.Name, what)
 		}
 	})
-	return err
-}
-
-func (a *app) plotRun(ctx context.Context, f *plotFlags, dir string) error {
-	r, err := runner.Read(dir, a.registry)
-	if err != nil {
-		return err
-	}
-	specs, err := f.figures(r)
-	if err != nil {
-		return err
-	}
-	_, drawings, err := r.Show(ctx, nil, specs)
-	if err != nil {
-		return err
-	}
-	if r.Incomplete != "" {
-		a.say("%s is incomplete. The figures show the replications that it has so far.", r.Dir)
-	}
-	drawn := slices.DeleteFunc(slices.Clone(drawings), func(d runner.Drawing) bool { return d.Err != nil })
-	fault := slices.IndexFunc(drawings, func(d runner.Drawing) bool { return !errors.Is(d.Err, figure.ErrEmpty) })
-	switch {
-	case len(drawings) == 0:
-		return refusef("the run has none of the main measures; choose one with --measure")
-	case len(drawn) == 0 && fault < 0:
-		return refusef("%v", figure.ErrEmpty)
-	case len(drawn) == 0:
-		return drawings[fault].Err
-	case f.out != "" && len(drawn) > 1:
-		a.say("This is %s, the first of %d figures. Choose another with --figure, --measure or --estimand, or leave out --out to get all.", drawn[0].Name, len(drawn))
-		drawn = drawn[:1]
-	default:
-		a.charts(drawings) // says which are missing
-	}
-	for _, d := range drawn {
-		if err := a.saveChart(f, d.Chart, filepath.Join(dir, figuresDir, d.Name+"."+f.format), state(r.Manifest)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// figures returns the figures that the flags ask for.
-func (f *plotFlags) figures(r *runner.Reading) ([]*design.Figure, error) {
-	if f.Name != "" {
-		var names []string
-		for _, spec := range r.Design.Figures {
-			if names = append(names, spec.Name); strings.EqualFold(spec.Name, f.Name) {
-				return []*design.Figure{spec}, f.only("a figure that the design names", studyKinds, "figure")
-			}
-		}
-		if names == nil {
-			return nil, refusef("--figure: the design names no figures; describe one with --measure and --x")
-		}
-		return nil, refusef("--figure: %v", design.Unknown("figure", f.Name, names))
-	}
-	if err := f.only("a run", studyKinds, choosing...); err != nil || !slices.ContainsFunc(choosing, f.given.Changed) {
-		return mainFigures(r), err
-	}
-	spec := f.Figure
-	if err := r.Design.PrepareFigure(&spec); err != nil {
-		return nil, err
-	}
-	return spread(r, spec), nil
-}
-
-// mainFigures returns the figures of the design's report or, without any, one for each main measure.
-func mainFigures(r *runner.Reading) []*design.Figure {
-	if r.Design.Figures != nil {
-		return r.Design.Figures
-	}
-	var spec design.Figure
-	_ = r.Design.PrepareFigure(&spec) // it names nothing, so nothing can be wrong
-	return spread(r, spec)
-}
-
-// spread returns a figure for each main measure, unless it names one, and for
-// each of a few estimands that it leaves open, since their scales may differ.
-func spread(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
-	measures, estimands := []string{spec.Measure}, []string{spec.Estimand}
-	if spec.Measure == "" {
-		measures = mainMeasures(r)
-	}
-	if spec.Estimand == "" && !slices.Contains(spec.Shown(), "estimand") {
-		if outline, err := r.Outline(); err == nil { // a summary can be read without the kinds that made it
-			if declared := outline.EstimandNames(); len(declared) > 1 && len(declared) <= 12 {
-				estimands = declared
-			}
-		}
-	}
-	for _, m := range measures {
-		for _, e := range estimands {
-			one := spec
-			one.Measure, one.Estimand, specs = m, e, append(specs, &one)
-		}
-	}
-	return specs
-}
-
-// charts returns the charts of some drawings, and says why the others have
-// none, unless nobody named them and they have no results.
-func (a *app) charts(drawings []runner.Drawing) (charts []*figure.Chart) {
-	for _, d := range drawings {
-		if d.Err == nil {
-			charts = append(charts, d.Chart)
-		} else if d.Spec.Name != "" || !errors.Is(d.Err, figure.ErrEmpty) {
-			a.say("Warning: there is no %s: %v", cmp.Or(d.Spec.Name, strings.TrimSpace("figure of "+d.Spec.Measure+" "+d.Spec.Estimand)), d.Err)
-		}
-	}
-	return charts
-}
-
-// saveChart writes a chart to the file that the user named, or else to its usual place.
-func (a *app) saveChart(f *plotFlags, chart *figure.Chart, usual, state string) error {
-	chart.Title, chart.Width, chart.Height = cmp.Or(f.Title, chart.Title), cmp.Or(f.Width, chart.Width), cmp.Or(f.height, chart.Height)
-	content, err := a.draw(chart, f.format, f.bare)
-	if err == nil && f.out != "" {
-		err = writeWhole(f.out, content)
-	} else if err == nil {
-		err = writeSealed(usual, content, state)
-	}
-	if err == nil {
-		fmt.Fprintln(a.stdout, cmp.Or(f.out, usual))
-	}
-	return err
-}
-
-func (a *app) draw(chart *figure.Chart, format string, bare bool) ([]byte, error) {
-	picture, err := chart.Draw(format, bare)
-	if picture.Missing != "" {
-		a.say("Warning: the %s of %s shows boxes for %s, which its font lacks. An SVG leaves them to the viewer's fonts.", strings.ToUpper(format), chart.Name, picture.Missing)
-	}
-	return picture.Content, err
-}
-
-// saveFigures leaves charts in a run folder, as SVG and PDF.
-func (a *app) saveFigures(r *runner.Reading, charts []*figure.Chart) (err error) {
-	for _, chart := range charts {
-		for _, format := range []string{"svg", "pdf"} {
-			content, failure := a.draw(chart, format, false)
-			if failure == nil {
-				failure = writeSealed(filepath.Join(r.Dir, figuresDir, chart.Name+"."+format), content, state(r.Manifest))
-			}
-			err = errors.Join(err, failure)
-		}
-	}
 	return err
 }

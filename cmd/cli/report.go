@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -38,16 +39,11 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if r.Incomplete != "" {
-				a.say("%s is incomplete. The report shows the replications that it has so far.", r.Dir)
-			}
+			a.sayIncomplete(r, "The report shows")
 			if err := saveReport(r, withRows(tables), a.charts(drawings), out); err != nil {
 				return err
 			}
-			if out == "" {
-				out = filepath.Join(r.Dir, reportFile)
-			}
-			fmt.Fprintln(a.stdout, out)
+			fmt.Fprintln(a.stdout, cmp.Or(out, filepath.Join(r.Dir, reportFile)))
 			return nil
 		},
 	}
@@ -71,7 +67,7 @@ func saveReport(r *runner.Reading, tables []*table.Table, charts []*figure.Chart
 	}
 	for _, m := range r.Registry.Measures {
 		shown := slices.ContainsFunc(tables, func(t *table.Table) bool { return t.Measure == m.Name }) ||
-			slices.ContainsFunc(r.Design.Figures, func(f *design.Figure) bool { return strings.EqualFold(f.Measure, m.Name) })
+			slices.ContainsFunc(charts, func(c *figure.Chart) bool { return c.Measure == m.Name })
 		if shown || r.Design.Summarise != nil && slices.Contains(r.Measures(), m.Name) {
 			content.Measures = append(content.Measures, m)
 		}

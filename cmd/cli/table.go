@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/internal/columnar"
 	"github.com/deltasim/deltasim/results/table"
 	"github.com/deltasim/deltasim/runner"
 )
@@ -19,7 +15,7 @@ import (
 func (a *app) tableCommand() *cobra.Command {
 	var spec design.Table
 	var measures []string
-	var format string
+	format := "text"
 	var unlabelled bool
 	c := &cobra.Command{
 		Use:   "table DIR",
@@ -29,9 +25,6 @@ func (a *app) tableCommand() *cobra.Command {
 		Example: "  deltasim table runs/chalmers-2025 --measure power --rows delta,test_length --where 'item_set == homogeneous'",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if formats := []string{"text", "markdown", "latex", "csv"}; !slices.Contains(formats, format) {
-				return refusef("--format: %v", design.Unknown("format", format, formats))
-			}
 			r, err := runner.Read(args[0], a.registry)
 			if err != nil {
 				return err
@@ -47,11 +40,9 @@ func (a *app) tableCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if r.Incomplete != "" {
-				a.say("%s is incomplete. The tables show the replications that it has so far.", r.Dir)
-			}
+			a.sayIncomplete(r, "The tables show")
 			if tables = withRows(tables); len(tables) == 0 && r.Incomplete == "" {
-				return refusef("no result matches: a measure has values only where it is defined, as power is only where there is an effect")
+				return refusef("%v", table.ErrEmpty)
 			}
 			return a.writeTables(tables, format)
 		},
@@ -62,7 +53,7 @@ func (a *app) tableCommand() *cobra.Command {
 	c.Flags().StringVar(&spec.Where, "where", "", "include only the conditions and methods for which an `expression` holds")
 	c.Flags().StringVar(&spec.Estimand, "estimand", "", "include only the estimand with this `name`")
 	c.Flags().StringVar(&spec.Versus, "versus", "", "show each other method minus this `method` or label, with the paired error")
-	c.Flags().StringVar(&format, "format", "text", "text, markdown, latex or csv")
+	c.Flags().Var(choice{&format, []string{"text", "markdown", "latex", "csv"}}, "format", "text, markdown, latex or csv")
 	c.Flags().BoolVar(&unlabelled, "no-labels", false, "print the design's names, and not its labels")
 	return c
 }
@@ -95,7 +86,7 @@ func withRows(tables []*table.Table) []*table.Table {
 
 func (a *app) writeTables(tables []*table.Table, format string) error {
 	if format == "csv" && len(tables) > 0 {
-		return writeCSV(a.stdout, table.Stacked(tables))
+		return table.WriteCSV(a.stdout, table.Stacked(tables))
 	}
 	write := map[string]func(*table.Table, io.Writer) error{
 		"text": (*table.Table).WriteText, "markdown": (*table.Table).WriteMarkdown, "latex": (*table.Table).WriteLaTeX,
@@ -109,11 +100,8 @@ func (a *app) writeTables(tables []*table.Table, format string) error {
 	return nil
 }
 
-func writeCSV(w io.Writer, t data.Table) error {
-	buffered := bufio.NewWriter(w)
-	out, err := columnar.NewWriter(buffered, columnar.CSV, t, nil)
-	if err != nil {
-		return err
+func (a *app) sayIncomplete(r *runner.Reading, shows string) {
+	if r.Incomplete != "" {
+		a.say("%s is incomplete. %s the replications that it has so far.", r.Dir, shows)
 	}
-	return cmp.Or(out.Write(t), out.Close(), buffered.Flush())
 }

@@ -15,6 +15,7 @@ import (
 type Chart struct {
 	Name    string // for its files
 	Title   string
+	Measure string   // of a study's figure
 	Subject string   // what it shows, to stand in for a title
 	Notes   []string // the caption
 	Warning string   // drawn even without the caption

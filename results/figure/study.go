@@ -2,7 +2,6 @@ package figure
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -11,9 +10,6 @@ import (
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/table"
 )
-
-// ErrEmpty is the error of a figure that has nothing to show.
-var ErrEmpty = errors.New("no result matches: a measure has values only where it is defined, as power is only where there is an effect")
 
 // Replications returns the stored rows behind a cell of one condition.
 type Replications func(*table.Cell) ([]results.Row, error)
@@ -24,13 +20,13 @@ const z95 = 1.959964
 // Chart draws the means of the plan's Table. Only a zip plot asks for replications.
 func (p *Plan) Chart(means *table.Means, replications Replications) (*Chart, error) {
 	if !slices.ContainsFunc(means.Cells, func(c *table.Cell) bool { return finite(c.Value) }) {
-		return nil, ErrEmpty
+		return nil, table.ErrEmpty
 	}
 	v := p.read(means)
 	name := strings.Join(strings.FieldsFunc(p.spec.Measure+" "+p.spec.Estimand+" "+p.spec.Kind, func(r rune) bool {
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}), "-")
-	c := &Chart{Name: cmp.Or(p.spec.Name, name), Title: p.spec.Title, Subject: v.measureTitle(), Width: p.spec.Width}
+	c := &Chart{Name: cmp.Or(p.spec.Name, name), Title: p.spec.Title, Measure: p.spec.Measure, Subject: v.measureTitle(), Width: p.spec.Width}
 	if p.spec.Height != nil {
 		c.Height = *p.spec.Height
 	}

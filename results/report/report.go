@@ -11,14 +11,10 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/deltasim/deltasim/design"
-	"github.com/deltasim/deltasim/internal/columnar"
 	"github.com/deltasim/deltasim/results"
 	"github.com/deltasim/deltasim/results/figure"
 	"github.com/deltasim/deltasim/results/folder"
@@ -77,12 +73,7 @@ func (c *Content) Write(w io.Writer) error {
 	}{Content: c, words: c.describe(), DesignLink: link("application/yaml", []byte(c.Source))}
 	for i, t := range c.Tables {
 		var csv bytes.Buffer
-		columns := table.Stacked([]*table.Table{t})
-		out, err := columnar.NewWriter(&csv, columnar.CSV, columns, nil)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(out.Write(columns), out.Close()); err != nil {
+		if err := table.WriteCSV(&csv, table.Stacked([]*table.Table{t})); err != nil {
 			return err
 		}
 		id := fmt.Sprint("table-", i+1)
@@ -99,41 +90,4 @@ func (c *Content) Write(w io.Writer) error {
 		view.Figures = append(view.Figures, shownFigure{chart, fmt.Sprint("figure-", i+1), cmp.Or(chart.Title, chart.Subject), template.HTML(picture.Content)})
 	}
 	return page().Execute(w, view)
-}
-
-// A comparison sums up how far a table lies from its published values.
-type comparison struct {
-	ID, Title, Source      string
-	Values                 int
-	Median, Largest, Where string
-}
-
-func compare(t *table.Table, id string) comparison {
-	c := comparison{ID: id, Title: t.Title, Source: t.Source}
-	var distances []float64
-	largest, decimals, decimalsOf := -1.0, 0, t.Decimals()
-	for i, row := range t.Cells {
-		for j, cell := range row {
-			published, err := strconv.ParseFloat(cell.Published, 64)
-			distance := math.Abs(cell.Value - published)
-			if err != nil || cell.Conditions == 0 || math.IsNaN(distance) {
-				continue
-			}
-			decimals = max(decimals, decimalsOf[cell.Estimand])
-			if distances = append(distances, distance); distance > largest {
-				var levels []string
-				for k, level := range t.Shown.Rows[i] {
-					if level != "" {
-						levels = append(levels, t.Shown.RowNames[k]+"="+level)
-					}
-				}
-				largest, c.Largest, c.Where = distance, table.Fixed(cell.Value-published, decimals), strings.Join(append(levels, t.Shown.Columns[j]), ", ")
-			}
-		}
-	}
-	if slices.Sort(distances); distances != nil {
-		c.Values = len(distances)
-		c.Median = table.Fixed((distances[(c.Values-1)/2]+distances[c.Values/2])/2, decimals)
-	}
-	return c
 }

@@ -1,69 +1,15 @@
 package table
 
 import (
+	"cmp"
+	"io"
 	"math"
-	"slices"
+	"strings"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/columnar"
 )
-
-// Stacked returns tables as one, for a spreadsheet, at full precision: a row
-// for each of their rows, and for each of their columns the value, its error
-// and, where they apply, the replications and the published value.
-func Stacked(tables []*Table) data.Table {
-	var parts []data.Table
-	for _, t := range tables {
-		part := data.Table{data.Word("measure", t.Shown.measure)}
-		// Two things may have one name, or one label, and two columns may not.
-		unique := func(name string) string {
-			for part.Column(name) != nil {
-				name += " value"
-			}
-			return name
-		}
-		for k, name := range t.Shown.RowNames {
-			part = append(part, t.Shown.column(unique(name), k))
-		}
-		for j, heading := range t.Shown.Columns {
-			heading = unique(heading)
-			add := func(suffix string, of func(Cell) float64) {
-				column := data.Column{Name: unique(heading + suffix), Values: slices.Repeat([]float64{math.NaN()}, len(t.Rows))}
-				for i, row := range t.Cells {
-					if row[j].Conditions > 0 {
-						column.Values[i] = of(row[j])
-					}
-				}
-				part = append(part, column)
-			}
-			add("", func(c Cell) float64 { return c.Value })
-			add(" mcse", func(c Cell) float64 { return c.MCSE })
-			if t.Counts {
-				add(" replications", func(c Cell) float64 { return float64(c.Replications) })
-			}
-			if t.Source != "" {
-				add(" published", func(c Cell) float64 { return number(c.Published) })
-			}
-		}
-		parts = append(parts, part)
-	}
-	return data.Stack(parts...)
-}
-
-// column returns the k-th level of every row: as numbers, if they all are.
-func (h *Headings) column(name string, k int) data.Column {
-	var texts []string
-	numbers := data.Column{Name: name}
-	for _, row := range h.Rows {
-		if texts = append(texts, row[k]); row[k] == "" || design.FormatNumber(number(row[k])) == row[k] {
-			numbers.Values = append(numbers.Values, number(row[k]))
-		}
-	}
-	if len(numbers.Values) == len(texts) {
-		return numbers
-	}
-	return data.Words(name, texts)
-}
 
 // Level returns a column with one level of a factor, which may be Unused.
 func Level(f *design.Factor, level int) data.Column {
@@ -74,4 +20,45 @@ func Level(f *design.Factor, level int) data.Column {
 		return data.Column{Name: f.Name, Values: []float64{f.Levels[level].Number}}
 	}
 	return data.Word(f.Name, f.Levels[level].Name)
+}
+
+// WriteColumns prints any columns for a terminal, with numbers to about four digits.
+func WriteColumns(w io.Writer, t data.Table) error {
+	rows := [][]string{t.Names()}
+	for range t.Rows() {
+		rows = append(rows, make([]string, len(t)))
+	}
+	left := 0
+	for j, c := range t {
+		if c.Named() && left == j {
+			left++
+		}
+		decimals, largest := 0, 0.0
+		for _, v := range c.Values {
+			if v != math.Trunc(v) && !math.IsNaN(v) {
+				largest = max(largest, math.Abs(v))
+				decimals = min(8, max(2, 3-int(math.Floor(math.Log10(largest)))))
+			}
+		}
+		for i, v := range c.Values {
+			if rows[i+1][j] = c.Cell(i); c.Type == data.Number && v-v == 0 {
+				rows[i+1][j] = Fixed(v, decimals)
+			}
+		}
+	}
+	var text strings.Builder
+	for _, line := range align(rows, "  ", left) {
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// WriteCSV prints any columns at full precision.
+func WriteCSV(w io.Writer, t data.Table) error {
+	out, err := columnar.NewWriter(w, columnar.CSV, t, nil)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(out.Write(t), out.Close())
 }

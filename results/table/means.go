@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +10,9 @@ import (
 	"github.com/deltasim/deltasim/internal/suggest"
 	"github.com/deltasim/deltasim/results"
 )
+
+// ErrEmpty is the error of a table or a figure that has nothing to show.
+var ErrEmpty = errors.New("no result matches: a measure has values only where it is defined, as power is only where there is an effect")
 
 // Means is the values of a table or a figure: one for each series, at each
 // combination of the levels shown.

@@ -2,15 +2,12 @@ package table
 
 import (
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
-
-	"github.com/deltasim/deltasim/data"
 )
 
 // WriteText prints the table for a terminal.
@@ -101,36 +98,4 @@ func align(rows [][]string, gap string, left int) []string {
 		lines[i] = string(line[min(len(gap), len(line)):])
 	}
 	return lines
-}
-
-// WriteColumns prints any columns for a terminal, with numbers to about four digits.
-func WriteColumns(w io.Writer, t data.Table) error {
-	rows := [][]string{t.Names()}
-	for range t.Rows() {
-		rows = append(rows, make([]string, len(t)))
-	}
-	left := 0
-	for j, c := range t {
-		if c.Named() && left == j {
-			left++
-		}
-		decimals, largest := 0, 0.0
-		for _, v := range c.Values {
-			if v != math.Trunc(v) && !math.IsNaN(v) {
-				largest = max(largest, math.Abs(v))
-				decimals = min(8, max(2, 3-int(math.Floor(math.Log10(largest)))))
-			}
-		}
-		for i, v := range c.Values {
-			if rows[i+1][j] = c.Cell(i); c.Type == data.Number && v-v == 0 {
-				rows[i+1][j] = Fixed(v, decimals)
-			}
-		}
-	}
-	var text strings.Builder
-	for _, line := range align(rows, "  ", left) {
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/deltasim/deltasim/results/figure"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// charts returns the charts of some drawings, and says why the others have
+// none, unless nobody named them and they have no results.
+func (a *app) charts(drawings []runner.Drawing) (charts []*figure.Chart) {
+	for _, d := range drawings {
+		if d.Err == nil {
+			charts = append(charts, d.Chart)
+		} else if d.Spec.Name != "" || !errors.Is(d.Err, table.ErrEmpty) {
+			a.say("Warning: there is no %s: %v", cmp.Or(d.Spec.Name, strings.TrimSpace("figure of "+d.Spec.Measure+" "+d.Spec.Estimand)), d.Err)
+		}
+	}
+	return charts
+}
+
+// saveChart writes a chart to the file that the user named, or else to its usual place.
+func (a *app) saveChart(f *plotFlags, chart *figure.Chart, usual, state string) error {
+	chart.Title, chart.Width, chart.Height = cmp.Or(f.Title, chart.Title), cmp.Or(f.Width, chart.Width), cmp.Or(f.height, chart.Height)
+	content, err := a.draw(chart, f.format, f.bare)
+	if err == nil && f.out != "" {
+		err = writeWhole(f.out, content)
+	} else if err == nil {
+		err = writeSealed(usual, content, state)
+	}
+	if err == nil {
+		fmt.Fprintln(a.stdout, cmp.Or(f.out, usual))
+	}
+	return err
+}
+
+func (a *app) draw(chart *figure.Chart, format string, bare bool) ([]byte, error) {
+	picture, err := chart.Draw(format, bare)
+	if picture.Missing != "" {
+		a.say("Warning: the %s of %s shows boxes for %s, which its font lacks. An SVG leaves them to the viewer's fonts.", strings.ToUpper(format), chart.Name, picture.Missing)
+	}
+	return picture.Content, err
+}
+
+// saveFigures leaves charts in a run folder, as SVG and PDF.
+func (a *app) saveFigures(r *runner.Reading, charts []*figure.Chart) (err error) {
+	for _, chart := range charts {
+		for _, format := range []string{"svg", "pdf"} {
+			content, failure := a.draw(chart, format, false)
+			if failure == nil {
+				failure = writeSealed(filepath.Join(r.Dir, figuresDir, chart.Name+"."+format), content, state(r.Manifest))
+			}
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}

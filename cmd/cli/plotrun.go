@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// plotRun draws the figures of a run folder.
+func (a *app) plotRun(ctx context.Context, f *plotFlags, dir string) error {
+	r, err := runner.Read(dir, a.registry)
+	if err != nil {
+		return err
+	}
+	specs, err := f.figures(r)
+	if err != nil {
+		return err
+	}
+	_, drawings, err := r.Show(ctx, nil, specs)
+	if err != nil {
+		return err
+	}
+	a.sayIncomplete(r, "The figures show")
+	drawn := slices.DeleteFunc(slices.Clone(drawings), func(d runner.Drawing) bool { return d.Err != nil })
+	fault := slices.IndexFunc(drawings, func(d runner.Drawing) bool { return !errors.Is(d.Err, table.ErrEmpty) })
+	switch {
+	case len(drawings) == 0:
+		return refusef("the run has none of the main measures; choose one with --measure")
+	case len(drawn) == 0 && fault < 0:
+		return refusef("%v", table.ErrEmpty)
+	case len(drawn) == 0:
+		return drawings[fault].Err
+	case f.out != "" && len(drawn) > 1:
+		a.say("This is %s, the first of %d figures. Choose another with --figure, --measure or --estimand, or leave out --out to get all.", drawn[0].Name, len(drawn))
+		drawn = drawn[:1]
+	default:
+		a.charts(drawings) // says which are missing
+	}
+	for _, d := range drawn {
+		if err := a.saveChart(f, d.Chart, filepath.Join(dir, figuresDir, d.Name+"."+f.format), state(r.Manifest)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// figures returns the figures that the flags ask for.
+func (f *plotFlags) figures(r *runner.Reading) ([]*design.Figure, error) {
+	if f.Name != "" {
+		var names []string
+		for _, spec := range r.Design.Figures {
+			if names = append(names, spec.Name); strings.EqualFold(spec.Name, f.Name) {
+				return []*design.Figure{spec}, f.only("a figure that the design names", studyKinds, "figure")
+			}
+		}
+		if names == nil {
+			return nil, refusef("--figure: the design names no figures; describe one with --measure and --x")
+		}
+		return nil, refusef("--figure: %v", design.Unknown("figure", f.Name, names))
+	}
+	if err := f.only("a run", studyKinds, choosing...); err != nil || !slices.ContainsFunc(choosing, f.given.Changed) {
+		return mainFigures(r), err
+	}
+	spec := f.Figure
+	if err := r.Design.PrepareFigure(&spec); err != nil {
+		return nil, err
+	}
+	return spread(r, spec), nil
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/results/table"
+	"github.com/deltasim/deltasim/runner"
+)
+
+// mainTables returns the tables of the design's report or, without any, those
+// of its main measures.
+func mainTables(r *runner.Reading) []*design.Table {
+	specs := r.Design.Tables
+	if specs == nil {
+		for _, m := range mainMeasures(r) {
+			specs = append(specs, &design.Table{Measure: m, Rows: table.DefaultRows(r.Design)})
+		}
+	}
+	return specs
+}
+
+// mainMeasures returns those that the design asks for, or else the usual few.
+func mainMeasures(r *runner.Reading) []string {
+	return slices.DeleteFunc(r.Measures(), func(m string) bool {
+		return r.Design.Summarise == nil && !slices.Contains([]string{"bias", "rmsd", "coverage", "type1", "power"}, m)
+	})
+}
+
+// mainFigures returns the figures of the design's report or, without any, one for each main measure.
+func mainFigures(r *runner.Reading) []*design.Figure {
+	if r.Design.Figures != nil {
+		return r.Design.Figures
+	}
+	var spec design.Figure
+	_ = r.Design.PrepareFigure(&spec) // it names nothing, so nothing can be wrong
+	return spread(r, spec)
+}
+
+// spread returns a figure for each main measure, unless it names one, and for
+// each of a few estimands that it leaves open, since their scales may differ.
+func spread(r *runner.Reading, spec design.Figure) (specs []*design.Figure) {
+	measures, estimands := []string{spec.Measure}, []string{spec.Estimand}
+	if spec.Measure == "" {
+		measures = mainMeasures(r)
+	}
+	if spec.Estimand == "" && !slices.Contains(spec.Shown(), "estimand") {
+		if outline, err := r.Outline(); err == nil { // a summary can be read without the kinds that made it
+			if declared := outline.EstimandNames(); len(declared) > 1 && len(declared) <= 12 {
+				estimands = declared
+			}
+		}
+	}
+	for _, m := range measures {
+		for _, e := range estimands {
+			one := spec
+			one.Measure, one.Estimand, specs = m, e, append(specs, &one)
+		}
+	}
+	return specs
+}
