@@ -90,7 +90,6 @@ func sumGo(totals *[9][Width]float64, estimate, se, truth []float64, truthStep i
 // CountDecisions counts the decisions that are −1, +1 and −128. The rest are 0.
 func CountDecisions(decision []int8) (decrease, increase, missing int) {
 	// Bit 0 is set in ±1, bit 1 in −1 alone, and bit 7 in −1 and −128.
-	const ones = 0x0101010101010101
 	var changed, negative int
 	rest := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(decision))), len(decision))
 	for ; len(rest) >= 8; rest = rest[8:] {
@@ -121,13 +120,29 @@ func SumColumns(dst []float64, columns [][]uint8) {
 }
 
 func sumColumnsGo(dst []float64, columns [][]uint8, from int) {
-	for i := range dst {
-		total, marks := 0, uint8(0)
-		for _, column := range columns {
-			total, marks = total+int(column[from+i]), marks|column[from+i]
-		}
-		if dst[i] = float64(total); marks > 127 {
+	set := func(i int, total uint64, marks uint8) {
+		if dst[i] = float64(int64(total)); marks > 127 {
 			dst[i] = math.NaN()
 		}
+	}
+	i := 0
+	for ; i+8 <= len(dst) && len(columns) <= 256; i += 8 { // so that a sum fits in two bytes
+		const alternate = 0x00ff00ff00ff00ff
+		var even, odd, marks uint64
+		for _, column := range columns {
+			x := binary.LittleEndian.Uint64(column[from+i:])
+			even, odd, marks = even+x&alternate, odd+x>>8&alternate, marks|x
+		}
+		for k := i; k < i+8; k, even, odd, marks = k+2, even>>16, odd>>16, marks>>16 {
+			set(k, even&0xffff, uint8(marks))
+			set(k+1, odd&0xffff, uint8(marks>>8))
+		}
+	}
+	for ; i < len(dst); i++ {
+		total, marks := uint64(0), uint8(0)
+		for _, column := range columns {
+			total, marks = total+uint64(column[from+i]), marks|column[from+i]
+		}
+		set(i, total, marks)
 	}
 }

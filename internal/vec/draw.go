@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -27,14 +28,17 @@ func (s *Stream) Seed(seed uint64) {
 	}
 }
 
-// next returns person i's number, uniform over the int32s.
-func next(s *state, i int) int32 {
+// advance returns a generator's number, uniform over the int32s, and its next state.
+func advance(a, b, c, d uint32) (u int32, _, _, _, _ uint32) {
+	c ^= a
+	return int32(bits.RotateLeft32(a+d, 7) + a), a ^ d ^ b, b ^ c, c ^ b<<9, bits.RotateLeft32(d^b, 11)
+}
+
+// next returns person i's number.
+func next(s *state, i int) (u int32) {
 	i &= Lanes - 1
-	a, b, c, d := s[0][i], s[1][i], s[2][i]^s[0][i], s[3][i]
-	u := bits.RotateLeft32(a+d, 7) + a
-	d ^= b
-	s[0][i], s[1][i], s[2][i], s[3][i] = a^d, b^c, c^b<<9, bits.RotateLeft32(d, 11)
-	return int32(u)
+	u, s[0][i], s[1][i], s[2][i], s[3][i] = advance(s[0][i], s[1][i], s[2][i], s[3][i])
+	return u
 }
 
 // uniform returns person i's number as u and 1 − u, both times 2³¹.
@@ -46,17 +50,44 @@ func uniform(s *state, i int) (u, rest float32) {
 // Draw sets each answer to the number of cuts above a uniform int32.
 func (s *Stream) Draw(answers []uint8, cuts []int32) {
 	n := len(answers) &^ (Block - 1)
-	draw(&s.state, answers[:n], cuts)
-	drawGo(&s.state, answers[n:], cuts)
+	if n > 0 {
+		draw(&s.state, answers[:n], cuts)
+	}
+	for i := n; i < len(answers); i++ {
+		answers[i] = cutsAbove(next(&s.state, i), cuts)
+	}
+}
+
+func cutsAbove(u int32, cuts []int32) (n uint8) {
+	for _, cut := range cuts {
+		n += count(u < cut)
+	}
+	return n
 }
 
 func drawGo(s *state, answers []uint8, cuts []int32) {
-	for i := range answers {
-		u, x := next(s, i), uint8(0)
-		for _, cut := range cuts {
-			x += count(u < cut)
+	// A number's top byte settles the answer, unless a cut has the same.
+	const unsure = 255
+	var byTop [256]uint8
+	for _, cut := range cuts {
+		byTop[uint8(cut>>24)]++
+	}
+	for top, above := math.MaxInt8, uint8(0); top >= math.MinInt8; top-- {
+		here := byTop[uint8(top)]
+		byTop[uint8(top)], above = above|-count(here > 0), above+here
+	}
+	for lane := range Lanes {
+		var u int32
+		a, b, c, d := s[0][lane], s[1][lane], s[2][lane], s[3][lane]
+		for i := lane; i < len(answers); i += Lanes {
+			u, a, b, c, d = advance(a, b, c, d)
+			x := byTop[uint8(u>>24)]
+			if x == unsure {
+				x = cutsAbove(u, cuts)
+			}
+			answers[i] = x
 		}
-		answers[i] = x
+		s[0][lane], s[1][lane], s[2][lane], s[3][lane] = a, b, c, d
 	}
 }
 

@@ -49,9 +49,9 @@ func multiplyGo(dst, x, y []float32) {
 	}
 }
 
-func expsGo(dst, x []float32) {
-	for i := range dst {
-		dst[i] = exp(x[i])
+func expsGo(dst, xs []float32) {
+	for i, x := range xs[:len(dst)] {
+		dst[i] = power(reduce(x))
 	}
 }
 
@@ -63,7 +63,7 @@ func logsGo(dst, x []float32) {
 
 func softplusGo(dst, x []float32) {
 	for i := range dst {
-		e := exp(-abs(x[i]))
+		e := power(reduce(-abs(x[i])))
 		z := e / (e + 2) // log(1 + e) = 2 artanh z
 		y := z * z
 		dst[i] = max(x[i], 0) + z*(2+y*(0.6666631+y*(0.4002491+y*(0.2796061+y*0.2817831))))
@@ -75,15 +75,22 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 // The conversions to float32 in exp and log forbid fused multiply-adds, so that
 // draws are the same on every CPU.
 
-// exp returns 2ⁿ·2ᶠ, with n the integer nearest to x log₂e.
-func exp(x float32) float32 {
+// exp is in two halves, each of which is small enough to be inlined in a hot loop.
+func exp(x float32) float32 { return power(reduce(x)) }
+
+// reduce splits x log₂e into the nearest integer, in the low bits of n, and the rest.
+func reduce(x float32) (n, f float32) {
 	if !(x > -40) {
 		x = -40
 	}
-	const round = 3 << 22 // adding it leaves an integer in the low bits
+	const round = 3 << 22
 	x = float32(x * math.Log2E)
-	n := x + round
-	f := x - (n - round)
+	n = x + round
+	return n, x - (n - round)
+}
+
+// power returns 2ⁿ·2ᶠ.
+func power(n, f float32) float32 {
 	p := float32(f*1.3264727e-3) + 9.6715129e-3
 	p = float32(f*p) + 5.5507337e-2
 	p = float32(f*p) + 2.4022242e-1

@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // AppendDigit sets each code to code·radix + min(answer, radix − 1), which must
 // fit in a byte.
@@ -10,7 +13,16 @@ func AppendDigit(codes, answers []uint8, radix int) {
 	appendDigitGo(codes[n:], answers[n:], radix)
 }
 
+// ones has a 1 in each byte. The twins that work on bytes take eight at once, as a word.
+const ones = 0x0101010101010101
+
 func appendDigitGo(codes, answers []uint8, radix int) {
+	const high = ones << 7
+	for last := ones * uint64(radix-1); len(codes) >= 8; codes, answers = codes[8:], answers[8:] {
+		x := binary.LittleEndian.Uint64(answers)
+		over := ((x | high - last) | x) >> 7 & ones * 0xff // the bytes from radix − 1 up
+		binary.LittleEndian.PutUint64(codes, binary.LittleEndian.Uint64(codes)*uint64(radix)+(x&^over|last&over))
+	}
 	for i, x := range answers[:len(codes)] {
 		codes[i] = uint8(int(codes[i])*radix + min(int(x), radix-1))
 	}
@@ -26,11 +38,14 @@ func Pack(keys []uint64, codes []uint8, stride int, bits []uint64) {
 }
 
 func packGo(keys []uint64, codes []uint8, stride int, bits []uint64) {
-	clear(keys)
-	for g, width := range bits {
-		for i, code := range codes[g*stride:][:len(keys)] {
-			keys[i] = keys[i]<<(width%64) | uint64(code)
+	for i := 0; i < len(keys); i += 4 {
+		var k0, k1, k2, k3 uint64
+		for g, width := range bits {
+			c, width := (*[4]uint8)(codes[g*stride+i:]), width%64
+			k0, k1, k2, k3 = k0<<width|uint64(c[0]), k1<<width|uint64(c[1]), k2<<width|uint64(c[2]), k3<<width|uint64(c[3])
 		}
+		k := (*[4]uint64)(keys[i:])
+		k[0], k[1], k[2], k[3] = k0, k1, k2, k3
 	}
 }
 

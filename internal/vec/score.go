@@ -20,9 +20,11 @@ func Window(dst []Values, rows []float32, stride int, starts *[Block]int32) {
 }
 
 func windowGo(dst []Values, rows []float32, stride int, starts *[Block]int32) {
-	for p, start := range starts {
-		for q, x := range rows[p*stride+int(start):][:len(dst)] {
-			dst[q][p] = x
+	for q := 0; q < len(dst); q += 4 {
+		d := (*[4]Values)(dst[q:])
+		for p, start := range starts {
+			x := (*[4]float32)(rows[p*stride+int(start)+q:])
+			d[0][p], d[1][p], d[2][p], d[3][p] = x[0], x[1], x[2], x[3]
 		}
 	}
 }
@@ -51,15 +53,17 @@ func combineGo(dst, src []Values, first []int32, weights []Stencil) {
 func Normalise(dst, src []Values) { normalise(dst[:len(src)], src) }
 
 func normaliseGo(dst, src []Values) {
-	for p := range Block {
-		top := src[0][p]
-		for q := range src {
-			if src[q][p] > top {
-				top = src[q][p]
+	top := src[0]
+	for q := range src {
+		for p, x := range &src[q] {
+			if x > top[p] {
+				top[p] = x
 			}
 		}
-		for q := range src {
-			dst[q][p] = exp(src[q][p] - top)
+	}
+	for q := range src {
+		for p, x := range &src[q] {
+			dst[q][p] = power(reduce(x - top[p]))
 		}
 	}
 }
@@ -74,16 +78,21 @@ func Moments(mean, sd *Values, mass []Values, weights [][3]float32, low, high fl
 }
 
 func momentsGo(mean, sd *Values, mass []Values, weights [][3]float32, low, high float32) {
-	for p := range Block {
-		var total, m1, m2 float32
-		for q := range weights {
-			x, w := mass[q][p], &weights[q]
-			total, m1, m2 = total+x*w[0], m1+x*w[1], m2+x*w[2]
-		}
+	finish := func(p int, total, m1, m2 float32) {
 		total = orNaN(total > 1e-11+low*mass[0][p]+high*mass[len(mass)-1][p], total)
 		m1, m2 = m1/total, m2/total
 		s := sqrt(m2 - m1*m1)
 		mean[p], sd[p] = m1, orNaN(m2*1e-3 < min(s, 20), s)
+	}
+	mass = mass[:len(weights)]
+	for p := 0; p < Block-1; p += 2 { // two people's sums hide each other's latency
+		var x0, x1, x2, y0, y1, y2 float32
+		for q := range weights {
+			x, y, w := mass[q][p], mass[q][p+1], &weights[q]
+			x0, x1, x2, y0, y1, y2 = x0+x*w[0], x1+x*w[1], x2+x*w[2], y0+y*w[0], y1+y*w[1], y2+y*w[2]
+		}
+		finish(p, x0, x1, x2)
+		finish(p+1, y0, y1, y2)
 	}
 }
 

@@ -108,7 +108,7 @@ var kernels = []struct {
 	{"Exp", 1e-6, elementwise(Exp, -50, 10)},
 	{"Log", 1e-6, elementwise(Log, 0, 10)},
 	{"Softplus", 1e-6, elementwise(Softplus, -20, 20)},
-	{"Draw", 0, func(r *run, n int) { stream(r).Draw(output[uint8](r, n), input[int32](r, 1+n%11, -2e9, 2e9)) }},
+	{"Draw", 0, func(r *run, n int) { stream(r).Draw(output[uint8](r, 9*n), input[int32](r, 1+n%11, -2e9, 2e9)) }},
 	{"DrawCumulative", 0, func(r *run, n int) {
 		stream(r).DrawCumulative(output[uint8](r, 40*n), input[float32](r, 40*n, -3, 3), input[float32](r, 1+n%5, -2, 2), 1.3, float32(n%2)/5)
 	}},
