@@ -58,8 +58,11 @@ func (r *Reading) Study() (s *Study, err error) {
 	return r.study, err
 }
 
-// Outline returns the study's outline.
+// Outline returns the study's outline: the stored one, if it still holds.
 func (r *Reading) Outline() (*results.Outline, error) {
+	if r.Manifest.Outline != nil && r.InputsIntact(r.Dir) {
+		return r.Manifest.Outline, nil
+	}
 	s, err := r.Study()
 	if err != nil {
 		return nil, err

@@ -205,6 +205,7 @@ func (f *Folder) describe() error {
 	d := f.plan.Design
 	f.Program, f.ProgramVersion, f.FormatVersion = "deltasim", ProgramVersion(), FormatVersion
 	f.Name, f.Seed, f.KindVersions, f.Shard = d.Name, d.Seed, f.plan.Versions, f.options.Shard
+	f.Outline = &f.plan.Outline
 	f.Complete, f.Fingerprint, f.Finished = false, "", time.Time{}
 	return f.settleSize()
 }

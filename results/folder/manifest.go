@@ -57,6 +57,9 @@ type Manifest struct {
 	Finished time.Time `json:"finished,omitzero"`
 	Seconds  float64   `json:"seconds"` // of all the runs that ended in order
 
+	// Outline is nil in a folder that was written without one.
+	Outline *results.Outline `json:"outline,omitempty"`
+
 	Problems []Cause `json:"problems,omitempty"`
 
 	// Notes says which measures that the design asks for have no rows, and which methods.
