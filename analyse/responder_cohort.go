@@ -85,8 +85,11 @@ func (c *cohortWork) Compute(in *Input) error {
 	} else if err == nil {
 		err = c.predict()
 	}
+	id, time := &in.Table[c.id], &in.Table[c.time]
+	if err == nil && c.Unplaced() {
+		c.warnings = slices.Insert(c.warnings, 0, fmt.Sprintf("some scores have no %s or no %s, and are left out", id.Name, time.Name))
+	}
 	if fault, ok := errors.AsType[*responder.RowError](err); ok {
-		id, time := &in.Table[c.id], &in.Table[c.time]
 		return fmt.Errorf("%s %s, %s %s: %s", id.Name, cmp.Or(id.Cell(fault.Row), "NA"), time.Name, cmp.Or(time.Cell(fault.Row), "NA"), fault.Problem)
 	}
 	return err
@@ -96,24 +99,17 @@ func (c *cohortWork) Compute(in *Input) error {
 func (c *cohortWork) read(t data.Table) error {
 	v := &c.visits
 	v.Person, v.Time, v.Scores = t[c.id].Values, t[c.time].Values, v.Scores[:0]
-	unplaced := false
 	for j, column := range c.outcomes {
 		scores, s := t[column].Values, c.scales[j]
 		v.Scores = append(v.Scores, scores)
 		if !math.IsInf(s.Min, -1) || !math.IsInf(s.Max, 1) {
-			if row := slices.IndexFunc(scores, func(score float64) bool { return score < s.Min || score > s.Max }); row >= 0 {
-				return &responder.RowError{Row: row, Problem: fmt.Sprintf(
-					"%s is %g, outside the scale of %g to %g; correct floor and ceiling, or declare the code as missing", t[column].Name, scores[row], s.Min, s.Max)}
+			for row := range vec.Column(scores).Outside(s.Min, s.Max) {
+				if !math.IsNaN(scores[row]) {
+					return &responder.RowError{Row: row, Problem: fmt.Sprintf(
+						"%s is %g, outside the scale of %g to %g; correct floor and ceiling, or declare the code as missing", t[column].Name, scores[row], s.Min, s.Max)}
+				}
 			}
 		}
-		if math.IsNaN(vec.Dot(v.Person, v.Time)) { // as it is if either has a missing value
-			for row, score := range scores {
-				unplaced = unplaced || !math.IsNaN(score) && math.IsNaN(v.Person[row]+v.Time[row])
-			}
-		}
-	}
-	if unplaced {
-		c.warnings = append(c.warnings, fmt.Sprintf("some scores have no %s or no %s, and are left out", t[c.id].Name, t[c.time].Name))
 	}
 	if c.anchor == nil {
 		return nil

@@ -55,6 +55,7 @@ func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error)
 	if err != nil {
 		return nil, err
 	}
+	w.unplaced = v.unplaced(t.Model.outcomes())
 	if err := w.checkSpan(v, at); err != nil {
 		return nil, err
 	}
@@ -67,8 +68,9 @@ func (w *Workspace) Predict(v Visits, t Trajectory, at float64) (*Cohort, error)
 		w.baseline, w.change = append(w.baseline, column[0]), append(w.change, column[1]-column[0])
 	}
 	for j := range w.cohort.Outcomes {
-		w.changeSE[j] = fill(w.changeSE[j], len(w.people.ID), math.NaN())
-		w.outcomes[j].ChangeSE = w.changeSE[j]
+		o, n, nan := &w.outcomes[j], len(w.people.ID), math.NaN()
+		w.changeSE[j] = fill(w.changeSE[j], n, nan)
+		o.Baseline, o.FollowUp, o.ChangeSE = fill(o.Baseline, n, nan), fill(o.FollowUp, n, nan), w.changeSE[j]
 	}
 	if t.Model == Stratified {
 		err = w.fitGroups(v, t.Method)

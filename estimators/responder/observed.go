@@ -17,6 +17,7 @@ func (w *Workspace) Observe(v Visits, at, window float64) (*Cohort, error) {
 		return nil, fmt.Errorf("%w: the window is %g; it must be from 0 to less than half of %g", ErrInput, window, at)
 	}
 	time := w.people.Arrange(&w.arranged[0], v.Time)
+	w.unplaced = len(time) < len(v.Time) // until the end, only a suspicion
 	for j, scores := range v.Scores {
 		o := &w.outcomes[j]
 		if err := w.pick(o, time, w.people.Arrange(&w.arranged[1], scores), at, window); err != nil {
@@ -26,7 +27,7 @@ func (w *Workspace) Observe(v Visits, at, window float64) (*Cohort, error) {
 			return nil, fmt.Errorf("%w: nobody has scores within %.3g of both time 0 and time %g; check the times, or widen the window", ErrInput, window, at)
 		}
 	}
-	w.unsummarised = true
+	w.unsummarised, w.unplaced = true, w.unplaced && v.unplaced(len(v.Scores))
 	return &w.cohort, nil
 }
 
@@ -36,45 +37,45 @@ func (w *Workspace) OffSchedule() int { return w.offSchedule }
 
 // pick sets an outcome's observed scores, from arranged columns.
 func (w *Workspace) pick(o *Outcome, time, scores []float64, at, window float64) error {
-	slack := tie * at
-	for i := range o.Baseline {
+	const infinite = "the score is infinite; it must be finite or missing"
+	slack, nan := tie*at, math.NaN()
+	baseline, followUp, offSchedule := o.Baseline, o.FollowUp[:len(o.Baseline)], 0
+	for i := range baseline {
 		from, to := w.people.Span(i)
 		time, scores := time[from:to], scores[from:to]
-		first, second, rivals := inWindows(time, at, window+slack)
-		if rivals {
+		first, second, plain := inWindows(time, at, window+slack)
+		if !plain {
 			var twins [2]int
 			first, twins[0] = nearest(time, scores, 0, window, slack)
 			second, twins[1] = nearest(time, scores, at, window, slack)
 			if twin := max(twins[0], twins[1]); twin >= 0 {
 				return &RowError{w.people.Rows(i)[twin], "the person already has a score at this time, and may have only one"}
 			}
+			w.unplaced = w.unplaced || slices.ContainsFunc(time, math.IsNaN)
 		}
-		if first >= 0 && w.take(&o.Baseline[i], scores[first], time[first], slack) {
+		take := func(k int, target float64) float64 {
+			if k < 0 || math.IsNaN(scores[k]) {
+				return nan
+			}
+			if late := time[k] - target; late*late > slack*slack {
+				offSchedule++
+			}
+			return scores[k]
+		}
+		baseline[i], followUp[i] = take(first, 0), take(second, at)
+		if math.IsInf(baseline[i], 0) {
 			return &RowError{w.people.Rows(i)[first], infinite}
-		}
-		if second >= 0 && w.take(&o.FollowUp[i], scores[second], time[second]-at, slack) {
+		} else if math.IsInf(followUp[i], 0) {
 			return &RowError{w.people.Rows(i)[second], infinite}
 		}
 	}
+	w.offSchedule += offSchedule
 	return nil
 }
 
-const infinite = "the score is infinite; it must be finite or missing"
-
-// take stores a score that was recorded some time late, and reports whether it is infinite.
-func (w *Workspace) take(dst *float64, score, late, slack float64) bool {
-	if *dst = score; !math.IsNaN(score - score) {
-		if late*late > slack*slack {
-			w.offSchedule++
-		}
-		return false
-	}
-	return !math.IsNaN(score)
-}
-
-// inWindows returns the places of times within reach of 0 and of at, or −1, and
-// whether either has a rival. Most people have none, and need no more search.
-func inWindows(time []float64, at, reach float64) (first, second int, rivals bool) {
+// inWindows returns the places of times within reach of 0 and of at, or −1. Most
+// people's are plain, with no rival and none missing, and need no more search.
+func inWindows(time []float64, at, reach float64) (first, second int, plain bool) {
 	first, second = -1, -1
 	early, late, found := at-reach, at+reach, 0
 	for k, t := range time {
@@ -84,9 +85,11 @@ func inWindows(time []float64, at, reach float64) (first, second int, rivals boo
 			second, found = k, found+1
 		case t <= reach && t >= -reach:
 			first, found = k, found+1
+		case math.IsNaN(t):
+			return -1, -1, false
 		}
 	}
-	return first, second, found > 2 || found == 2 && min(first, second) < 0
+	return first, second, found < 2 || found == 2 && min(first, second) >= 0
 }
 
 // nearest returns the place of the score nearest in time to target, and of

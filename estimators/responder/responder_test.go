@@ -224,6 +224,9 @@ func TestObserveAgainstASearch(t *testing.T) {
 			random.Shuffle(len(scores), func(a, b int) { v.Person[a], v.Person[b] = v.Person[b], v.Person[a] })
 			v.Person[trial%5] = math.NaN()
 		}
+		for range 8 {
+			v.Time[random.IntN(len(scores))] = math.NaN()
+		}
 		search := func(id, target float64) float64 {
 			score, least := math.NaN(), 1.2
 			for row, time := range v.Time {
@@ -260,5 +263,23 @@ func TestQuantileAgainstSorting(t *testing.T) {
 		place := p * float64(len(x)-1)
 		below, above := sorted[int(place)], sorted[int(math.Ceil(place))]
 		reference.Near(t, "quantile", quantile(x, p), below+(place-math.Floor(place))*(above-below), 1e-12)
+	}
+}
+
+func TestUnplacedScores(t *testing.T) {
+	nan := math.NaN()
+	for _, c := range []struct {
+		person, time, score float64
+		want                bool
+	}{{1, 6, 40, false}, {nan, 6, 40, true}, {1, nan, 40, true}, {nan, nan, nan, false}, {1, nan, nan, false}} {
+		v := visits(t)
+		v.Scores, v.Satisfied = v.Scores[:1], nil
+		v.Person[2], v.Time[2], v.Scores[0][2] = c.person*v.Person[2], c.time, c.score
+		var observed, predicted Workspace
+		_, err := observed.Observe(v, 3, 0)
+		_, other := predicted.Predict(v, Trajectory{Knots: []float64{3}}, 3)
+		if err != nil || other != nil || observed.Unplaced() != c.want || predicted.Unplaced() != c.want {
+			t.Errorf("%v: observed %t (%v), predicted %t (%v)", c, observed.Unplaced(), err, predicted.Unplaced(), other)
+		}
 	}
 }

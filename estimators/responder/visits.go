@@ -6,6 +6,7 @@ import (
 
 	"github.com/deltasim/deltasim/estimators/mixed"
 	"github.com/deltasim/deltasim/internal/buffer"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // Visits are long data: columns of equal length with a row for each visit, in
@@ -29,6 +30,7 @@ type Workspace struct {
 	changeSE [2][]float64
 
 	summaries    []Summary
+	unplaced     bool
 	unsummarised bool // observed scores wait until Summaries is called
 	offSchedule  int
 	times, gaps  []float64
@@ -52,7 +54,7 @@ func (e *RowError) Error() string { return fmt.Sprintf("%v: row %d: %s", ErrInpu
 
 func (e *RowError) Unwrap() error { return ErrInput }
 
-// start checks the visits, and makes a cohort whose scores are all missing.
+// start checks the visits, and makes a cohort with room for the scores.
 func (w *Workspace) start(v Visits, at float64, outcomes int) error {
 	w.summaries, w.fits, w.offSchedule, w.unfitted, w.unsummarised = w.summaries[:0], w.fits[:0], 0, nil, false
 	if err := v.check(outcomes); err != nil {
@@ -65,7 +67,7 @@ func (w *Workspace) start(v Visits, at float64, outcomes int) error {
 	n, nan := len(w.people.ID), math.NaN()
 	for j := range outcomes {
 		o := &w.outcomes[j]
-		*o = Outcome{Baseline: fill(o.Baseline, n, nan), FollowUp: fill(o.FollowUp, n, nan), Mean: nan, SD: nan}
+		*o = Outcome{Baseline: buffer.Resize(o.Baseline, n), FollowUp: buffer.Resize(o.FollowUp, n), Mean: nan, SD: nan}
 	}
 	w.cohort = Cohort{w.people.ID, w.outcomes[:outcomes], w.cohort.Satisfied[:0]}
 	if v.Satisfied == nil {
@@ -87,6 +89,20 @@ func (w *Workspace) start(v Visits, at float64, outcomes int) error {
 	}
 	w.cohort.Satisfied = satisfied
 	return nil
+}
+
+// Unplaced reports whether the last cohort leaves out scores for lack of a person or a time.
+func (w *Workspace) Unplaced() bool { return w.unplaced }
+
+func (v Visits) unplaced(outcomes int) bool {
+	for _, place := range [...]vec.Column{v.Person, v.Time} {
+		for row := range place.Missing() {
+			if !math.IsNaN(v.Scores[0][row]) || !math.IsNaN(v.Scores[outcomes-1][row]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (v Visits) check(outcomes int) error {
