@@ -25,7 +25,6 @@ type adaptive struct {
 	// full bank's score, and exposure.
 	real, detailed bool
 	usage          [4]data.Estimand
-	uses           []int
 	seeds          []uint64
 }
 
@@ -205,24 +204,23 @@ func (m *adaptive) report(s *session, out *data.Result) {
 // exposure sets each item's share of the tests, those of both occasions together.
 // It returns the other usage estimands.
 func (m *adaptive) exposure(shares []float64) [3]float64 {
-	m.uses = data.Resize(m.uses, len(shares))
-	clear(m.uses)
+	uses := make([]int, len(shares))
 	var tests, unused int
 	for _, s := range m.sessions {
 		for j, n := range s.results.Uses {
-			m.uses[j] += n
+			uses[j] += n
 		}
 		for _, items := range s.results.Length {
 			tests += min(items, 1)
 		}
 	}
-	for j, n := range m.uses {
+	for j, n := range uses {
 		shares[j] = float64(n) / float64(tests)
 		if n == 0 {
 			unused++
 		}
 	}
-	return [3]float64{slices.Max(shares), float64(unused) / float64(len(shares)), cat.Overlap(m.uses, tests)}
+	return [3]float64{slices.Max(shares), float64(unused) / float64(len(shares)), cat.Overlap(uses, tests)}
 }
 
 func (m *adaptive) reportUsage(out *data.Result) {

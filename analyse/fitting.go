@@ -76,19 +76,16 @@ func (s *Items) checkModel(schema *data.Schema, f *form) error {
 		return design.Invalid("items", "items can't be calibrated on people who all have the same θ; give the generator a distribution of theta")
 	case len(f.columns) < 2:
 		return design.Invalid("items", "a calibration needs at least two items")
-	case s.Metric == "logit" && model != "" && !rasch(model):
+	case s.Metric == "logit" && model != "" && !model.Rasch():
 		return design.Invalid("items.metric", "the logit is the unit of 1pl, pcm and rsm, whose slopes are 1; %s has none", model)
 	}
 	for _, j := range f.columns {
-		if item := schema.Items[j]; item.Categories > 2 && (model == irt.OnePL || model == irt.TwoPL || model == irt.ThreePL) {
+		if item := schema.Items[j]; item.Categories > 2 && model.Binary() {
 			return design.Invalid("items.model", "%s is for binary items, and %s has %d categories; use graded, gpcm, pcm or rsm", model, item.Name, item.Categories)
 		}
 	}
 	return nil
 }
-
-// rasch reports whether a model fixes the slopes, and so the unit of θ.
-func rasch(m irt.Model) bool { return m == irt.OnePL || m == irt.PCM || m == irt.RSM }
 
 func checkNormal(path string, d dist.Distribution) error {
 	if n, ok := d.(distuv.Normal); d != nil && !(ok && n.Sigma > 0) {
@@ -143,13 +140,9 @@ func (f *fitting) Compute(in *Input) error {
 	if err != nil {
 		return err
 	}
-	people := in.Set
-	if f.sample != nil {
-		s, err := f.sample.Get(in)
-		if err != nil {
-			return err
-		}
-		people = s.Set
+	people, err := sampleOrData(f.sample, in)
+	if err != nil {
+		return err
 	}
 	f.answers = given.pick(f.answers, people)
 	if f.Fit, err = f.fit(given); err != nil {
@@ -224,7 +217,7 @@ func (f *fitting) banks(m metric) (first, retest irt.Bank, err error) {
 		retest = f.PostBank
 	}
 	switch sd := f.Latent.SD; {
-	case m.logit && !slices.ContainsFunc(first, func(it irt.Item) bool { return rasch(it.Model) }):
+	case m.logit && !slices.ContainsFunc(first, func(it irt.Item) bool { return it.Model.Rasch() }):
 		return nil, nil, errors.New("`metric: logit` needs 1pl, pcm or rsm items, whose slopes are 1; name one of these as the model")
 	case !f.calibrate || m.logit || sd == 1:
 		return first, retest, nil
@@ -237,7 +230,7 @@ func (f *fitting) banks(m metric) (first, retest irt.Bank, err error) {
 
 // inUnitsOf returns the items for the trait θ / unit.
 func inUnitsOf(unit float64, bank irt.Bank) irt.Bank {
-	bank = bank.Easier(nil, 0) // a copy
+	bank = bank.Copy(nil)
 	for j := range bank {
 		bank[j].Slope *= unit
 		for k := range bank[j].Thresholds {

@@ -35,57 +35,6 @@ type Tester interface {
 	Test(hasScores bool) *Items
 }
 
-// A form is the items that a method uses, and the answers to them.
-type form struct {
-	columns []int    // of the data set's responses
-	lowest  int      // the lowest sum score, which is 0 unless a file counts its answers from 1
-	fixed   irt.Bank // from the method's own file
-
-	bank      irt.Bank        // at the first occasion; nil where the parameters aren't known
-	responses []irt.Responses // by occasion
-	batch     *irt.Batch      // holds the tables of bank
-
-	// A calibrated form takes its parameters from a fit to a given form.
-	fitting     *Need[*fitting]
-	metric      metric
-	retest      irt.Bank // the items at later occasions, if any differ
-	retestBatch *irt.Batch
-	warnings    []string
-}
-
-// A sitting is a form at one occasion.
-type sitting struct {
-	bank      irt.Bank
-	batch     *irt.Batch
-	responses irt.Responses
-	lowest    int
-}
-
-// at returns the form at an occasion, counted from 0.
-func (f *form) at(occasion int) sitting {
-	if occasion > 0 && f.retest != nil {
-		return sitting{f.retest, f.retestBatch, f.responses[occasion], f.lowest}
-	}
-	return sitting{f.bank, f.batch, f.responses[occasion], f.lowest}
-}
-
-// warn passes on what a reader must know of the form's calibration.
-func (f *form) warn(out *data.Result) {
-	for _, message := range f.warnings {
-		out.Warn(message)
-	}
-}
-
-// describe adds the parameters of a form that was fitted.
-func (f *form) describe(out *data.Result) {
-	if f.fitting != nil {
-		out.Exhibits = append(out.Exhibits, bankExhibit("items", f.bank))
-	}
-	if f.retest != nil {
-		out.Exhibits = append(out.Exhibits, bankExhibit("retest_items", f.retest))
-	}
-}
-
 // bindAt returns the form for a method that compares the given occasions and,
 // if it says so, needs the items' parameters. The zero pair is for a method that
 // reads only the first occasion.
@@ -140,7 +89,7 @@ func (s *Items) freedIs(word string) bool { return len(s.Freed) == 1 && s.Freed[
 // given returns the form with the parameters that are known, if any are.
 func (s *Items) given(b *Binding) (*Need[*form], error) {
 	if b.Schema.Occasions == 0 {
-		return nil, design.Invalid("kind", "this method needs answers to a test, and the data have none; a file or a command generator gives them once it has `codes` or `items`")
+		return nil, noAnswers()
 	}
 	f, err := s.choose(b.Schema)
 	if err != nil {
@@ -160,6 +109,10 @@ func (s *Items) given(b *Binding) (*Need[*form], error) {
 		}
 		return f
 	}), nil
+}
+
+func noAnswers() error {
+	return design.Invalid("kind", "this method needs answers to a test, and the data have none; a file or a command generator gives them once it has `codes` or `items`")
 }
 
 func newBatch(b *Binding) *irt.Batch {
@@ -218,54 +171,4 @@ func (s *Items) choose(schema *data.Schema) (*form, error) {
 		f.columns = append(f.columns, j)
 	}
 	return f, nil
-}
-
-// names returns the names of the form's items.
-func (f *form) names(schema *data.Schema) []string {
-	names := make([]string, len(f.columns))
-	for k, j := range f.columns {
-		names[k] = schema.Items[j].Name
-	}
-	return names
-}
-
-// pick returns the form's columns of each occasion's answers, in dst's memory.
-func (f *form) pick(dst []irt.Responses, set *data.Set) []irt.Responses {
-	dst = data.Resize(dst, len(set.Responses))
-	for t, matrix := range set.Responses {
-		dst[t] = dst[t][:0]
-		for _, j := range f.columns {
-			dst[t] = append(dst[t], matrix[j])
-		}
-	}
-	return dst
-}
-
-func (f *form) Compute(in *Input) error {
-	f.responses = f.pick(f.responses, in.Set)
-	switch known, isKnown := in.Known.(irt.Bank); {
-	case f.fitting != nil:
-		fit, err := f.fitting.Get(in)
-		if err != nil {
-			return err
-		}
-		if f.bank, f.retest, err = fit.banks(f.metric); err != nil {
-			return err
-		}
-		f.warnings = fit.Warnings
-	case f.fixed != nil:
-		f.bank = f.fixed
-	case isKnown:
-		f.bank = f.bank[:0]
-		for _, j := range f.columns {
-			f.bank = append(f.bank, known[j])
-		}
-	}
-	if f.bank != nil {
-		f.batch.SetItems(f.bank)
-	}
-	if f.retest != nil {
-		f.retestBatch.SetItems(f.retest)
-	}
-	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/design/dist"
 	"github.com/deltasim/deltasim/design/expr"
 	"github.com/deltasim/deltasim/estimators/ctt"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // NormSettings says where a classical index gets its reliability, SD and the
@@ -256,9 +256,8 @@ func (n *normer) selected(t data.Table, scores []float64) ([]float64, error) {
 func (n *normer) alpha(people *totals, occasion int, scores ctt.Scores, count int) (float64, error) {
 	answers := people.responses[occasion]
 	if count < len(scores.Pre) {
-		n.answers = slices.Grow(n.answers[:0], len(answers))[:len(answers)]
+		n.answers = buffer.Reshape(n.answers, len(answers), 0)
 		for j := range answers {
-			n.answers[j] = n.answers[j][:0]
 			for i, answer := range answers[j] {
 				if !math.IsNaN(scores.Pre[i] + scores.Post[i]) {
 					n.answers[j] = append(n.answers[j], answer)

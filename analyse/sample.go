@@ -40,6 +40,15 @@ func modelled(s *data.Schema) bool { return slices.Contains(s.Truths, "item.a") 
 // population beside them.
 func oneTheta(s *data.Schema) bool { return modelled(s) && !s.Samples }
 
+// sampleOrData returns a separate sample or, for nil, the data themselves.
+func sampleOrData(separate *Need[*sample], in *Input) (*data.Set, error) {
+	if separate == nil {
+		return in.Set, nil
+	}
+	s, err := separate.Get(in)
+	return s.Set, err
+}
+
 func (s *sample) Compute(in *Input) error {
 	if err := in.Sample(in.Streams.Named("sample"), s.rows, s.Set); err != nil {
 		return fmt.Errorf("the separate sample: %w", err)

@@ -42,13 +42,9 @@ func (p totalsPlan) share(b *Binding) *Need[*totals] {
 	})
 }
 
-func (t *totals) Compute(in *Input) error {
-	if t.set = in.Set; t.sample != nil {
-		s, err := t.sample.Get(in)
-		if err != nil {
-			return err
-		}
-		t.set = s.Set
+func (t *totals) Compute(in *Input) (err error) {
+	if t.set, err = sampleOrData(t.sample, in); err != nil {
+		return err
 	}
 	occasions := [2]int{t.pair.pre, t.pair.post}
 	if t.form == nil {

@@ -352,6 +352,20 @@ func TestAPersonStandsAlone(t *testing.T) {
 	}
 }
 
+func TestHistogramMayChangeBetweenCalls(t *testing.T) {
+	bank := irt.Bank{{Model: irt.TwoPL, Slope: 1, Thresholds: []float64{-2}}, {Model: irt.TwoPL, Slope: 1, Thresholds: []float64{2}}}
+	prior := &irt.Histogram{Nodes: []float64{-2, 2}}
+	test := Test{Scorer: irt.Scorer{Estimator: irt.EAP, Prior: prior}, Selection: PosteriorWeighted, Stop: Stop{MaxItems: 1}}
+	var e Examiner
+	var out Results
+	for want, weights := range [][]float64{{3, 1}, {1, 3}} {
+		prior.Weights = weights
+		if e.Give(&out, &test, bank, irt.Responses{{0}, {0}}, nil); out.Uses[want] != 1 {
+			t.Errorf("under the weights %v the items were given %v times", weights, out.Uses)
+		}
+	}
+}
+
 func TestOverlap(t *testing.T) {
 	// The tests {0, 1}, {0, 2} and {0, 1} share 1, 2 and 1 of their 2 items.
 	reference.Near(t, "overlap", Overlap([]int{3, 2, 1, 0}, 3), 4.0/3/2, 1e-15)

@@ -14,8 +14,6 @@ type curves struct {
 	bank  irt.Bank
 	exact bool
 
-	parameters, previous []float64 // to tell a new bank from the last
-
 	thresholds [2]float64 // the lowest and the highest
 	weakest    float64    // the smallest slope, in size
 	sharpness  float64    // of the sharpest item
@@ -39,17 +37,10 @@ const (
 
 // setItems reports whether anything has changed.
 func (c *curves) setItems(bank irt.Bank, exact bool) bool {
-	c.bank, c.parameters, c.previous = bank, c.previous[:0], c.parameters
-	for j := range bank {
-		it := &bank[j]
-		model := slices.Index([]irt.Model{irt.GPCM, irt.PCM, irt.RSM}, it.Model)
-		c.parameters = append(c.parameters, float64(model), it.Slope, it.Guessing, float64(len(it.Thresholds)))
-		c.parameters = append(c.parameters, it.Thresholds...)
-	}
-	if exact == c.exact && slices.Equal(c.parameters, c.previous) {
+	if exact == c.exact && bank.Equal(c.bank) {
 		return false
 	}
-	c.exact = exact
+	c.bank, c.exact = bank.Copy(c.bank), exact
 	c.thresholds, c.weakest, c.sharpness = [2]float64{math.Inf(1), math.Inf(-1)}, math.Inf(1), 0
 	for j := range bank {
 		it := &bank[j]

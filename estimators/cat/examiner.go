@@ -40,7 +40,7 @@ type Examiner struct {
 // A seat is one person's test in progress.
 type seat struct {
 	person    int
-	path      int
+	path      int     // see offPaths
 	theta     float64 // where the next is chosen
 	open      set     // the items that were answered and not yet given
 	left      int     // how many they are

@@ -60,7 +60,7 @@ func (g *posterior) prepare(t *Test, c *curves) {
 	if !math.IsInf(prior.Quantile(0), 0) || !math.IsInf(prior.Quantile(1), 0) {
 		step /= 4
 	}
-	if prior != g.prior || step != g.step {
+	if _, mayHaveChanged := prior.(*irt.Histogram); mayHaveChanged || prior != g.prior || step != g.step {
 		g.prior, g.step = prior, step
 		g.layNodes(c, scale)
 		g.columns = append(g.columns[:0], 0)

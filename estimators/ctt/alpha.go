@@ -4,10 +4,11 @@ import (
 	"errors"
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/means"
-	"github.com/deltasim/deltasim/internal/buffer"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/deltasim/deltasim/estimators/means"
+	"github.com/deltasim/deltasim/internal/buffer"
 )
 
 // The reasons for which items have no alpha.
@@ -80,8 +81,7 @@ func (s *Scale) Fit(items [][]float64, deletion Deletion) error {
 		return ErrTooFewItems
 	}
 	n, ragged := s.centre(items, deletion)
-	s.variance, s.withTotal, s.correlations = buffer.Resize(s.variance, k), buffer.Resize(s.withTotal, k), float64(k)
-	clear(s.withTotal)
+	s.variance, s.withTotal, s.correlations = buffer.Resize(s.variance, k), buffer.Zeros(s.withTotal, k), float64(k)
 	var trace, total float64
 	for i, x := range s.centred {
 		for j := i; j >= 0; j-- {
@@ -123,9 +123,7 @@ func (s *Scale) Fit(items [][]float64, deletion Deletion) error {
 // centre returns the number of people used, and whether any of them lacks an item.
 func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool) {
 	k, people := len(items), len(items[0])
-	s.skip = buffer.Resize(s.skip, people)
-	clear(s.skip)
-	n = people
+	s.skip, n = buffer.Zeros(s.skip, people), people
 	for _, item := range items {
 		for i, v := range item[:people] {
 			switch {
@@ -138,23 +136,22 @@ func (s *Scale) centre(items [][]float64, deletion Deletion) (n int, ragged bool
 			}
 		}
 	}
-	s.centred, s.present, s.squared = buffer.Resize(s.centred, k), buffer.Resize(s.present, k), buffer.Resize(s.squared, k)
+	s.centred, s.present, s.squared = buffer.Reshape(s.centred, k, people), buffer.Reshape(s.present, k, people), buffer.Reshape(s.squared, k, people)
 	for j, item := range items {
-		x := append(s.centred[j][:0], item[:people]...)
+		x, present, squared := s.centred[j], s.present[j], s.squared[j]
+		copy(x, item)
 		for i, skip := range s.skip {
 			if skip {
 				x[i] = math.NaN()
 			}
 		}
 		mean := means.Describe(x).Mean
-		present, squared := buffer.Resize(s.present[j], people), buffer.Resize(s.squared[j], people)
 		for i, v := range x {
 			x[i], present[i], squared[i] = v-mean, 1, (v-mean)*(v-mean)
 			if math.IsNaN(v) {
 				x[i], present[i], squared[i] = 0, 0, 0
 			}
 		}
-		s.centred[j], s.present[j], s.squared[j] = x, present, squared
 	}
 	return n, ragged
 }

@@ -33,8 +33,7 @@ func (s *ByteScale) Alpha(items [][]uint8, deletion Deletion) (Alpha, error) {
 		scale, err := s.Fit(items, deletion)
 		return scale.Alpha, err
 	}
-	s.totals = buffer.Resize(s.totals, len(s.keep))
-	clear(s.totals)
+	s.totals = buffer.Zeros(s.totals, len(s.keep))
 	var trace float64
 	var sum, squares uint64
 	for _, item := range items {

@@ -6,10 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/deltasim/deltasim/estimators/glm"
 	"github.com/deltasim/deltasim/estimators/means"
 	"github.com/deltasim/deltasim/internal/buffer"
-	"gonum.org/v1/gonum/floats"
 )
 
 // ErrUnreliableChange reports norms for which hageman-arrindell is undefined.
@@ -63,10 +64,7 @@ func (x *Index) regress(s Scores) error {
 	}
 	d := &x.data
 	d.Names = append(append(d.Names[:0], "the intercept", "the baseline score"), s.Names...)
-	d.X, d.Y = buffer.Resize(d.X, 2+len(s.Covariates)), d.Y[:0]
-	for j := range d.X {
-		d.X[j] = d.X[j][:0]
-	}
+	d.X, d.Y = buffer.Reshape(d.X, 2+len(s.Covariates), 0), d.Y[:0]
 	for i, y := range s.Post {
 		if math.IsNaN(y) || math.IsNaN(s.Pre[i]) || slices.ContainsFunc(s.Covariates, func(c []float64) bool { return math.IsNaN(c[i]) }) {
 			continue

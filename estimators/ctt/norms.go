@@ -6,7 +6,10 @@
 // value, and every SD has the divisor n − 1.
 package ctt
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Norms are what is known of a population's scores on two occasions. NaN marks
 // what is not known, so start from [Unknown], [Describe] or [DescribeStable], and
@@ -29,6 +32,16 @@ func Unknown() Norms {
 
 // SEM returns the standard error of measurement, SDPre √(1 − Reliability).
 func (n Norms) SEM() float64 { return n.SDPre * math.Sqrt(1-n.Reliability) }
+
+// PooledReliability returns the one reliability r for which (S1² + S2²)(1 − r)
+// is the sum of the two occasions' error variances.
+func (n Norms) PooledReliability() float64 {
+	pre, post := n.SDPre*n.SDPre, n.SDPost*n.SDPost
+	return (pre*n.Reliability + post*n.ReliabilityPost) / (pre + post)
+}
+
+// ChangeReliability returns the reliability of y − x, 1 − 2 SEM² / SDChange².
+func (n Norms) ChangeReliability() float64 { return 1 - 2*n.SEM()*n.SEM()/(n.SDChange*n.SDChange) }
 
 // Describe returns the norms of the people who have both scores. They may have
 // changed, so the reliability stays unknown. With fewer than two, all does.
@@ -83,4 +96,48 @@ func DescribeStable(pre, post []float64) Norms {
 		n.Reliability = 1
 	}
 	return n
+}
+
+// A NormsError reports a norm that is needed, but unknown or impossible.
+type NormsError struct {
+	Need       Needs
+	Name, Want string
+	Value      float64 // NaN if unknown
+}
+
+func (e *NormsError) Error() string {
+	if math.IsNaN(e.Value) {
+		return fmt.Sprintf("the %s is needed, but was not given and can't be estimated", e.Name)
+	}
+	return fmt.Sprintf("the %s is %.4g, but must be %s", e.Name, e.Value, e.Want)
+}
+
+// check returns a *NormsError for the first needed norm that can't be used.
+func (n Norms) check(needs Needs) error {
+	type interval struct {
+		low, high float64 // both excluded
+		want      string
+	}
+	mean, sd := interval{math.Inf(-1), math.Inf(1), "finite"}, interval{0, math.Inf(1), "positive and finite"}
+	reliability := interval{-math.SmallestNonzeroFloat64, 1, "at least 0 and below 1"}
+	for _, norm := range [...]struct {
+		need  Needs
+		name  string
+		value float64
+		interval
+	}{
+		{NeedsMeanPre, "mean at baseline", n.MeanPre, mean},
+		{NeedsSDPre, "SD at baseline", n.SDPre, sd},
+		{NeedsMeanPost, "mean at retest", n.MeanPost, mean},
+		{NeedsSDPost, "SD at retest", n.SDPost, sd},
+		{NeedsMeanChange, "mean change", n.MeanChange, mean},
+		{NeedsSDChange, "SD of change", n.SDChange, sd},
+		{NeedsReliability, "reliability", n.Reliability, reliability},
+		{NeedsReliabilityPost, "reliability at retest", n.ReliabilityPost, reliability},
+	} {
+		if needs&norm.need != 0 && !(norm.value > norm.low && norm.value < norm.high) {
+			return &NormsError{norm.need, norm.name, norm.want, norm.value}
+		}
+	}
+	return nil
 }

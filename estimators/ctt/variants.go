@@ -1,7 +1,6 @@
 package ctt
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -58,9 +57,6 @@ func sePooled(n Norms) float64 { return math.Hypot(n.SDPre, n.SDPost) * math.Sqr
 
 func sePrediction(n Norms, sd float64) float64 { return sd * math.Sqrt(1-n.Reliability*n.Reliability) }
 
-// ChangeReliability returns the reliability of y − x, 1 − 2 SEM² / SDChange².
-func (n Norms) ChangeReliability() float64 { return 1 - 2*n.SEM()*n.SEM()/(n.SDChange*n.SDChange) }
-
 const needsSEM = NeedsSDPre | NeedsReliability
 
 // Variants lists the reliable change indices.
@@ -112,50 +108,6 @@ var Variants = []Variant{
 func Lookup(name string) *Variant {
 	if i := slices.IndexFunc(Variants, func(v Variant) bool { return v.Name == name }); i >= 0 {
 		return &Variants[i]
-	}
-	return nil
-}
-
-// A NormsError reports a norm that is needed, but unknown or impossible.
-type NormsError struct {
-	Need       Needs
-	Name, Want string
-	Value      float64 // NaN if unknown
-}
-
-func (e *NormsError) Error() string {
-	if math.IsNaN(e.Value) {
-		return fmt.Sprintf("the %s is needed, but was not given and can't be estimated", e.Name)
-	}
-	return fmt.Sprintf("the %s is %.4g, but must be %s", e.Name, e.Value, e.Want)
-}
-
-// check returns a *NormsError for the first needed norm that can't be used.
-func (n Norms) check(needs Needs) error {
-	type interval struct {
-		low, high float64 // both excluded
-		want      string
-	}
-	mean, sd := interval{math.Inf(-1), math.Inf(1), "finite"}, interval{0, math.Inf(1), "positive and finite"}
-	reliability := interval{-math.SmallestNonzeroFloat64, 1, "at least 0 and below 1"}
-	for _, norm := range [...]struct {
-		need  Needs
-		name  string
-		value float64
-		interval
-	}{
-		{NeedsMeanPre, "mean at baseline", n.MeanPre, mean},
-		{NeedsSDPre, "SD at baseline", n.SDPre, sd},
-		{NeedsMeanPost, "mean at retest", n.MeanPost, mean},
-		{NeedsSDPost, "SD at retest", n.SDPost, sd},
-		{NeedsMeanChange, "mean change", n.MeanChange, mean},
-		{NeedsSDChange, "SD of change", n.SDChange, sd},
-		{NeedsReliability, "reliability", n.Reliability, reliability},
-		{NeedsReliabilityPost, "reliability at retest", n.ReliabilityPost, reliability},
-	} {
-		if needs&norm.need != 0 && !(norm.value > norm.low && norm.value < norm.high) {
-			return &NormsError{norm.need, norm.name, norm.want, norm.value}
-		}
 	}
 	return nil
 }

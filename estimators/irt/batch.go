@@ -20,11 +20,10 @@ type Batch struct {
 	// the vector kernel, and are within 0.001 of those.
 	Exact bool
 
-	bank       Bank
-	thresholds []float64 // the memory of the bank's
-	shape      shape
-	home       grid
-	coding     coding
+	bank   Bank
+	shape  shape
+	home   grid
+	coding coding
 
 	// What is known of these items. New items reuse the memory.
 	plans  []*plan
@@ -67,17 +66,10 @@ func grow[T any](list *[]*T) *T {
 // SetItems sets the items to score with. It copies b, and keeps its tables if
 // the parameters are the same as before.
 func (s *Batch) SetItems(b Bank) {
-	if slices.EqualFunc(b, s.bank, func(x, y Item) bool {
-		return x.Model == y.Model && x.Slope == y.Slope && x.Guessing == y.Guessing && slices.Equal(x.Thresholds, y.Thresholds)
-	}) {
+	if b.Equal(s.bank) {
 		return
 	}
-	s.bank, s.thresholds = append(s.bank[:0], b...), s.thresholds[:0]
-	for j := range b {
-		from := len(s.thresholds)
-		s.thresholds = append(s.thresholds, b[j].Thresholds...)
-		s.bank[j].Thresholds = s.thresholds[from:]
-	}
+	s.bank = b.Copy(s.bank)
 	s.shape = newShape(b)
 	s.home = s.shape.home()
 	s.coding.set(b)

@@ -25,7 +25,7 @@ func (c *Curves) Set(it *Item, theta []float64) {
 	for k := range it.Categories() {
 		c.P = append(c.P, c.cells[k*n:][:n])
 	}
-	if it.partialCredit() {
+	if it.Model.PartialCredit() {
 		c.setAdjacent(theta)
 	} else {
 		c.setCumulative(theta)
@@ -103,7 +103,7 @@ func (c *Curves) Moments(mean, variance []float64) {
 func (c *Curves) Information(dst []float64) {
 	it, n := c.item, len(dst)
 	switch {
-	case it.partialCredit():
+	case it.Model.PartialCredit():
 		c.Moments(c.carry, dst)
 	case it.Guessing > 0: // I/a² = F² P₀/P₁
 		for q, odds := range c.odds {

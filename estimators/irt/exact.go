@@ -1,6 +1,7 @@
 package irt
 
 import (
+	"bytes"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -161,4 +162,23 @@ func posterior(nodes, logMass []float64) (mean, sd float64) {
 	}
 	m1 /= m0
 	return nodes[peak] + m1, math.Sqrt(max(0, m2/m0-m1*m1))
+}
+
+// A pattern is sparse if it has at most fewAnswers to a bank of at least sparseBank items.
+const fewAnswers, sparseBank = 3, 48
+
+// settle scores in float64 a pattern that the kernel couldn't. One of a few answers
+// is scored on its own items, to spare laying nodes for the whole bank.
+func (e *exact) settle(pattern []uint8) (theta, se float64) {
+	answered := len(pattern) - bytes.Count(pattern, []byte{Missing})
+	if len(pattern) < sparseBank || answered > fewAnswers {
+		return e.score(pattern)
+	}
+	own, answers := exact{bank: make(Bank, 0, answered), Scorer: e.Scorer, density: e.density}, make([]uint8, 0, answered)
+	for j, x := range pattern {
+		if x != Missing {
+			own.bank, answers = append(own.bank, e.bank[j]), append(answers, x)
+		}
+	}
+	return own.score(answers)
 }

@@ -25,6 +25,16 @@ const (
 	RSM     Model = "rsm"
 )
 
+// Binary reports whether the model is for items of two categories only.
+func (m Model) Binary() bool { return m == OnePL || m == TwoPL || m == ThreePL }
+
+// PartialCredit reports whether the model is one of adjacent categories. The
+// others are cumulative: a binary item is a graded one, perhaps with guessing.
+func (m Model) PartialCredit() bool { return m == GPCM || m == PCM || m == RSM }
+
+// Rasch reports whether a calibration holds the slopes at 1, which fixes the unit of θ.
+func (m Model) Rasch() bool { return m == OnePL || m == PCM || m == RSM }
+
 // Missing is the response of a person who didn't answer.
 const Missing = 255
 
@@ -91,15 +101,6 @@ func (it *Item) Validate() error {
 	}
 	return nil
 }
-
-// partialCredit reports whether the model is one of adjacent categories. The
-// others are cumulative: a binary item is a graded one, perhaps with guessing.
-func (it *Item) partialCredit() bool {
-	return it.Model == GPCM || it.Model == PCM || it.Model == RSM
-}
-
-// A Bank is the items of a test.
-type Bank []Item
 
 // Responses holds a column of answers for each item: r[item][person].
 type Responses [][]uint8

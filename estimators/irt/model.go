@@ -28,7 +28,7 @@ func (it *Item) categories(dst []category, theta float64) []category {
 	dst = buffer.Resize(dst, it.Categories())
 	a := it.Slope
 	switch {
-	case it.partialCredit():
+	case it.Model.PartialCredit():
 		// An exponential family in aθ: the derivatives are cumulants of X.
 		top, mode := it.topLogit(theta)
 		var z, total, mean, variance, skew float64
@@ -107,7 +107,7 @@ func (it *Item) logProbability(at []category, k int, theta float64) float64 {
 	}
 	a, b := it.Slope, it.Thresholds
 	z := 0.0
-	if it.partialCredit() {
+	if it.Model.PartialCredit() {
 		for _, step := range b[:k] {
 			z += a * (theta - step)
 		}
@@ -173,28 +173,6 @@ func (it *Item) Information(theta float64) float64 {
 	sum := 0.0
 	for _, c := range it.categories(room[:0], theta) {
 		sum += c.p * c.d1 * c.d1
-	}
-	return sum
-}
-
-// Information returns the test information at θ, with no term for a prior.
-func (b Bank) Information(theta float64) float64 {
-	sum := 0.0
-	for j := range b {
-		sum += b[j].Information(theta)
-	}
-	return sum
-}
-
-// ExpectedScore returns the test characteristic curve at θ: the expected sum
-// score, with categories counted from 0.
-func (b Bank) ExpectedScore(theta float64) float64 {
-	var room [usualCategories]category
-	sum := 0.0
-	for j := range b {
-		for k, c := range b[j].categories(room[:0], theta) {
-			sum += float64(k) * c.p
-		}
 	}
 	return sum
 }

@@ -183,7 +183,7 @@ func (b Bank) bounds(theta float64, sharpness []float64) bounds {
 		out.rise[1] += up
 		curvature += bend
 		distance := max(slices.Min(it.Thresholds)-theta, theta-slices.Max(it.Thresholds))
-		if !it.partialCredit() { // it bends only at its thresholds
+		if !it.Model.PartialCredit() { // it bends only at its thresholds
 			distance = math.Inf(1)
 			for _, threshold := range it.Thresholds {
 				distance = min(distance, math.Abs(theta-threshold))
@@ -193,26 +193,4 @@ func (b Bank) bounds(theta float64, sharpness []float64) bounds {
 	}
 	out.width = min(out.width, panelSDs/math.Sqrt(curvature))
 	return out
-}
-
-// Sharpness returns the slope of a binary item whose curve bends as abruptly as
-// this item's. Partial credit steps that are close or reversed act as one step
-// of their summed slopes: the normalising sum has complex zeros that much nearer.
-func (it *Item) Sharpness() float64 {
-	a := math.Abs(it.Slope)
-	if !it.partialCredit() {
-		return a
-	}
-	// The variance of X peaks at a mean of consecutive steps. A binary item's is ¼.
-	variance, b := 0.25, it.Thresholds
-	for from := range b {
-		sum := b[from]
-		for to := from + 1; to < len(b); to++ {
-			sum += b[to]
-			if span := float64(to - from + 1); span*span/4 > variance && it.Slope*(b[to]-b[from]) < 3*(span-1) {
-				variance = max(variance, it.Information(sum/span)/(a*a))
-			}
-		}
-	}
-	return 2 * a * math.Sqrt(variance)
 }

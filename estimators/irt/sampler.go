@@ -48,7 +48,7 @@ func (s *Sampler) Draw(r Responses, b Bank, theta []float64, src rand.Source) {
 		for _, threshold := range it.Thresholds {
 			s.steps = append(s.steps, float32(it.Slope*(threshold-centre)))
 		}
-		if it.partialCredit() {
+		if it.Model.PartialCredit() {
 			s.stream.DrawAdjacent(r[j], s.offsets, s.steps, float32(it.Slope))
 		} else {
 			s.stream.DrawCumulative(r[j], s.offsets, s.steps, float32(it.Slope), float32(it.Guessing))

@@ -81,17 +81,6 @@ func (s Scorer) resolve(b Bank) Scorer {
 
 var standardNormal Prior = distuv.UnitNormal
 
-// guessing reports whether any item has a lower asymptote. If none has, every
-// log-likelihood is concave.
-func (b Bank) guessing() bool {
-	for j := range b {
-		if b[j].Guessing > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // Score returns the estimate of θ from one answer to each item, and its standard
 // error. Both are NaN if no item was answered, and the error of an infinite
 // estimate is NaN. Each call tabulates the items: use a Batch for many patterns.

@@ -25,7 +25,7 @@ func newShape(b Bank) shape {
 		it := &b[j]
 		a, sharpness := math.Abs(it.Slope), it.Sharpness()
 		s.weakest, s.sharpness = min(s.weakest, a), max(s.sharpness, sharpness)
-		if it.partialCredit() {
+		if it.Model.PartialCredit() {
 			s.rise += a * float64(len(it.Thresholds))
 			s.curvature += sharpness * sharpness / 4
 		} else {
@@ -85,109 +85,24 @@ func (s shape) posteriorStep(precision float64) float64 {
 	return 2 * math.Pi * sigma / math.Sqrt(20+2.3*math.Log(max(1, sigma/0.2)))
 }
 
-// A lattice is n equally spaced nodes.
-type lattice struct {
-	first, step float64
-	n           int
-}
-
-// maxLattice is the most nodes in a table. Banks that need more, whose slopes
-// differ by a factor of hundreds, are scored in float64.
-const maxLattice = 1024
-
-// margin is the number of nodes that interpolation needs on each side.
-const margin = 4
-
-func newLattice(from, to, step float64) lattice {
-	return lattice{from, step, int(min(math.Ceil((to-from)/step), 1e9)) + 1}
-}
-
-func (l lattice) node(q int) float64 { return l.first + float64(q)*l.step }
-func (l lattice) last() float64      { return l.node(l.n - 1) }
-
-// inner returns the nodes around which a function can be interpolated.
-func (l lattice) inner() lattice { return lattice{l.node(margin), l.step, l.n - 2*margin} }
-
-// A grid is a lattice on which a bank is tabulated, and one on which posteriors
-// are summed. The two differ for a long test: its posteriors are narrow, but its
-// log-likelihoods are as smooth as a short test's, and can be interpolated.
-type grid struct {
-	lattice
-	sum lattice // empty where each prior brings its own rule
-}
-
-func (g grid) interpolated() bool { return g.sum != g.lattice }
-
-// home returns the bank's usual grid. It depends on the items alone, yet suits
-// priors near N(0, 1), so that most scorers share their work.
-func (s shape) home() grid {
-	const standard = 6
-	if math.Abs(s.zone[0]+s.zone[1])/2 < standard && 2*standard/s.smoothStep() < maxLattice/4 {
-		return s.grid(-standard, standard, 2)
+// Sharpness returns the slope of a binary item whose curve bends as abruptly as
+// this item's. Partial credit steps that are close or reversed act as one step
+// of their summed slopes: the normalising sum has complex zeros that much nearer.
+func (it *Item) Sharpness() float64 {
+	a := math.Abs(it.Slope)
+	if !it.Model.PartialCredit() {
+		return a
 	}
-	return s.grid(s.zone[0], s.zone[1], 0)
-}
-
-// grid returns a grid over the zone and this range, for priors up to this precision.
-func (s shape) grid(from, to, precision float64) grid {
-	step, fine := s.smoothStep(), s.posteriorStep(precision)
-	if fine > 0.7*step {
-		step = min(step, fine)
-		l := newLattice(min(from, s.zone[0]-margin*step), max(to, s.zone[1]+margin*step), step)
-		return grid{l, l}
-	}
-	// One margin is for interpolation, and one for a long test's extreme patterns.
-	l := newLattice(min(from, s.zone[0])-2*margin*step, max(to, s.zone[1])+2*margin*step, step)
-	sum := newLattice(l.inner().first, l.inner().last(), fine)
-	sum.n--
-	return grid{l, sum}
-}
-
-// An envelope bounds the log-likelihoods of a bank. It is rounded coarsely, so
-// that banks drawn from one design share it, and with it a prior's rule.
-type envelope struct {
-	zone                 [2]float64
-	width, rise, weakest float64
-}
-
-// envelope asks for panels of at most this width, on which l has at most this slope.
-func (s shape) envelope(width, rise float64) envelope {
-	down := func(x, rungs float64) float64 { return math.Exp2(math.Floor(rungs*math.Log2(x)) / rungs) }
-	unit := down(2/s.sharpness, 1)
-	return envelope{
-		zone:  [2]float64{unit * math.Floor(s.zone[0]/unit), unit * math.Ceil(s.zone[1]/unit)},
-		width: down(width, 4), rise: 2 * down(rise, 1), weakest: down(s.weakest, 1),
-	}
-}
-
-func (e envelope) bounds(theta float64) bounds {
-	b := bounds{rise: [2]float64{e.rise, e.rise}, width: e.width}
-	for side, distance := range [...]float64{e.zone[0] - theta, theta - e.zone[1]} {
-		if distance > 0 {
-			b.rise[side] = min(e.rise, 2*zoneRise*e.weakest*math.Exp(-e.weakest*distance))
-			b.width += 0.7 * distance
+	// The variance of X peaks at a mean of consecutive steps. A binary item's is ¼.
+	variance, b := 0.25, it.Thresholds
+	for from := range b {
+		sum := b[from]
+		for to := from + 1; to < len(b); to++ {
+			sum += b[to]
+			if span := float64(to - from + 1); span*span/4 > variance && it.Slope*(b[to]-b[from]) < 3*(span-1) {
+				variance = max(variance, it.Information(sum/span)/(a*a))
+			}
 		}
 	}
-	return b
-}
-
-// panels returns the number of panels in the zone.
-func (e envelope) panels() float64 { return (e.zone[1] - e.zone[0]) / e.width }
-
-// A priorRule is a rule for one prior and any bank within an envelope.
-type priorRule struct {
-	rule
-	concave bool // whether the log density is, at the nodes
-}
-
-func (d *density) rule(e envelope) priorRule {
-	return remember(&d.rules, e, func() priorRule {
-		r := priorRule{rule: survey{bounds: e.bounds, prior: d, depth: 13}.rule()}
-		r.concave = r.widths != nil
-		for q, last := 1, math.Inf(1); r.concave && q < len(r.nodes); q++ {
-			slope := (d.LogProb(r.nodes[q]) - d.LogProb(r.nodes[q-1])) / (r.nodes[q] - r.nodes[q-1])
-			r.concave, last = slope <= last+1e-9/d.scale, slope
-		}
-		return r
-	})
+	return 2 * a * math.Sqrt(variance)
 }

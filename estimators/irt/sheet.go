@@ -1,9 +1,6 @@
 package irt
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 // A Sheet is one person's answers to a few of a batch's items, as they come in an
 // adaptive test. The zero value has none.
@@ -70,23 +67,4 @@ func (p *patterns) readSheets(sheets []Sheet, items int) {
 			p.who, p.index[person] = append(p.who, uint16(person)), uint16(person)
 		}
 	}
-}
-
-// A pattern is sparse if it has at most fewAnswers to a bank of at least sparseBank items.
-const fewAnswers, sparseBank = 3, 48
-
-// settle scores in float64 a pattern that the kernel couldn't. One of a few answers
-// is scored on its own items, to spare laying nodes for the whole bank.
-func (p *plan) settle(pattern []uint8) (theta, se float64) {
-	answered := len(pattern) - bytes.Count(pattern, []byte{Missing})
-	if len(pattern) < sparseBank || answered > fewAnswers {
-		return p.score(pattern)
-	}
-	own, answers := exact{bank: make(Bank, 0, answered), Scorer: p.Scorer, density: p.density}, make([]uint8, 0, answered)
-	for j, x := range pattern {
-		if x != Missing {
-			own.bank, answers = append(own.bank, p.bank[j]), append(answers, x)
-		}
-	}
-	return own.score(answers)
 }

@@ -71,14 +71,6 @@ func SumScorePairs(first, second Bank, population Prior) [][]float64 {
 	return joint
 }
 
-// topScore returns the highest sum score.
-func (b Bank) topScore() (top int) {
-	for j := range b {
-		top += len(b[j].Thresholds)
-	}
-	return top
-}
-
 // matrix returns rows of zeros.
 func matrix(rows, columns int) [][]float64 {
 	return slices.Collect(slices.Chunk(make([]float64, rows*columns), columns))

@@ -146,7 +146,7 @@ func (t *table) tabulate(it *Item, info []float32) []float32 {
 	}
 	logP := t.rows(t.work[1], 0, n+1)
 	var terms []float32
-	if it.partialCredit() {
+	if it.Model.PartialCredit() {
 		terms = t.adjacent(logP, z, n)
 	} else {
 		terms = t.cumulative(logP, z, n, it.Guessing)

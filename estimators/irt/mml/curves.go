@@ -46,7 +46,7 @@ func (c *curves) tabulate(t trait, scratch []float64) bool {
 			}
 		}
 	}
-	if c.adjacent() {
+	if c.Model.PartialCredit() {
 		c.tabulateAdjacent(scratch[:len(c.z)])
 		return true
 	}
@@ -145,7 +145,7 @@ func (c *curves) score(g, people, scratch []float64) {
 	z, carried := c.z, scratch[:len(c.z)]
 	people = people[:len(z)]
 	clear(carried)
-	if !c.adjacent() {
+	if !c.Model.PartialCredit() {
 		for q, p := range c.of(c.probability, len(c.intercepts)) {
 			carried[q] = c.of(c.expected, len(c.intercepts))[q] / p
 		}
@@ -153,7 +153,7 @@ func (c *curves) score(g, people, scratch []float64) {
 	for k := len(c.intercepts); k > 0; k-- {
 		var sum, moment, byGuess float64
 		helper := c.of(c.helper, k)
-		if c.adjacent() {
+		if c.Model.PartialCredit() {
 			for q, r := range c.of(c.expected, k) {
 				carried[q] += r // the people at k or above
 				residual := carried[q] - people[q]*helper[q]
@@ -203,7 +203,7 @@ func (c *curves) information(m, one, people, scratch []float64) {
 	}
 	for k := 1; k < c.Categories; k++ {
 		hk := c.of(c.helper, k)
-		if c.adjacent() {
+		if c.Model.PartialCredit() {
 			for l := k; l < c.Categories; l++ {
 				for q, hl := range c.of(c.helper, l) {
 					w[q] = hl * (1 - hk[q]) // the covariance of X ≥ k and X ≥ l

@@ -32,23 +32,6 @@ type Normal struct{ Mean, SD float64 }
 // matrix takes memory as the square of their number, and time as the cube.
 const MaxParameters = 5000
 
-// Options adjust a fit. The zero value is plain maximum likelihood.
-type Options struct {
-	// StandardErrors asks for them. They cost one pass over the data for each
-	// free parameter, and leave the estimates as they are.
-	StandardErrors bool
-
-	// GuessingPrior, unless zero, is a prior on the logit of each estimated c,
-	// such as {−1.4, 0.5}. SlopePrior is one on the log of each estimated
-	// slope, such as {0.3, 0.5}; it keeps slopes positive and finite, which 3pl
-	// items need in samples of hundreds. With either, the estimates are the
-	// posterior mode on that scale, and standard errors count its information.
-	GuessingPrior, SlopePrior Normal
-
-	// MaxIterations limits the quasi-Newton steps. Zero means 1,000.
-	MaxIterations int
-}
-
 // A Fit is a fitted model. It shares no memory with the Fitter or its input.
 type Fit struct {
 	// Bank and Latent describe the only occasion, or the first of two. An SD
@@ -150,18 +133,6 @@ func (f *Fitter) fit(spec TwoOccasions, opt Options, responses ...irt.Responses)
 	}
 	fit.Iterations = iterations
 	return fit, nil
-}
-
-func (opt Options) check() error {
-	for _, p := range []Normal{opt.GuessingPrior, opt.SlopePrior} {
-		if p != (Normal{}) && (!(p.SD > 0) || !finite(p.Mean+p.SD)) {
-			return fmt.Errorf("a prior has mean %g and SD %g: both must be finite, and the SD positive", p.Mean, p.SD)
-		}
-	}
-	if opt.MaxIterations < 0 {
-		return fmt.Errorf("the limit on iterations is %d: it must be positive, or 0 for the default", opt.MaxIterations)
-	}
-	return nil
 }
 
 func checkItems(items []Item) error {

@@ -3,7 +3,6 @@ package mml
 import (
 	"math"
 
-	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/buffer"
 )
 
@@ -105,12 +104,3 @@ func (l *likelihood) tabulate() bool {
 	}
 	return true
 }
-
-func (m *model) set(x []float64) {
-	for slot, p := range m.free {
-		p.value = x[slot]
-	}
-}
-
-// guesses reports whether an item's likelihood can fail to be log-concave.
-func (it Item) guesses() bool { return it.Model == irt.ThreePL }

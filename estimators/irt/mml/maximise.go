@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/estimators/irt"
 )
 
 const (
@@ -28,7 +30,7 @@ func maximise(l *likelihood, c *climber, limit int) (int, error) {
 	for slot, p := range m.free {
 		c.x[slot] = p.value
 	}
-	l.multimodal = slices.ContainsFunc(l.sample.items, Item.guesses)
+	l.multimodal = slices.ContainsFunc(l.sample.items, func(it Item) bool { return it.Model == irt.ThreePL })
 	l.regrid(startStep, startReach)
 	l.tabulate()
 	l.measure(c.gradient) // only for the step, which needs no E step

@@ -53,16 +53,6 @@ func (c *column) threshold(k int) float64 { return -c.intercept(k) / c.slope.val
 
 func (c *column) guess() float64 { return square(math.Sin(c.guessing.value)) }
 
-// adjacent reports whether the logits compare adjacent categories. Otherwise
-// they are cumulative.
-func (c *column) adjacent() bool {
-	return c.Model == irt.GPCM || c.Model == irt.PCM || c.Model == irt.RSM
-}
-
-func (it Item) unitSlope() bool {
-	return it.Model == irt.OnePL || it.Model == irt.PCM || it.Model == irt.RSM
-}
-
 // A trait is θ = mean + sd × z at one occasion. The sign of sd is immaterial.
 type trait struct{ mean, sd *parameter }
 
@@ -108,6 +98,12 @@ func (m *model) build(spec TwoOccasions, opt Options, s *sample) error {
 	return m.checkSize(s)
 }
 
+func (m *model) set(x []float64) {
+	for slot, p := range m.free {
+		p.value = x[slot]
+	}
+}
+
 func constant(value float64) *parameter { return &parameter{value: value, slot: fixed} }
 
 // The reach of a logit or slope, and of an angle.
@@ -125,7 +121,7 @@ func (m *model) addTraits(spec TwoOccasions, s *sample) {
 		start = startTrait(m.known, s, pre)
 		first.mean = m.estimate("", start.Mean, start.SD)
 	}
-	if len(m.known) > 0 || slices.ContainsFunc(s.items, Item.unitSlope) {
+	if len(m.known) > 0 || slices.ContainsFunc(s.items, func(it Item) bool { return it.Model.Rasch() }) {
 		first.sd = m.estimate("", start.SD, start.SD/2).folded(fromZero)
 	}
 	m.traits = []trait{first}
@@ -236,7 +232,7 @@ func (c *column) fix(it *irt.Item) {
 
 // freeShape gives a column its own slope and guessing, if its model has them.
 func (m *model) freeShape(c *column, latent Normal) {
-	if !c.unitSlope() {
+	if !c.Model.Rasch() {
 		c.slope = m.estimate(c.Name, startSlope/latent.SD, logitReach/latent.SD)
 		m.addPrior(prior{m.options.SlopePrior, c.slope, logSlope})
 	}

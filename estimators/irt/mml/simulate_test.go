@@ -40,7 +40,7 @@ func (w world) bank(n int, models ...irt.Model) irt.Bank {
 		default:
 			it.Thresholds = []float64{location}
 		}
-		if (Item{Model: it.Model}).unitSlope() {
+		if it.Model.Rasch() {
 			it.Slope = 1
 		}
 		bank[j] = it

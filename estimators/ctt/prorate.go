@@ -29,10 +29,3 @@ func Prorate(sums, stretch []float64, items [][]uint8, highest []int, share floa
 		}
 	}
 }
-
-// PooledReliability returns the one reliability r for which (S1² + S2²)(1 − r)
-// is the sum of the two occasions' error variances.
-func (n Norms) PooledReliability() float64 {
-	pre, post := n.SDPre*n.SDPre, n.SDPost*n.SDPost
-	return (pre*n.Reliability + post*n.ReliabilityPost) / (pre + post)
-}

@@ -1,0 +1,52 @@
+package irt
+
+import "math"
+
+// An envelope bounds the log-likelihoods of a bank. It is rounded coarsely, so
+// that banks drawn from one design share it, and with it a prior's rule.
+type envelope struct {
+	zone                 [2]float64
+	width, rise, weakest float64
+}
+
+// envelope asks for panels of at most this width, on which l has at most this slope.
+func (s shape) envelope(width, rise float64) envelope {
+	down := func(x, rungs float64) float64 { return math.Exp2(math.Floor(rungs*math.Log2(x)) / rungs) }
+	unit := down(2/s.sharpness, 1)
+	return envelope{
+		zone:  [2]float64{unit * math.Floor(s.zone[0]/unit), unit * math.Ceil(s.zone[1]/unit)},
+		width: down(width, 4), rise: 2 * down(rise, 1), weakest: down(s.weakest, 1),
+	}
+}
+
+func (e envelope) bounds(theta float64) bounds {
+	b := bounds{rise: [2]float64{e.rise, e.rise}, width: e.width}
+	for side, distance := range [...]float64{e.zone[0] - theta, theta - e.zone[1]} {
+		if distance > 0 {
+			b.rise[side] = min(e.rise, 2*zoneRise*e.weakest*math.Exp(-e.weakest*distance))
+			b.width += 0.7 * distance
+		}
+	}
+	return b
+}
+
+// panels returns the number of panels in the zone.
+func (e envelope) panels() float64 { return (e.zone[1] - e.zone[0]) / e.width }
+
+// A priorRule is a rule for one prior and any bank within an envelope.
+type priorRule struct {
+	rule
+	concave bool // whether the log density is, at the nodes
+}
+
+func (d *density) rule(e envelope) priorRule {
+	return remember(&d.rules, e, func() priorRule {
+		r := priorRule{rule: survey{bounds: e.bounds, prior: d, depth: 13}.rule()}
+		r.concave = r.widths != nil
+		for q, last := 1, math.Inf(1); r.concave && q < len(r.nodes); q++ {
+			slope := (d.LogProb(r.nodes[q]) - d.LogProb(r.nodes[q-1])) / (r.nodes[q] - r.nodes[q-1])
+			r.concave, last = slope <= last+1e-9/d.scale, slope
+		}
+		return r
+	})
+}

@@ -1,0 +1,42 @@
+package mml
+
+import "fmt"
+
+// Options adjust a fit. The zero value is plain maximum likelihood.
+type Options struct {
+	// StandardErrors asks for them. They cost one pass over the data for each
+	// free parameter, and leave the estimates as they are.
+	StandardErrors bool
+
+	// GuessingPrior, unless zero, is a prior on the logit of each estimated c,
+	// such as {−1.4, 0.5}. SlopePrior is one on the log of each estimated
+	// slope, such as {0.3, 0.5}; it keeps slopes positive and finite, which 3pl
+	// items need in samples of hundreds. With either, the estimates are the
+	// posterior mode on that scale, and standard errors count its information.
+	GuessingPrior, SlopePrior Normal
+
+	// MaxIterations limits the quasi-Newton steps. Zero means 1,000.
+	MaxIterations int
+}
+
+// UsualOptions returns the priors to use unless others are chosen: none, but in
+// a test with 3pl items, where samples of hundreds often have no finite
+// estimates without them.
+func UsualOptions(guessing bool) Options {
+	if !guessing {
+		return Options{}
+	}
+	return Options{SlopePrior: Normal{Mean: 0.3, SD: 0.5}, GuessingPrior: Normal{Mean: -1.4, SD: 0.5}}
+}
+
+func (opt Options) check() error {
+	for _, p := range []Normal{opt.GuessingPrior, opt.SlopePrior} {
+		if p != (Normal{}) && (!(p.SD > 0) || !finite(p.Mean+p.SD)) {
+			return fmt.Errorf("a prior has mean %g and SD %g: both must be finite, and the SD positive", p.Mean, p.SD)
+		}
+	}
+	if opt.MaxIterations < 0 {
+		return fmt.Errorf("the limit on iterations is %d: it must be positive, or 0 for the default", opt.MaxIterations)
+	}
+	return nil
+}
