@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/deltasim/deltasim/analyse"
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/internal/suggest"
@@ -27,11 +28,11 @@ func (u *usage) note(l *lab) {
 		u.stated = addNew(u.stated, l.schema.Stated...)
 	}
 	for _, m := range l.methods {
-		if chooser, ok := m.Settings.(interface{ Unused() map[string]string }); ok && m.mistakes == nil {
+		if chooser, ok := m.Settings.(analyse.Chooser); ok && m.mistakes == nil {
 			u.keepUnused(l.Variants[m.variant].Method, chooser.Unused())
 		}
 		var estimands []*data.Estimand
-		if open, ok := m.Method.(interface{ Expects() []*data.Estimand }); ok {
+		if open, ok := m.Method.(analyse.Expecter); ok {
 			estimands = open.Expects() // only the data tell which of them it gives
 		} else if m.Method != nil {
 			estimands = m.Estimands()
