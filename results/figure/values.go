@@ -84,17 +84,28 @@ func (v *values) dimension(name string) *dimension {
 	} else if len(d.levels) == 0 {
 		d.levels = []string{""}
 	}
+	ranks, places := placesOf(order), placesOf(d.levels)
 	for _, level := range d.levels {
-		d.names, d.styles = append(d.names, v.labels.Of(level)), append(d.styles, nth(max(0, slices.Index(order, level))))
+		d.names, d.styles = append(d.names, v.labels.Of(level)), append(d.styles, nth(ranks[level]))
 	}
-	places := make([]int, len(met))
-	for i, level := range met {
-		places[i] = slices.Index(d.levels, level)
+	levelOf := make([]int, len(met))
+	for part, level := range met {
+		if levelOf[part] = places[level]; level != d.levels[levelOf[part]] {
+			levelOf[part] = -1
+		}
 	}
 	for i, part := range d.of {
-		d.of[i] = places[part]
+		d.of[i] = levelOf[part]
 	}
 	return d
+}
+
+func placesOf(names []string) map[string]int {
+	places := make(map[string]int, len(names))
+	for i, name := range names {
+		places[name] = i
+	}
+	return places
 }
 
 // ascending returns a numeric factor's levels in order. It includes those that
@@ -103,9 +114,10 @@ func (p *Plan) ascending(f int, have []string) (levels []string, numbers []float
 	factor := p.design.Factors[f]
 	sorted := slices.SortedFunc(slices.Values(factor.Levels), func(a, b design.Level) int { return cmp.Compare(a.Number, b.Number) })
 	condition, end := slices.Repeat(design.Condition{design.Unused}, len(p.design.Factors)), 0
+	places, met := placesOf(factor.Names()), placesOf(have)
 	for _, level := range sorted {
-		has := slices.Contains(have, level.Name)
-		condition[f] = factor.Index(level.Name)
+		_, has := met[level.Name]
+		condition[f] = places[level.Name]
 		if has || levels != nil && slices.ContainsFunc(p.design.Methods, func(m *design.Block) bool {
 			keep, _ := p.spec.Table().Filter().Keeps(condition, m.Name)
 			return keep
