@@ -148,7 +148,7 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	if len(l.Sample) > 0 {
 		err = r.readSamples()
 	}
-	return &r.Reading, err
+	return new(r.Reading), err // a copy, which lets go of the sheet
 }
 
 func (l *Layout) describesAnswers() bool {

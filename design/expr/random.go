@@ -171,12 +171,11 @@ func compileMixture(c *compiler, e *Expr) (*register, error) {
 	if err != nil {
 		return nil, err
 	}
-	other := new(register)
 	return c.emit(result, []*register{picks}, func(dst vec.Column) error {
-		dst.Fill(nan)
-		for i, value := range values {
-			other.resize(len(dst)).Sub(picks.Column, vec.Column{float64(i)})
-			dst.Choose(other.Column, dst, value.Column)
+		for i, pick := range picks.Column {
+			if dst[i] = nan; pick >= 0 {
+				dst[i] = values[int(pick)].At(i)
+			}
 		}
 		return nil
 	}), nil

@@ -162,14 +162,16 @@ func columnRoundGo(dst, x Column) {
 }
 
 func columnClampGo(dst, x Column, low, high float64) {
-	for i := range dst {
-		value := x.At(i)
+	for i, value := range x[:min(len(x), len(dst))] {
 		if value < low {
 			value = low
 		} else if value > high {
 			value = high
 		}
 		dst[i] = value
+	}
+	for done := len(x); done < len(dst); {
+		done += copy(dst[done:], dst[:done])
 	}
 }
 

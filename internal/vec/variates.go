@@ -47,11 +47,13 @@ func InLayer(bits uint64, edge *Edges) (x float64, layer uint64) {
 func (c Column) InCore(seeds []uint64, k uint64, edge *Edges) { inCore(c, seeds[:len(c)], k, edge) }
 
 func inCoreGo(dst Column, seeds []uint64, k uint64, edge *Edges) {
+	dst = dst[:len(seeds)]
 	for i, seed := range seeds {
 		x, layer := InLayer(SplitMix(seed, k), edge)
-		if dst[i] = x; math.Abs(x) >= edge[layer+1] {
-			dst[i] = math.NaN()
+		if math.Abs(x) >= edge[layer+1] {
+			x = math.NaN()
 		}
+		dst[i] = x
 	}
 }
 
@@ -83,13 +85,13 @@ func (c Column) Successes(seeds []uint64, n, p Column, most int) {
 	successes(c, seeds[:len(c)], c.fit(n), c.fit(p), most)
 }
 
-func successesGo(dst Column, seeds []uint64, n, p Column, _ int) {
+func successesGo(dst Column, seeds []uint64, n, p Column, most int) {
 	for i, seed := range seeds {
-		n, p, sum := n.At(i), p.At(i), 0
-		for k := 0; float64(k) < n; k++ {
-			sum += int(count(Uniform(SplitMix(seed, uint64(k))) < p))
+		n, p, sum := n.At(i), p.At(i), uint64(0)
+		for k := range uint64(max(0, min(int(n), most))) {
+			sum += math.Float64bits(Uniform(SplitMix(seed, k))-p) >> 63 // the sign, without a branch
 		}
-		dst[i] = float64(sum) + 0*(n+p)
+		dst[i] = float64(int64(sum)) + 0*(n+p)
 	}
 }
 

@@ -10,29 +10,29 @@ import (
 
 var elementwiseKernels = []kernel{
 	{"columnMulAdd", "dst, a, x, b []float64", func() {
-		eachRow(func(v ...Op) Op { return madd(v[0], v[1], v[2]) }, "a", "x", "b")
+		byRow(func(v ...Op) Op { return madd(v[0], v[1], v[2]) }, "a", "x", "b")
 	}},
 	{"columnDiv", "dst, x, y []float64", func() {
-		eachRow(func(v ...Op) Op { return add(div(v[0], v[1]), number(0)) }, "x", "y")
+		byRow(func(v ...Op) Op { return add(div(v[0], v[1]), number(0)) }, "x", "y")
 	}},
-	{"columnSqrt", "dst, x []float64", func() { eachRow(func(v ...Op) Op { return sqrt(v[0]) }, "x") }},
-	{"columnExp", "dst, x []float64", func() { eachRow(exactExp, "x") }},
-	{"columnLog", "dst, x []float64", func() { eachRow(exactLog, "x") }},
+	{"columnSqrt", "dst, x []float64", func() { byRow(func(v ...Op) Op { return sqrt(v[0]) }, "x") }},
+	{"columnExp", "dst, x []float64", func() { byRow(exactExp, "x") }},
+	{"columnLog", "dst, x []float64", func() { byRow(exactLog, "x") }},
 	{"columnRound", "dst, x []float64", func() {
-		eachRow(func(v ...Op) Op { return add(nearest(v[0]), number(0)) }, "x")
+		byRow(func(v ...Op) Op { return add(nearest(v[0]), number(0)) }, "x")
 	}},
 	{"columnClamp", "dst, x []float64, low, high float64", func() {
-		eachRow(func(v ...Op) Op { return smaller(scalar("high"), larger(scalar("low"), v[0])) }, "x")
+		byRow(func(v ...Op) Op { return smaller(scalar("high"), larger(scalar("low"), v[0])) }, "x")
 	}},
 	{"columnCompare", "dst, x, y []float64, below, at, above float64", func() {
-		eachRow(func(v ...Op) Op {
+		byRow(func(v ...Op) Op {
 			answer := orNaN(less(v[0], v[1]), scalar("below"))
 			answer = choose(holds(equalTo, v[0], v[1]), scalar("at"), answer)
 			return choose(less(v[1], v[0]), scalar("above"), answer)
 		}, "x", "y")
 	}},
 	{"columnChoose", "dst, test, yes, no []float64", func() {
-		eachRow(func(v ...Op) Op {
+		byRow(func(v ...Op) Op {
 			return orNaN(holds(equalTo, v[0], v[0]), choose(holds(equalTo, v[0], number(0)), v[2], v[1]))
 		}, "test", "yes", "no")
 	}},
@@ -63,9 +63,9 @@ func columnInside() {
 	MOVQ(first, Mem{Base: integer("inside")})
 }
 
-// eachRow sets every row of dst to f of the same row of the inputs. An input
+// byRow sets every row of dst to f of the same row of the inputs. An input
 // of length 1 holds for all rows, and is read from a copy on the stack.
-func eachRow(f func(...Op) Op, inputs ...string) {
+func byRow(f func(...Op) Op, inputs ...string) {
 	m.double, m.unfused = true, true
 	var places, steps []reg.Register
 	for _, name := range inputs {

@@ -27,7 +27,7 @@ var variateKernels = []kernel{
 		})
 	}},
 	{"gammas", "dst, d, t, u []float64", func() {
-		eachRow(func(v ...Op) Op {
+		byRow(func(v ...Op) Op {
 			d, t, u, one := v[0], v[1], v[2], number(1)
 			t2 := mul(t, t)
 			bound := mul(d, madd(mul(t2, number(0.75)), t2, number(1e-14)))
@@ -37,7 +37,7 @@ var variateKernels = []kernel{
 		}, "d", "t", "u")
 	}},
 	{"successes", seeded + "n, p []float64, most int", func() {
-		eachRow(func(v ...Op) Op {
+		byRow(func(v ...Op) Op {
 			state, left, p := v[0], v[1], v[2]
 			sum := mul(add(left, p), number(0))
 			trial := func(bits Op) {
@@ -55,7 +55,7 @@ var variateKernels = []kernel{
 		}, "seeds", "n", "p")
 	}},
 	{"quantiles", "dst, u, mass, a, b []float64", func() {
-		eachRow(func(v ...Op) Op {
+		byRow(func(v ...Op) Op {
 			u, mass, a, b := v[0], v[1], v[2], v[3]
 			answer, k, top, done := mul(mass, number(0)), XMM(), label(), label()
 			VXORPD(k, k, k)
@@ -147,7 +147,7 @@ func eachNumber(f func(bits Op) Op) {
 	k, step := integer("k"), clone(U64(golden))
 	IMULQ(k, step)
 	offset := everyLane(step)
-	eachRow(func(v ...Op) Op {
+	byRow(func(v ...Op) Op {
 		own := label()
 		TESTQ(k, k)
 		JEQ(LabelRef(own))
