@@ -3,12 +3,10 @@ package runner
 import (
 	"fmt"
 	"math"
-	"runtime/debug"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/ram"
 	"github.com/deltasim/deltasim/results"
 )
 
@@ -35,18 +33,6 @@ func (s *slot) bytes() int {
 	return n
 }
 
-// memoryLimit returns the least of the machine's memory, and the limits that a
-// container, a Slurm job, ulimit or GOMEMLIMIT sets.
-func memoryLimit() float64 {
-	limit := min(float64(debug.SetMemoryLimit(-1)), addressSpaceLimit())
-	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if bytes, err := provider(); err == nil {
-			limit = min(limit, float64(bytes))
-		}
-	}
-	return limit
-}
-
 // Workers returns how many of the wanted workers fit in memory. It is a mistake
 // for not even one to fit.
 func (s *Study) Workers(wanted int, keepUnits bool) (int, error) {
@@ -57,16 +43,13 @@ func (s *Study) Workers(wanted int, keepUnits bool) (int, error) {
 	if keepUnits {
 		need += float64(s.largest.rows) * float64(s.largest.variants+2) * float64(2*8*(results.RowFields+2))
 	}
-	limit := memoryLimit()
-	if need <= limit {
-		return int(max(1, min(float64(wanted), math.Floor(0.8*limit/need)))), nil
+	err := ram.Check(fmt.Sprintf("one data set of %d rows", s.largest.rows), need)
+	if err == nil {
+		return int(max(1, min(float64(wanted), math.Floor(0.8*ram.Limit()/need)))), nil
 	}
 	return 0, design.Mistakes{{
-		Position: s.Design.At("generate"),
-		Message: fmt.Sprintf("one data set of %d rows needs about %s of memory, and there is %s; make the data sets smaller, and add replications instead",
-			s.largest.rows, gigabytes(need), gigabytes(limit)),
+		Position:  s.Design.At("generate"),
+		Message:   err.Error() + "; make the data sets smaller, and add replications instead",
 		Condition: s.Design.Describe(s.Conditions.At(s.largest.condition)),
 	}}
 }
-
-func gigabytes(bytes float64) string { return fmt.Sprintf("%.1f GB", bytes/1e9) }

@@ -3,9 +3,9 @@ package runner
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/deltasim/deltasim/analyse"
 	"github.com/deltasim/deltasim/design"
@@ -42,14 +42,29 @@ func (l *lab) wanted(hasScores bool) (wanted generate.Wanted, err error) {
 	return wanted, mistakes.Err()
 }
 
-var word = regexp.MustCompile("`[^`]+`|[\\pL_.][\\pL\\pN_.]*")
+// words returns the names in a text: those between backquotes, as a formula
+// has them, and the runs of letters, digits, _ and . that begin with no digit.
+func words(text string) (all []string) {
+	parts := strings.Split(text, "`")
+	for i, part := range parts {
+		if i%2 == 1 && i < len(parts)-1 {
+			all = append(all, part)
+			continue
+		}
+		for run := range strings.FieldsFuncSeq(part, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '.' }) {
+			if run = strings.TrimLeftFunc(run, unicode.IsNumber); run != "" {
+				all = append(all, run)
+			}
+		}
+	}
+	return all
+}
 
 // collectWords adds whatever in some settings may name a column. A name in an
 // expression, or under the key covariates, is not an item's.
 func collectWords(wanted *generate.Wanted, v reflect.Value, covariate bool) {
 	add := func(text string) {
-		for _, w := range append(word.FindAllString(text, -1), text) {
-			w = strings.Trim(w, "`")
+		for _, w := range append(words(text), strings.Trim(text, "`")) {
 			if !slices.Contains(wanted.Words, w) {
 				wanted.Words = append(wanted.Words, w)
 			}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -166,12 +165,10 @@ func openFile(name string) (*design.File, error) {
 	return &design.File{Name: name, Path: name, Content: content}, err
 }
 
-var bracketed = regexp.MustCompile(`^(\[.*\]|\{.*\})$`)
-
 // splitList splits values at commas. It also takes a design's brackets and quotes.
 func splitList(values []string) (list []string) {
 	for _, value := range values {
-		if bracketed.MatchString(value) {
+		if n := len(value); n > 1 && (value[0] == '[' && value[n-1] == ']' || value[0] == '{' && value[n-1] == '}') {
 			value = value[1 : len(value)-1]
 		}
 		for element := range strings.SplitSeq(value, ",") {

@@ -17,6 +17,7 @@ import (
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/generate"
 	"github.com/deltasim/deltasim/internal/bankfile"
+	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/runner"
 )
 
@@ -196,10 +197,8 @@ func shortForm(bank irt.Bank, use []string) (form irt.Bank, err error) {
 		names = append(names, item.Name)
 	}
 	for _, name := range use {
-		j := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
-		if exact := slices.Index(names, name); exact >= 0 {
-			j = exact
-		} else if j < 0 {
+		j := sheet.Index(names, name)
+		if j < 0 {
 			return nil, refusef("--use: %v", design.Unknown("item", name, names))
 		}
 		if slices.ContainsFunc(form, func(item irt.Item) bool { return item.Name == names[j] }) {

@@ -5,11 +5,10 @@ package bankfile
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/design"
 	"github.com/deltasim/deltasim/estimators/irt"
 	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/internal/suggest"
@@ -24,6 +23,12 @@ const (
 	maxItems    = 10_000
 	maxMistakes = 10 // the most rows that one error reports
 )
+
+// Load returns the bank in a file that a design names, which it reads once for
+// all conditions and workers. They must not change it.
+func Load(f *design.File, model string) (irt.Bank, error) {
+	return design.Parsed(f, irt.Model(model), func() (irt.Bank, error) { return Read(f.Name, f.Content, irt.Model(model)) })
+}
 
 // Read reads a bank from the content of the named file, in any format that
 // package sheet reads. The model is "" unless the user gave one: it settles
@@ -68,43 +73,4 @@ func parseModel(name string) (irt.Model, error) {
 		return irt.Model(lower), nil
 	}
 	return "", fmt.Errorf("unknown model %q; use %s", name, suggest.List(models, "or"))
-}
-
-// Table returns the bank in our own format.
-func Table(b irt.Bank) data.Table {
-	names := data.Column{Name: "item", Type: data.Text}
-	model := data.Column{Name: "model", Type: data.Text}
-	most := 1
-	for i, item := range b {
-		names.Levels, names.Values = append(names.Levels, item.Name), append(names.Values, float64(i))
-		if !slices.Contains(model.Levels, string(item.Model)) {
-			model.Levels = append(model.Levels, string(item.Model))
-		}
-		model.Values = append(model.Values, float64(slices.Index(model.Levels, string(item.Model))))
-		most = max(most, len(item.Thresholds))
-	}
-	t := data.Table{names, model}
-	add := func(name string, value func(irt.Item) float64) {
-		c := data.Column{Name: name}
-		for _, item := range b {
-			c.Values = append(c.Values, value(item))
-		}
-		t = append(t, c)
-	}
-	add("a", func(item irt.Item) float64 { return item.Slope })
-	for k := range most {
-		add(fmt.Sprint("b", k+1), func(item irt.Item) float64 {
-			if k >= len(item.Thresholds) {
-				return math.NaN()
-			}
-			return item.Thresholds[k]
-		})
-	}
-	add("c", func(item irt.Item) float64 {
-		if item.Model != irt.ThreePL {
-			return math.NaN()
-		}
-		return item.Guessing
-	})
-	return t
 }

@@ -1,9 +1,7 @@
 package bankfile
 
 import (
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,19 +25,12 @@ type file struct {
 	slope, location string // "a1" and "d", or "a" and "b"
 }
 
-var (
-	numbered        = regexp.MustCompile(`^(a|b|d|ak)(0|[1-9]\d{0,2})$`)
-	thresholdForm   = regexp.MustCompile(`^(a|b|b[1-9]\d{0,2}|c|g|u)$`)
-	interceptForm   = regexp.MustCompile(`^(a1|d|(d|ak)(0|[1-9]\d{0,2})|g|u)$`)
-	ourColumns      = []string{"item", "model", "a", "b1", "b2", "b3", "b4", "c"}
-	ourColumnsShown = "item, model, a, b1, b2, … and c"
-)
+const ourColumns = "item, model, a, b1, b2, … and c"
 
 func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 	f := &file{Sheet: s, given: given, parameters: map[string][]float64{}, last: map[string]int{}, slope: "a", location: "b"}
-	form := thresholdForm
 	if f.intercepts = s.Find("a1") != nil && s.Find("a") == nil; f.intercepts {
-		f.slope, f.location, form = "a1", "d", interceptForm
+		f.slope, f.location = "a1", "d"
 	}
 	var seen []string
 	for _, column := range s.Names() {
@@ -50,7 +41,8 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 		if seen = append(seen, name); name == "item" || name == "model" {
 			continue
 		}
-		if !form.MatchString(name) {
+		series, k := splitNumber(name)
+		if !f.isParameter(series, k) {
 			if isRemark(s.Column(column)) {
 				continue // such as the item's wording
 			}
@@ -63,17 +55,13 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 		if row := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); row >= 0 {
 			return nil, s.Errorf(row, column, "a parameter must be finite")
 		}
-		f.parameters[name] = values
-		if parts := numbered.FindStringSubmatch(name); parts != nil {
-			k, _ := strconv.Atoi(parts[2])
-			f.last[parts[1]] = max(f.last[parts[1]], k)
-		}
+		f.parameters[name], f.last[series] = values, max(f.last[series], k)
 	}
 	switch {
 	case s.Find("item") == nil && s.RowNames == nil && s.Rows() > 0:
-		return nil, s.Errorf(sheet.Header, "", `no column "item" to name the items; a bank has %s`, ourColumnsShown)
+		return nil, s.Errorf(sheet.Header, "", `no column "item" to name the items; a bank has %s`, ourColumns)
 	case f.parameters[f.location] == nil && f.last[f.location] == 0:
-		return nil, s.Errorf(sheet.Header, "", "no column %q; a bank has %s", f.location+"1", ourColumnsShown)
+		return nil, s.Errorf(sheet.Header, "", "no column %q; a bank has %s", f.location+"1", ourColumns)
 	case f.parameters["c"] != nil && f.parameters["g"] != nil:
 		return nil, s.Errorf(sheet.Header, "g", "c and g are both the guessing parameter; keep one")
 	case s.Rows() == 0:
@@ -86,6 +74,31 @@ func newFile(s *sheet.Sheet, given irt.Model) (*file, error) {
 	return f, nil
 }
 
+// splitNumber undoes numbered. Without a number below 1000, k is −1.
+func splitNumber(name string) (series string, k int) {
+	series = strings.TrimRight(name, "0123456789")
+	if k, _ = strconv.Atoi(name[len(series):]); k < 1000 && numbered(series, k) == name {
+		return series, k
+	}
+	return name, -1
+}
+
+func (f *file) isParameter(series string, k int) bool {
+	switch series {
+	case "g", "u":
+		return k < 0
+	case "a":
+		return f.intercepts && k == 1 || !f.intercepts && k < 0
+	case "b":
+		return !f.intercepts && k != 0
+	case "c":
+		return !f.intercepts && k < 0
+	case "d":
+		return f.intercepts
+	}
+	return f.intercepts && series == "ak" && k >= 0
+}
+
 // isRemark reports whether a column is text in which no cell could be a parameter or a model.
 func isRemark(c *data.Column) bool {
 	return c.Named() && !slices.ContainsFunc(c.Levels, func(cell string) bool {
@@ -96,7 +109,7 @@ func isRemark(c *data.Column) bool {
 
 // advice says what would be right in place of an unknown column.
 func (f *file) advice(name string) string {
-	switch nearest := suggest.Instead(name, ourColumns); {
+	switch nearest := suggest.Instead(name, []string{"item", "model", "a", "b1", "b2", "b3", "b4", "c"}); {
 	case name == "a2":
 		return "items must measure one dimension"
 	case f.intercepts:
@@ -104,7 +117,7 @@ func (f *file) advice(name string) string {
 	case len(name) > 2 && strings.HasSuffix(nearest, "?"):
 		return nearest
 	}
-	return "a bank has " + ourColumnsShown
+	return "a bank has " + ourColumns
 }
 
 // value returns a parameter, or NaN if its cell is empty or it has no column.
@@ -121,12 +134,12 @@ func (f *file) has(row int, name string) bool { return !math.IsNaN(f.value(row, 
 func (f *file) series(row int, prefix string) ([]float64, error) {
 	var values []float64
 	for k := 1; k <= f.last[prefix]; k++ {
-		name := fmt.Sprint(prefix, k)
+		name := numbered(prefix, k)
 		if !f.has(row, name) {
 			continue
 		}
 		if len(values) < k-1 {
-			return nil, f.errorf(row, fmt.Sprint(prefix, len(values)+1), "there is no value here, but %s has one; leave no gaps", name)
+			return nil, f.errorf(row, numbered(prefix, len(values)+1), "there is no value here, but %s has one; leave no gaps", name)
 		}
 		values = append(values, f.value(row, name))
 	}

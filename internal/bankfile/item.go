@@ -1,7 +1,6 @@
 package bankfile
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -122,20 +121,20 @@ func (f *file) thresholds(row int, slope float64) ([]float64, error) {
 		return nil, f.errorf(row, f.slope, "the slope must not be 0")
 	}
 	for k := 0; k <= f.last["ak"]; k++ {
-		switch name := fmt.Sprint("ak", k); {
+		switch name := numbered("ak", k); {
 		case !f.has(row, name):
 		case f.value(row, name) != float64(k):
 			return nil, f.errorf(row, name, "the category's score is %v, but must be %d: there is no nominal model", f.value(row, name), k)
 		case !f.has(row, "d0"):
 			return nil, f.errorf(row, "d0", "there is no value here, but %s has one", name)
-		case !f.has(row, fmt.Sprint("d", k)):
-			return nil, f.errorf(row, fmt.Sprint("d", k), "there is no value here, but %s has one", name)
+		case !f.has(row, numbered("d", k)):
+			return nil, f.errorf(row, numbered("d", k), "there is no value here, but %s has one", name)
 		}
 	}
 	thresholds := make([]float64, len(values))
 	for k, d := range values {
 		if f.has(row, "d0") {
-			d -= f.value(row, fmt.Sprint("d", k))
+			d -= f.value(row, numbered("d", k))
 		}
 		thresholds[k] = -d / slope
 	}
@@ -147,7 +146,7 @@ func (f *file) threshold(row, k int) string {
 	if f.has(row, f.location) || f.last[f.location] == 0 {
 		return f.location
 	}
-	return fmt.Sprint(f.location, k)
+	return numbered(f.location, k)
 }
 
 // blame returns the column that makes an item invalid, and the error. It puts

@@ -56,7 +56,7 @@ func readRecords(schema *arrow.Schema, records arrio.Reader, wanted []string) (*
 		if !ok {
 			return nil, unsupported(names[i], schema.Field(i).Type)
 		}
-		r.columns = append(r.columns, newColumn(names[i], t))
+		r.columns = append(r.columns, newColumn(names[i], t, &r.text))
 	}
 	r.batch = func() error {
 		for {
@@ -169,7 +169,7 @@ func (c *column) addLevels(dictionary arrow.Array) []float64 {
 		panic("a dictionary of absurd length")
 	}
 	t, _ := typeOfArrow(dictionary.DataType())
-	entries := newColumn(c.Name, t)
+	entries := newColumn(c.Name, t, c.text)
 	entries.appendArray(dictionary)
 	c.err = entries.err
 	for i, v := range entries.Values {

@@ -19,8 +19,11 @@ import (
 	"github.com/deltasim/deltasim/data"
 )
 
-// batchCells keeps the batches of a wide table small.
-const batchCells = 1 << 20
+// A batch of rows is small enough for its buffers to stay in the cache.
+const (
+	readRows   = 1 << 11
+	batchCells = 1 << 20
+)
 
 // A parquetReader decodes straight into columns. Going by way of Arrow arrays
 // (package pqarrow) is slower, and would link gRPC into the program.
@@ -70,10 +73,10 @@ func openParquet(f parquet.ReaderAtSeeker, wanted []string) (*reader, error) {
 		return nil, damaged("its row counts disagree")
 	}
 
-	p := &parquetReader{reader: reader{rows: rows}, file: source, defined: make([]int16, batchRows)}
+	p := &parquetReader{reader: reader{rows: rows}, file: source, defined: make([]int16, readRows)}
 	factors := storedFactors(source)
 	for _, i := range positions {
-		described, c := columns.Column(i), newColumn(names[i], data.Number)
+		described, c := columns.Column(i), newColumn(names[i], data.Number, &p.text)
 		if described.MaxRepetitionLevel() > 0 || columns.ColumnRoot(i).Type() != schema.Primitive {
 			return nil, unsupported(c.Name, "lists or records")
 		}
@@ -118,7 +121,7 @@ func (p *parquetReader) readBatch() error {
 			return err
 		}
 	}
-	rows := min(p.left, batchRows, int64(1+batchCells/(len(p.columns)+1)))
+	rows := min(p.left, readRows, int64(1+batchCells/(len(p.columns)+1)))
 	p.left -= rows
 	for i, c := range p.columns {
 		l, values := p.leaves[i], c.extend(int(rows))

@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/ram"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
@@ -68,6 +69,7 @@ func Read(content []byte) (data.Table, error) {
 type reader struct {
 	columns []*column
 	rows    int64        // in all, where the file says so
+	text    int          // the bytes in the columns' levels
 	batch   func() error // appends at least one row to the columns, or returns io.EOF
 }
 
@@ -95,6 +97,9 @@ func (r *reader) all() (data.Table, error) {
 	if err := r.makeRoom(r.rows); err != nil {
 		return nil, err
 	}
+	for _, c := range r.columns {
+		c.Values = make([]float64, 0, r.rows)
+	}
 	for {
 		if err := r.next(); err == io.EOF {
 			return r.table(), nil
@@ -114,6 +119,7 @@ func (r *reader) table() data.Table {
 
 // clear forgets the rows read so far.
 func (r *reader) clear() {
+	r.text = 0
 	for _, c := range r.columns {
 		c.Values = c.Values[:0]
 		if c.Type == data.Text {
@@ -123,12 +129,16 @@ func (r *reader) clear() {
 	}
 }
 
-// makeRoom refuses further rows that would take the columns past MaxCells.
+// makeRoom refuses further rows that would take the columns past MaxCells, or past the memory.
 func (r *reader) makeRoom(rows int64) error {
-	if len(r.columns) > 0 && rows > int64(MaxCells/len(r.columns)-len(r.columns[0].Values)) {
+	if len(r.columns) == 0 {
+		return nil
+	}
+	held := len(r.columns[0].Values)
+	if rows > int64(MaxCells/len(r.columns)-held) {
 		return ErrTooLarge
 	}
-	return nil
+	return ram.Check("the table", 8*float64((held+int(rows))*len(r.columns)))
 }
 
 // choose returns the positions of the wanted names, or of all names for nil.
@@ -154,11 +164,12 @@ type column struct {
 	data.Column
 	index map[string]int // of Levels
 	last  int            // the level found last, which is often the next too
+	text  *int           // the bytes in the levels of all the table's columns
 	err   error          // a value that can't be held
 }
 
-func newColumn(name string, t data.Type) *column {
-	return &column{Column: data.Column{Name: name, Type: t}, index: map[string]int{}}
+func newColumn(name string, t data.Type, text *int) *column {
+	return &column{Column: data.Column{Name: name, Type: t}, index: map[string]int{}, text: text}
 }
 
 // extend adds n rows, and returns them to be set.
@@ -175,6 +186,13 @@ func level[T ~string | ~[]byte](c *column, name T) float64 {
 	}
 	i, known := c.index[string(name)]
 	if !known {
+		const step = 32 << 20 // a small file may unpack to any amount of text
+		if *c.text += len(name); *c.text%step < len(name) && 4*float64(*c.text) > ram.Limit() { // with its pages, and garbage
+			c.err = fmt.Errorf("column %q: the table holds more text than fits in the %.1f GB of memory", c.Name, ram.Limit()/1e9)
+		}
+		if c.err != nil {
+			return math.NaN()
+		}
 		i = len(c.Levels)
 		c.Levels = append(c.Levels, strings.Clone(string(name)))
 		c.index[c.Levels[i]] = i
@@ -223,8 +241,7 @@ func recoverDamage(err *error) {
 	}
 }
 
-// bounded is an allocator that refuses absurd sizes: running out of memory is
-// the one failure that a Go program can't recover from.
+// bounded is an allocator that refuses absurd sizes.
 type bounded struct{}
 
 func (bounded) Allocate(size int) []byte { return bounded{}.Reallocate(size, nil) }

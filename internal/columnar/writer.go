@@ -27,7 +27,7 @@ const (
 	CSV     Format = "csv"
 )
 
-// batchRows is the most rows that are encoded or decoded at a time.
+// batchRows is the most rows that are encoded at a time.
 const batchRows = 1 << 15
 
 // An encoder writes checked batches of 1 to batchRows rows in one format.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/deltasim/deltasim/internal/columnar"
+	"github.com/deltasim/deltasim/internal/ram"
 )
 
 // A row is the trimmed cells of a line of text or a row of a workbook.
@@ -33,6 +34,7 @@ type rowSource = iter.Seq2[row, error]
 type layout struct {
 	separator byte // 0 in a workbook, whose rows end at their last value
 	mostRows  int
+	bytes     int // of the text that is in memory
 }
 
 var errEmpty = errors.New("there is nothing in it")
@@ -84,6 +86,9 @@ func (s *Sheet) readRows(rows rowSource, l layout, o Options) error {
 		}
 	}
 
+	if err := ram.Check("the table", float64(l.bytes+8*l.mostRows*len(names))); err != nil {
+		return s.errorAt(0, "", "%w", err)
+	}
 	columns := newColumns(names, l.mostRows, o)
 	s.lines = make([]int32, 0, l.mostRows)
 	if err := body(func(_ int, r row) bool {

@@ -68,19 +68,20 @@ func Read(name string, content []byte, o Options) (*Sheet, error) {
 	return s, nil
 }
 
-// Find returns the column with the given name, or else the only one that has
-// it in another letter case, or nil.
+// Find returns the column whose name Index finds, or nil.
 func (s *Sheet) Find(name string) *data.Column {
 	if c := s.Column(name); c != nil { // without listing the names, for each of thousands of items
 		return c
 	}
-	if i := find(s.Names(), name); i >= 0 {
+	if i := Index(s.Names(), name); i >= 0 {
 		return &s.Table[i]
 	}
 	return nil
 }
 
-func find(names []string, name string) int {
+// Index returns the place of a name, or else of the only one that differs from
+// it in letter case alone, or -1.
+func Index(names []string, name string) int {
 	found, matches := -1, 0
 	for i, candidate := range names {
 		if candidate == name {
@@ -160,7 +161,7 @@ func placed(place, column string, err error) error {
 func (o Options) keptAsText(names []string) []bool {
 	kept := make([]bool, len(names))
 	for _, name := range o.Text {
-		if i := find(names, name); i >= 0 {
+		if i := Index(names, name); i >= 0 {
 			kept[i] = true
 		}
 	}

@@ -25,7 +25,7 @@ func (s *Sheet) readText(content []byte, o Options) error {
 		return s.errorAt(1+lineBreaks(valid), "", `the text is not UTF-8; save the file as "CSV UTF-8"`)
 	}
 	separator := findSeparator(text)
-	return s.readRows(textRows(text, separator), layout{separator, lineBreaks(text)}, o)
+	return s.readRows(textRows(text, separator), layout{separator, lineBreaks(text), len(text)}, o)
 }
 
 // findSeparator returns the separator that gives the most of the first rows

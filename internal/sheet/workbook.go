@@ -34,7 +34,7 @@ func (s *Sheet) readWorkbook(content []byte, o Options) (err error) {
 
 	names := book.GetSheetList()
 	if o.Sheet != "" {
-		i := find(names, o.Sheet)
+		i := Index(names, o.Sheet)
 		if i < 0 {
 			return s.errorAt(0, "", "no sheet %q; %s", o.Sheet, suggest.Instead(o.Sheet, names))
 		}
