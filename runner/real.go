@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/deltasim/deltasim/data"
@@ -87,6 +88,9 @@ func ReadData(file string, layout *generate.Layout, wanted generate.Wanted) (rea
 	}
 	if err != nil {
 		return nil, folder.Refusal(err.Error())
+	}
+	if len(content) > 16<<20 {
+		runtime.GC() // so that the results take the memory of the file and its cells
 	}
 	return reading, nil
 }

@@ -172,7 +172,7 @@ func encode(values []float64, words []string, missing codes, index map[string]in
 		}
 		values[row] = value
 	}
-	if 2*len(levels) < len(words) { // so that a few labels don't keep the whole file in memory
+	if 2*len(levels) <= len(words) { // so that a few labels don't keep the whole file in memory
 		levels = slices.Clone(levels)
 		for k := range levels {
 			levels[k] = strings.Clone(levels[k])

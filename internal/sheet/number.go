@@ -101,7 +101,7 @@ func parseAny(cell string) (n number, mark int) {
 	var err error
 	if n.value, err = strconv.ParseFloat(spelled, 64); err == nil {
 		return n, mark
-	} else if groupedNumber().MatchString(cell) {
+	} else if cell != "" && cell[0] <= '9' && groupedNumber().MatchString(cell) {
 		return number{form: grouped}, -1
 	}
 	return number{}, -1

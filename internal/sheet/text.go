@@ -33,6 +33,9 @@ func (s *Sheet) readText(content []byte, o Options) error {
 func findSeparator(text string) byte {
 	best, most := byte(','), 0
 	for _, separator := range []byte("\t;|,") {
+		if strings.IndexByte(text, separator) < 0 {
+			continue
+		}
 		rows := sample(textRows(text, separator))
 		rows = rows[findHeader(rows):]
 		agree := 0

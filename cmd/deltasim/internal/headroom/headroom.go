@@ -1,6 +1,6 @@
 // Package headroom puts off the first garbage collection until the heap holds
-// 32 MB. The libraries' own tables come to the usual 4 MB before main begins,
-// and collecting then takes a quarter of a short command's time.
+// 32 MB. The libraries' own tables take most of the usual 4 MB before main
+// begins, so even the shortest command would pay for a collection.
 //
 // It is a package of its own, with no other imports, so that it is initialised
 // before those libraries.
