@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -73,6 +74,9 @@ func Analyse(ctx context.Context, source design.Source, registry Registry, file,
 	reading.Warnings = slices.Concat(s.Warnings, reading.Warnings)
 	l.generator = realData{reading}
 	if err := l.bindMethods(reading.Schema).Err(); err != nil {
+		if sheet.IsWorkbook(file) && layout.Sheet == "" {
+			err = fmt.Errorf("%w\n%s: only the first sheet was read; name another with `sheet`", err, file)
+		}
 		return nil, errors.Join(err, l.worker.Close())
 	}
 	a, err := l.analysis(1)

@@ -84,7 +84,11 @@ func (c *column) number(cell string) (v float64, ok bool) {
 // setColumns gives each column its type.
 func (s *Sheet) setColumns(columns []column, separator byte) error {
 	var file forms // any column may show which decimal mark the file uses
-	index := map[string]int32{}
+	ids := 0
+	if slices.ContainsFunc(columns, func(c column) bool { return c.kept && c.name != "" }) {
+		ids = len(s.lines) // they may all differ, and growing a map is slow
+	}
+	index := make(map[string]int32, ids)
 	for i := range columns {
 		switch c := &columns[i]; {
 		case c.name == "":

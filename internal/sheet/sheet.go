@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/deltasim/deltasim/data"
@@ -53,7 +54,7 @@ func Read(name string, content []byte, o Options) (*Sheet, error) {
 	switch extension := strings.ToLower(filepath.Ext(name)); {
 	case len(content) > MaxBytes:
 		err = s.errorAt(0, "", "the file has %d bytes, and the limit is %d", len(content), MaxBytes)
-	case extension == ".xlsx" || extension == ".xlsm":
+	case IsWorkbook(name):
 		err = s.readWorkbook(content, o)
 	case o.Sheet != "":
 		err = s.errorAt(0, "", "sheet %q was asked for, but only an .xlsx file has sheets", o.Sheet)
@@ -66,6 +67,11 @@ func Read(name string, content []byte, o Options) (*Sheet, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// IsWorkbook reports whether Read takes the named file for an Excel workbook.
+func IsWorkbook(name string) bool {
+	return slices.Contains([]string{".xlsx", ".xlsm"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // Find returns the column whose name Index finds, or nil.

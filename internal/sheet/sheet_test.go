@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -192,6 +193,32 @@ func TestMemoryIsThatOfTheColumns(t *testing.T) {
 	content = strings.Join(names, ",") + strings.Repeat("\n1"+strings.Repeat(",", 99), maxCells/100+1)
 	if bytes, err := allocated("d.csv", []byte(content)); !errors.Is(err, columnar.ErrTooLarge) || bytes > 1<<20 {
 		t.Errorf("past the limit: %d bytes, error %v", bytes, err)
+	}
+}
+
+func TestTablesThatWontFitInMemory(t *testing.T) {
+	parquet := func(table data.Table) []byte {
+		var content bytes.Buffer
+		w, _ := columnar.NewWriter(&content, columnar.Parquet, table, nil)
+		w.Write(table)
+		w.Close()
+		return content.Bytes()
+	}
+	texts := make([]string, 40)
+	for i := range texts {
+		texts[i] = fmt.Sprint(i, strings.Repeat("x", 1<<20))
+	}
+	files := map[string][]byte{
+		"d.csv: the table needs about":           []byte("a,b,c,d" + strings.Repeat("\n1,2,3,4", 4e6)),
+		"d.parquet: the table needs about":       parquet(data.Table{{Name: "a", Values: make([]float64, 16e6)}}),
+		`d.parquet: column "a": the table holds`: parquet(data.Table{data.Words("a", texts)}),
+	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1e8))
+	for want, content := range files {
+		name, _, _ := strings.Cut(want, ":")
+		if _, err := Read(name, content, Options{}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%v, want %s", err, want)
+		}
 	}
 }
 
