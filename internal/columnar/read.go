@@ -186,7 +186,7 @@ func level[T ~string | ~[]byte](c *column, name T) float64 {
 	}
 	i, known := c.index[string(name)]
 	if !known {
-		const step = 32 << 20 // a small file may unpack to any amount of text
+		const step = 32 << 20                                                                   // a small file may unpack to any amount of text
 		if *c.text += len(name); *c.text%step < len(name) && 4*float64(*c.text) > ram.Limit() { // with its pages, and garbage
 			c.err = fmt.Errorf("column %q: the table holds more text than fits in the %.1f GB of memory", c.Name, ram.Limit()/1e9)
 		}
