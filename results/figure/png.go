@@ -45,7 +45,7 @@ func newPNGCanvas(width, height int, scale float64) *pngCanvas {
 
 func (c *pngCanvas) encode() ([]byte, error) {
 	var pixels bytes.Buffer
-	deflate, _ := zlib.NewWriterLevel(&pixels, 2) // the level is valid
+	deflate, _ := zlib.NewWriterLevel(&pixels, zlib.BestSpeed) // the level is valid
 	_, err := deflate.Write(c.lines)
 	err = cmp.Or(err, deflate.Close())
 	pair := func(a, b int) []byte {
