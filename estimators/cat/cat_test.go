@@ -1,6 +1,7 @@
 package cat
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -186,7 +187,7 @@ func TestBoundsHideNoItem(t *testing.T) {
 					var all contest
 					all.fix(c, len(bank))
 					all.bounds = nil
-					for _, bound := range c.bounds {
+					for _, bound := range cmp.Or(c.bounds, new(ranking)).keys {
 						if merit := c.merit(bound.item()); merit > bound.ceiling()+c.slack {
 							t.Fatalf("%s %s: a merit of %g is above its bound, %g + %g", model, rule, merit, bound.ceiling(), c.slack)
 						}

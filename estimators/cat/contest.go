@@ -1,9 +1,11 @@
 package cat
 
 import (
+	"cmp"
+	"container/heap"
 	"math"
-	"slices"
 
+	"github.com/deltasim/deltasim/internal/buffer"
 	"github.com/deltasim/deltasim/internal/vec"
 )
 
@@ -30,8 +32,8 @@ type contest struct {
 	table, weights []float64
 	stride         int
 
-	bounds []key   // from the lowest up; if empty, every item is tried
-	slack  float64 // by which a merit may exceed its bound
+	bounds *ranking // if nil, every item is tried
+	slack  float64  // by which a merit may exceed its bound
 }
 
 func (c *contest) merit(j int) float64 {
@@ -48,16 +50,18 @@ func (c *contest) merit(j int) float64 {
 // search fills a podium of zeros with the best open items, and returns the last of them.
 func (c *contest) search(p podium, open set) int {
 	last := len(p) - 1
-	if len(c.bounds) == 0 {
+	if c.bounds == nil {
 		for j, merit := range c.table {
 			if k := keyOf(merit, j); k > p[last] && open.has(j) {
 				p.admit(k)
 			}
 		}
+		return p[last].item()
 	}
-	for i := len(c.bounds) - 1; i >= 0; i-- {
-		if j := c.bounds[i].item(); open.has(j) {
-			if keyOf(c.bounds[i].ceiling()+c.slack, 0) < p[last] {
+	for i := len(c.bounds.keys) - 1; i >= 0; i-- {
+		bound := c.bounds.at(i)
+		if j := bound.item(); open.has(j) {
+			if keyOf(bound.ceiling()+c.slack, 0) < p[last] {
 				break
 			}
 			if k := keyOf(c.merit(j), j); k > p[last] {
@@ -74,18 +78,47 @@ func (c *contest) fix(other *contest, items int) {
 	for j := range items {
 		c.table = append(c.table, other.merit(j))
 	}
-	c.bounds = sortedBounds(c.bounds, items, c.merit)
+	c.bounds = cmp.Or(c.bounds, new(ranking))
+	c.bounds.set(items, c.merit)
 }
 
-// sortedBounds returns the items' keys from the lowest up, in the memory of dst.
-func sortedBounds(dst []key, items int, bound func(j int) float64) []key {
-	dst = dst[:0]
-	for j := range items {
-		dst = append(dst, keyOf(bound(j), j))
-	}
-	slices.Sort(dst)
-	return dst
+// A ranking is the items' keys from the lowest up. It is a heapsort that goes only
+// as far down as anyone looks.
+type ranking struct {
+	keys     []key
+	unsorted int // the first so many are still a heap
 }
+
+// emptyRankings returns n rankings without keys, in the memory of old ones.
+func emptyRankings(old []ranking, n int) []ranking {
+	old = buffer.Resize(old, n)
+	for i := range old {
+		old[i].keys = old[i].keys[:0]
+	}
+	return old
+}
+
+func (r *ranking) set(items int, bound func(j int) float64) {
+	r.keys, r.unsorted = buffer.Resize(r.keys, items), items
+	for j := range r.keys {
+		r.keys[j] = keyOf(bound(j), j)
+	}
+	heap.Init(r)
+}
+
+func (r *ranking) at(i int) key {
+	for i < r.unsorted {
+		heap.Pop(r)
+	}
+	return r.keys[i]
+}
+
+// These methods are for package heap.
+func (r *ranking) Len() int           { return r.unsorted }
+func (r *ranking) Less(i, j int) bool { return r.keys[i] > r.keys[j] }
+func (r *ranking) Swap(i, j int)      { r.keys[i], r.keys[j] = r.keys[j], r.keys[i] }
+func (r *ranking) Push(any)           {}
+func (r *ranking) Pop() any           { r.unsorted--; return nil }
 
 // A podium is the highest keys so far, from the highest down.
 type podium []key

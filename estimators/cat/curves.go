@@ -21,7 +21,7 @@ type curves struct {
 	first, step float64   // node q is at θ = (first + q)·step
 	table       []float64 // by item, then node
 	filled      []bool    // by run
-	bounds      [][]key   // on each interval, by the first node of its polynomial
+	bounds      []ranking // on each interval, by the first node of its polynomial
 
 	item    irt.Curves
 	weights [taps]float64
@@ -57,7 +57,7 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 	if n*float64(len(bank)) > maxTable {
 		n = 0
 	}
-	c.table, c.filled, c.bounds = buffer.Resize(c.table, int(n)*len(bank)), buffer.Zeros(c.filled, int(n)/run), buffer.Reshape(c.bounds, int(n), 0)
+	c.table, c.filled, c.bounds = buffer.Resize(c.table, int(n)*len(bank)), buffer.Zeros(c.filled, int(n)/run), emptyRankings(c.bounds, int(n))
 	return true
 }
 
@@ -75,7 +75,7 @@ func (c *curves) information(theta float64) *contest {
 		return &c.contest
 	}
 	q := int(from)
-	if len(c.bounds[q]) == 0 {
+	if len(c.bounds[q].keys) == 0 {
 		c.bound(q)
 	}
 	// Lagrange's weights for the nodes −2 to 3.
@@ -84,7 +84,7 @@ func (c *curves) information(theta float64) *contest {
 	a, b, d := middle*inner*(1.0/120), outer*inner*(1.0/24), outer*middle*(1.0/12)
 	w, k := &c.weights, &c.contest
 	w[0], w[1], w[2], w[3], w[4], w[5] = a*(3-t), b*(t-2), d*(1-t), d*t, -b*(t+1), a*(t+2)
-	k.table, k.weights, k.stride, k.bounds = c.table[q:], w[:], nodes, c.bounds[q]
+	k.table, k.weights, k.stride, k.bounds = c.table[q:], w[:], nodes, &c.bounds[q]
 	return k
 }
 
@@ -103,7 +103,7 @@ func (c *curves) bound(q int) {
 			c.filled[r] = true
 		}
 	}
-	c.bounds[q] = sortedBounds(c.bounds[q], len(c.bank), func(j int) float64 {
+	c.bounds[q].set(len(c.bank), func(j int) float64 {
 		y := (*[taps]float64)(c.table[j*nodes+q:])
 		d1, d2, d3, d4 := y[0]-2*y[1]+y[2], y[1]-2*y[2]+y[3], y[2]-2*y[3]+y[4], y[3]-2*y[4]+y[5]
 		return max(y[2], y[3]) + 0.065*(math.Abs(d2)+math.Abs(d3)) + 0.012*(math.Abs(d1-2*d2+d3)+math.Abs(d2-2*d3+d4))

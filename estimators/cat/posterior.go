@@ -29,7 +29,7 @@ type posterior struct {
 	byNode      []float64 // the probabilities by node, then column
 	information []float64 // by item, then node
 	bend        float64   // its highest second derivative, halved
-	bounds      [][]key   // on the interval that ends at each node
+	bounds      []ranking // on the interval that ends at each node
 
 	mass, moment, weights, merits []float64
 	contest                       contest
@@ -127,7 +127,7 @@ func (g *posterior) tabulateByNode() {
 
 func (g *posterior) tabulateInformation(c *curves) {
 	x := g.nodes
-	g.information, g.bounds, g.bend = buffer.Resize(g.information, len(c.bank)*len(x)), buffer.Reshape(g.bounds, len(x), 0), 0
+	g.information, g.bounds, g.bend = buffer.Resize(g.information, len(c.bank)*len(x)), emptyRankings(g.bounds, len(x)), 0
 	c.tabulate(g.information, len(x), x)
 	for y := range slices.Chunk(g.information, len(x)) {
 		for q := 2; q < len(x); q++ {
@@ -178,12 +178,12 @@ func (g *posterior) weighInformation(masses []float64) *contest {
 	from, masses, mean := g.bulk(masses)
 	n, variance := len(g.nodes), vec.Dot(g.weights, g.nodes[from:])-mean*floats.Sum(g.weights)
 	q, _ := slices.BinarySearch(g.nodes[:n-1], mean)
-	if len(g.bounds[q]) == 0 {
-		g.bounds[q] = sortedBounds(g.bounds[q], len(g.bank), func(j int) float64 {
+	if len(g.bounds[q].keys) == 0 {
+		g.bounds[q].set(len(g.bank), func(j int) float64 {
 			return max(g.information[j*n+max(q-1, 0)], g.information[j*n+q])
 		})
 	}
-	g.contest = contest{table: g.information[from:], weights: masses, stride: n, bounds: g.bounds[q], slack: g.bend * variance}
+	g.contest = contest{table: g.information[from:], weights: masses, stride: n, bounds: &g.bounds[q], slack: g.bend * variance}
 	return &g.contest
 }
 

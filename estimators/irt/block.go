@@ -36,7 +36,7 @@ func (s *Batch) scoreSpan(t *table, i int, plans []*plan, people []uint16, again
 		for lane := b.n; lane < vec.Block; lane++ {
 			b.who[lane] = b.who[0]
 		}
-		b.rows = s.sumRows(b.rows, t, t.logP)
+		b.rows = s.sumRows(b.rows, t, t.groupLogP(&s.coding))
 		b.transpose(b.byNode[b.from:], b.rows)
 		for _, p := range plans {
 			if p.Estimator != EAP {

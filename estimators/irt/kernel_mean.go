@@ -20,23 +20,40 @@ type meanPlan struct {
 	shared  bool
 	weights [][3]float32 // w, wθ and wθ², with θ measured from the prior's median
 
-	// How to get each node from the table's. Empty if they are the table's.
-	first    []int32
-	stencils []vec.Stencil
+	interpolation               // empty if the nodes are the table's
+	probes        interpolation // a node of each panel, if a log-concave prior's rule has manyNodes
 
 	// For a rule: the width that each node stands for, and how many lie below the lattice.
 	widths []float64
 	below  int
 
+	least    float32 // leastMass if there are probes
 	logPrior []float32
 }
 
-// maxNodes is the most nodes in a rule for the kernel.
-const maxNodes = 1 << 13
+// An interpolation says how to get nodes from a table's.
+type interpolation struct {
+	first    []int32
+	stencils []vec.Stencil
+}
+
+func (n *interpolation) add(first int32, s vec.Stencil) {
+	n.first, n.stencils = append(n.first, first), append(n.stencils, s)
+}
+
+func (n *interpolation) emptied() interpolation { return interpolation{n.first[:0], n.stencils[:0]} }
+
+const (
+	maxNodes  = 1 << 13 // in a rule for the kernel
+	manyNodes = 400     // from which it pays to find out where a block's posteriors lie
+	// On so many nodes, a mass below leastMass counts as none. So a score is the
+	// same whichever nodes the other people of its block need.
+	leastMass = 1e-13
+)
 
 func (s *Batch) prepareMean(p *plan) {
 	m := &p.mean
-	*m = meanPlan{weights: m.weights[:0], first: m.first[:0], stencils: m.stencils[:0], widths: m.widths[:0], logPrior: m.logPrior}
+	*m = meanPlan{weights: m.weights[:0], interpolation: m.emptied(), probes: m.probes.emptied(), widths: m.widths[:0], logPrior: m.logPrior}
 	g, d := s.home, p.density
 	if m.shared = s.suits(p, g); !m.shared && d.scale > g.step && d.bulk[1]-d.bulk[0] < 14*d.scale {
 		// A prior with light tails may only need more room.
@@ -165,15 +182,24 @@ func (s *Batch) prepareRule(p *plan) {
 		if s.extra = append(s.extra, theta); theta < inner.first {
 			m.below++
 		}
-		m.first = append(m.first, int32(home.n+len(s.extra)-vec.Taps))
-		m.stencils = append(m.stencils, vec.Stencil{vec.Taps - 1: 1, vec.Taps: float32(logWeight - top)})
+		m.add(int32(home.n+len(s.extra)-vec.Taps), vec.Stencil{vec.Taps - 1: 1, vec.Taps: float32(logWeight - top)})
 	}
 	add(r.nodes[max(from-1, 0)], 0, from)
 	for q := from; q < to; q++ {
 		add(r.nodes[q], q, q+1)
 	}
 	add(r.nodes[min(to, len(r.nodes)-1)], to, len(r.nodes))
-	p.table, p.local = s.table(grid{lattice: home}, s.extra), r.concave
+	g := s.home
+	if !g.interpolated() {
+		g.sum = lattice{}
+	}
+	p.table, p.local = s.table(g, s.extra), r.concave
+	if r.concave && len(m.stencils) > manyNodes {
+		m.least = leastMass
+		for q := 0; q < len(m.stencils); q += panelNodes {
+			m.probes.add(m.first[q], m.stencils[q])
+		}
+	}
 }
 
 // interpolate adds a node at θ, whose value is the lattice's plus a constant.
@@ -190,7 +216,7 @@ func (m *meanPlan) interpolate(l lattice, theta, constant float64) {
 		}
 		stencil[i], stencil[i+1], stencil[i+2] = float32(w0), float32(w1), float32(w2)
 	}
-	m.first, m.stencils = append(m.first, int32(nearest)-margin), append(m.stencils, stencil)
+	m.add(int32(nearest)-margin, stencil)
 }
 
 // nodes returns the plan's nodes that a block's span of the table gives.
@@ -198,12 +224,29 @@ func (m *meanPlan) nodes(b *block) (from, to int) {
 	switch {
 	case len(m.stencils) == 0:
 		return b.from, b.to
+	case b.whole && len(m.probes.first) > 0:
+		return m.probe(b)
 	case b.whole:
 		return 0, len(m.stencils)
 	}
 	from, _ = slices.BinarySearch(m.first[m.below:], int32(b.from))
 	to, _ = slices.BinarySearch(m.first[m.below:], int32(b.to-vec.Taps+1))
 	return m.below + from, m.below + to
+}
+
+// probe returns the nodes beyond which every mass in the block is below leastMass.
+func (m *meanPlan) probe(b *block) (from, to int) {
+	b.scratch, b.sharing = buffer.Resize(b.scratch, len(m.probes.first)), false
+	vec.Combine(b.scratch, b.byNode, m.probes.first, m.probes.stencils)
+	vec.Normalise(b.scratch, b.scratch, leastMass/1000)
+	from, to = 0, len(b.scratch)
+	for from+1 < to && vec.AllZero(&b.scratch[from]) {
+		from++
+	}
+	for from+1 < to && vec.AllZero(&b.scratch[to-1]) {
+		to--
+	}
+	return max(from-1, 0) * panelNodes, min(to*panelNodes, len(m.stencils))
 }
 
 // tails returns the factors by which a posterior's total must exceed its masses at
@@ -242,9 +285,12 @@ func (s *Batch) scoreMeans(p *plan) {
 		} else {
 			logMass = b.byNode[from:to]
 		}
-		vec.Normalise(b.scratch, logMass)
+		vec.Normalise(b.scratch, logMass, m.least)
 	}
-	low, high := m.tails(from, to, p.table.sum.step)
+	var low, high float32
+	if !b.whole {
+		low, high = m.tails(from, to, p.table.sum.step)
+	}
 	vec.Moments(&b.estimate[0], &b.estimate[1], b.scratch, m.weights[from:to], low, high)
 	b.keep(p, p.density.median, func(lane int) (float64, float64) { return p.settle(s.patterns.get(b.who[lane])) })
 }

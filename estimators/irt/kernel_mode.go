@@ -98,8 +98,7 @@ func (s *Batch) scoreModes(p *plan) {
 	logL, penalty, logRoot := function{b.rows[b.from%vec.Lanes:], b.width}, function{m.penalty[b.from:], 0}, function{m.logRoot[b.from:], 0}
 	missing := s.patterns.missing && b.whole // only complete patterns are tried on less
 	if missing && (p.Estimator == WML || p.SE == Expected) {
-		t.buildInfo(s.bank, &s.coding)
-		b.logRoots = s.sumRows(b.logRoots, t, t.info)
+		b.logRoots = s.sumRows(b.logRoots, t, t.groupInfo(s.bank, &s.coding))
 		m.toLogRoots(b.logRoots[:vec.Block*t.stride], t.stride)
 		logRoot = function{b.logRoots, t.stride}
 	}

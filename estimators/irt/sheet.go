@@ -8,6 +8,7 @@ type Sheet struct {
 	answers []Answer
 	rows    []int32 // of a table, in order: one for each group with an answer
 	hash    uint64
+	near    uint8 // where its last estimate lay in the zone, in 256ths
 }
 
 // An Answer is a response to one item of a bank.
@@ -52,6 +53,10 @@ func (s *Batch) Record(sheet *Sheet, a Answer) {
 // take no time for the items that are left out.
 func (s *Batch) ScoreSheets(out []Scores, sheets []Sheet, scorers []Scorer) {
 	s.score(out, len(sheets), scorers, func(from, to int) { s.patterns.readSheets(sheets[from:to], len(s.bank)) })
+	low, scale := s.shape.zone[0], 255/(s.shape.zone[1]-s.shape.zone[0])
+	for person := 0; person < len(sheets) && len(scorers) > 0; person++ {
+		sheets[person].near = uint8(int((out[0].Theta[person] - low) * scale))
+	}
 }
 
 func (p *patterns) readSheets(sheets []Sheet, items int) {
@@ -66,5 +71,18 @@ func (p *patterns) readSheets(sheets []Sheet, items int) {
 		if int(first) != person && !slices.Equal(sheets[person].rows, sheets[first].rows) {
 			p.who, p.index[person] = append(p.who, uint16(person)), uint16(person)
 		}
+	}
+	// People who are near each other need the same rows and nodes, so a counting
+	// sort puts them in the same blocks.
+	var places [256 + 1]int
+	for _, person := range p.who {
+		places[int(sheets[person].near)+1]++
+	}
+	for i := range 256 {
+		places[i+1] += places[i]
+	}
+	for _, person := range append(p.slots[:0], p.who...) { // the hash table has done its work
+		place := &places[sheets[person].near]
+		p.who[*place], *place = person, *place+1
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Sheets get the same bits as their patterns do among complete ones.
 func TestSparsePatterns(t *testing.T) {
-	const items, people = 150, 100
+	const items, people = 1000, 100
 	scorers := []Scorer{{Estimator: EAP}, {Estimator: MAP}, {Estimator: ML}, {Estimator: WML}}
 	for model, offsets := range map[Model][]float64{Graded: {-2, 0, 2}, ThreePL: {0}} {
 		bank, sparse, mixed := make(Bank, items), make(Responses, items), make(Responses, items)
@@ -26,7 +26,7 @@ func TestSparsePatterns(t *testing.T) {
 		}
 		random := rand.New(rand.NewPCG(1, uint64(len(offsets))))
 		for person := range people {
-			for range person % 6 {
+			for range person % 6 * (1 + person%3*4) {
 				sparse[13*random.IntN(12)+random.IntN(2)][person] = uint8(random.IntN(len(offsets) + 1))
 			}
 		}

@@ -16,8 +16,9 @@ type table struct {
 	extra             []float64
 	stride, groupSize int
 
-	logP     []float32
+	logP     []float32    // empty until a pattern is scored
 	info     []float32    // laid out as logP; empty until an answer is missing
+	itemLogP [][]float32  // by item, a row for each category
 	itemInfo []float32    // a row for each item
 	testInfo []float32    // their sum
 	expected []float32    // the expected sum score, if no item allows guessing
@@ -28,7 +29,7 @@ type table struct {
 
 	centre float64   // subtracted from θ, to keep float32 precise on a shifted scale
 	theta  []float32 // at each node
-	work   [4][]float32
+	work   [3][]float32
 }
 
 // maxTable is the most values in a table. Larger banks are scored in float64.
@@ -70,20 +71,21 @@ func (t *table) build(b Bank, c *coding, l grid, extra []float64) {
 	for q, theta := range extra {
 		t.theta[l.n+q] = float32(theta - t.centre)
 	}
-	t.logP, t.info = buffer.Resize(t.logP, len(c.groups)*t.groupSize), t.info[:0]
+	t.logP, t.info, t.itemLogP = t.logP[:0], t.info[:0], buffer.Resize(t.itemLogP, len(b))
 	t.itemInfo, t.testInfo = buffer.Resize(t.itemInfo, len(b)*t.stride), buffer.Zeros(t.testInfo, t.stride)
 	t.expected = buffer.Zeros(t.expected, t.stride)
 	t.extremes = [2][]float32{buffer.Zeros(t.extremes[0], t.stride), buffer.Zeros(t.extremes[1], t.stride)}
-	t.fillGroups(t.logP, c, func(j int) []float32 {
-		logP := t.tabulate(&b[j], t.row(t.itemInfo, j))
+	for j := range b {
+		logP := buffer.Resize(t.itemLogP[j], b[j].Categories()*t.stride)
+		t.tabulate(&b[j], logP, t.row(t.itemInfo, j))
 		low, high := t.row(logP, 0), t.row(logP, len(b[j].Thresholds))
 		if b[j].Slope < 0 {
 			low, high = high, low
 		}
 		vec.Add(t.extremes[0], t.extremes[0], low)
 		vec.Add(t.extremes[1], t.extremes[1], high)
-		return logP
-	})
+		t.itemLogP[j] = logP
+	}
 	// Sum by groups, to get the very bits that a complete pattern gets from info.
 	for _, g := range c.groups {
 		sum := buffer.Zeros(t.work[0], t.stride)
@@ -95,13 +97,14 @@ func (t *table) build(b Bank, c *coding, l grid, extra []float64) {
 	t.chooseSpans(b)
 }
 
-// buildInfo fills info, if it is still empty.
-func (t *table) buildInfo(b Bank, c *coding) {
-	if len(t.info) > 0 {
-		return
-	}
-	t.info = buffer.Resize(t.info, len(t.logP))
-	t.fillGroups(t.info, c, func(j int) []float32 {
+// groupLogP returns logP, having filled it if need be.
+func (t *table) groupLogP(c *coding) []float32 {
+	return t.fillGroups(&t.logP, c, func(j int) []float32 { return t.itemLogP[j] })
+}
+
+// groupInfo returns info, having filled it if need be.
+func (t *table) groupInfo(b Bank, c *coding) []float32 {
+	return t.fillGroups(&t.info, c, func(j int) []float32 {
 		t.work[0] = t.work[0][:0]
 		for range b[j].Categories() {
 			t.work[0] = append(t.work[0], t.row(t.itemInfo, j)...)
@@ -110,9 +113,13 @@ func (t *table) buildInfo(b Bank, c *coding) {
 	})
 }
 
-// fillGroups sets each code's row to the sum of its answers' rows. The function
-// item returns a row for each category; a missing answer adds nothing.
-func (t *table) fillGroups(dst []float32, c *coding, item func(j int) []float32) {
+// fillGroups sets each code's row of an empty matrix to the sum of its answers' rows.
+// The function item returns a row for each category; a missing answer adds nothing.
+func (t *table) fillGroups(matrix *[]float32, c *coding, item func(j int) []float32) []float32 {
+	if len(*matrix) > 0 {
+		return *matrix
+	}
+	dst := buffer.Resize(*matrix, len(c.groups)*t.groupSize)
 	for i, g := range c.groups {
 		group, codes := dst[i*t.groupSize:], 1
 		row := func(code int) []float32 { return group[code*t.pitch():][:t.stride] }
@@ -131,11 +138,12 @@ func (t *table) fillGroups(dst []float32, c *coding, item func(j int) []float32)
 			codes *= radix
 		}
 	}
+	*matrix = dst
+	return dst
 }
 
-// tabulate sets an item's information, and returns its log-probabilities in a
-// row for each category, valid until the next call.
-func (t *table) tabulate(it *Item, info []float32) []float32 {
+// tabulate sets an item's log-probabilities, in a row for each category, and its information.
+func (t *table) tabulate(it *Item, logP, info []float32) {
 	n := len(it.Thresholds)
 	for i := range t.work {
 		t.work[i] = buffer.Resize(t.work[i], (n+2)*t.stride)
@@ -144,7 +152,6 @@ func (t *table) tabulate(it *Item, info []float32) []float32 {
 	for k, b := range it.Thresholds {
 		vec.Scale(t.row(z, k), float32(it.Slope), t.theta, float32(it.Slope*(t.centre-b)))
 	}
-	logP := t.rows(t.work[1], 0, n+1)
 	var terms []float32
 	if it.Model.PartialCredit() {
 		terms = t.adjacent(logP, z, n)
@@ -155,14 +162,13 @@ func (t *table) tabulate(it *Item, info []float32) []float32 {
 	for k := range len(terms) / t.stride {
 		vec.Mix(info, float32(it.Slope*it.Slope), t.row(terms, k), 1, info, 0)
 	}
-	return logP
 }
 
 // cumulative sets log Pₖ = log Fₖ + log(1 − Fₖ₊₁), given a row of logits for each
 // of n thresholds. It returns rows that sum to I/a².
 func (t *table) cumulative(logP, z []float32, n int, guessing float64) []float32 {
 	// −log F and −log(1 − F), with rows of zeros for F₀ = 1 and Fₙ₊₁ = 0.
-	lower, upper := t.work[2], t.work[3]
+	lower, upper := t.work[1], t.work[2]
 	clear(t.row(lower, 0))
 	clear(t.row(upper, n))
 	down, up := t.rows(lower, 1, n+1), t.rows(upper, 0, n)
@@ -199,7 +205,7 @@ func (t *table) cumulative(logP, z []float32, n int, guessing float64) []float32
 // category's odds against k, gathered from below and from above.
 func (t *table) adjacent(logP, z []float32, n int) []float32 {
 	// log Σ Pₘ/Pₖ, over m ≤ k and over m > k.
-	below, above := t.rows(t.work[2], 0, n+1), t.rows(t.work[3], 0, n+1)
+	below, above := t.rows(t.work[1], 0, n+1), t.rows(t.work[2], 0, n+1)
 	clear(t.row(below, 0))
 	fill(t.row(above, n), -100)
 	for k := range n {

@@ -257,22 +257,22 @@ func combineAVX512(dst, src [][64]float32, first []int32, weights [][10]float32)
 //go:noescape
 func combineAVX2(dst, src [][64]float32, first []int32, weights [][10]float32)
 
-func normalise(dst, src [][64]float32) {
+func normalise(dst, src [][64]float32, least float32) {
 	switch path {
 	case avx512:
-		normaliseAVX512(dst, src)
+		normaliseAVX512(dst, src, least)
 	case avx2:
-		normaliseAVX2(dst, src)
+		normaliseAVX2(dst, src, least)
 	default:
-		normaliseGo(dst, src)
+		normaliseGo(dst, src, least)
 	}
 }
 
 //go:noescape
-func normaliseAVX512(dst, src [][64]float32)
+func normaliseAVX512(dst, src [][64]float32, least float32)
 
 //go:noescape
-func normaliseAVX2(dst, src [][64]float32)
+func normaliseAVX2(dst, src [][64]float32, least float32)
 
 func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32) {
 	switch path {

@@ -48,7 +48,7 @@ func combine(dst, src [][64]float32, first []int32, weights [][10]float32) {
 	combineGo(dst, src, first, weights)
 }
 
-func normalise(dst, src [][64]float32) { normaliseGo(dst, src) }
+func normalise(dst, src [][64]float32, least float32) { normaliseGo(dst, src, least) }
 
 func moments(mean, sd *[64]float32, mass [][64]float32, weights [][3]float32, low, high float32) {
 	momentsGo(mean, sd, mass, weights, low, high)

@@ -1,11 +1,17 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Values holds a number for each person of a block. A slice of them is a
 // function of θ, by node: with people in the lanes, nothing is summed across a
 // register, and no person's result depends on another's.
 type Values = [Block]float32
+
+// AllZero reports whether every value is +0. It compares bytes, which Go does many at a time.
+func AllZero(v *Values) bool { return *(*[4 * Block]byte)(unsafe.Pointer(v)) == [4 * Block]byte{} }
 
 // Taps is the number of nodes that an interpolating polynomial goes through.
 const Taps = 9
@@ -49,10 +55,10 @@ func combineGo(dst, src []Values, first []int32, weights []Stencil) {
 }
 
 // Normalise sets dst to exp(src), to a relative 10⁻⁵, scaled so that each person's
-// largest is near 1. It has the floor of Exp.
-func Normalise(dst, src []Values) { normalise(dst[:len(src)], src) }
+// largest is near 1. It has the floor of Exp, but what is not above least becomes 0.
+func Normalise(dst, src []Values, least float32) { normalise(dst[:len(src)], src, least) }
 
-func normaliseGo(dst, src []Values) {
+func normaliseGo(dst, src []Values, least float32) {
 	top := src[0]
 	for q := range src {
 		for p, x := range &src[q] {
@@ -63,7 +69,10 @@ func normaliseGo(dst, src []Values) {
 	}
 	for q := range src {
 		for p, x := range &src[q] {
-			dst[q][p] = power(reduce(x - top[p]))
+			if x = power(reduce(x - top[p])); x <= least {
+				x = 0
+			}
+			dst[q][p] = x
 		}
 	}
 }

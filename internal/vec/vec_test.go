@@ -202,7 +202,7 @@ var kernels = []struct {
 			x := float32(q)/4 - 4
 			weights[q] = [3]float32{1, x, x * x}
 		}
-		Normalise(mass, mass)
+		Normalise(mass, mass, float32(n%2)*1e-9)
 		Moments(&out[0], &out[1], mass, weights, float32(n%2)*100, float32(n%3)*100)
 	}},
 	{"Peak", 0, func(r *run, n int) {

@@ -103,7 +103,7 @@ func sweep(take func(src Op) Op, visit func(held Op, cell Mem), done func(i reg.
 		for v := range held {
 			held[v] = take(at(src, i, 8).Offset(v * m.bytes))
 		}
-		eachRow(at(table, i, 8), rows, n, stride, func(row Mem) {
+		eachListed(at(table, i, 8), rows, n, stride, func(row Mem) {
 			for v := range held {
 				visit(held[v], row.Offset(v*m.bytes))
 			}

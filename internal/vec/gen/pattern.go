@@ -63,7 +63,7 @@ var patternKernels = []kernel{
 		dst, table, rows, n, stride := pointer("dst"), pointer("table"), pointer("rows"), length("rows"), integer("stride")
 		blocks(length("dst"), []int{96, 64, 48, 32, 16}, func(i reg.Register, size int) {
 			sum := zeros(size / lanes())
-			eachRow(at(table, i, 4), rows, n, stride, func(row Mem) {
+			eachListed(at(table, i, 4), rows, n, stride, func(row Mem) {
 				for v := range sum {
 					addTo(sum[v], row.Offset(v*m.bytes))
 				}
@@ -75,8 +75,8 @@ var patternKernels = []kernel{
 	}},
 }
 
-// eachRow visits n chosen rows of a table. Their stride is in the units of start's index.
-func eachRow(start Mem, rows, n, stride reg.Register, visit func(row Mem)) {
+// eachListed visits n chosen rows of a table. Their stride is in the units of start's index.
+func eachListed(start Mem, rows, n, stride reg.Register, visit func(row Mem)) {
 	base := address(start)
 	loop(n, 1, func(k reg.Register) {
 		row := GP64()
