@@ -141,8 +141,8 @@ func (l *Layout) Read(name string, content []byte, wanted Wanted) (*Reading, err
 	if err := r.readSurvey(); err != nil {
 		return nil, err
 	}
-	if names := r.Set.Names(); r.id != nil && indexFold(names, r.id.Name) >= 0 {
-		r.IDColumn = names[indexFold(names, r.id.Name)]
+	if names := r.Set.Names(); r.id != nil && sheet.Index(names, r.id.Name) >= 0 {
+		r.IDColumn = names[sheet.Index(names, r.id.Name)]
 	}
 	r.Schema.Columns = data.Describe(r.Set.Table, nil).Columns
 	if len(l.Sample) > 0 {
@@ -245,7 +245,7 @@ func (r *reader) matching(setting string, patterns []string) (names []string, er
 func (r *reader) respell() {
 	t := &r.Set.Table
 	for _, word := range r.wanted.Words {
-		i := indexFold(t.Names(), word)
+		i := sheet.Index(t.Names(), word)
 		if i < 0 || (*t)[i].Name == word {
 			continue
 		}
@@ -270,7 +270,7 @@ func (r *reader) readSurvey() error {
 		if name == "" {
 			continue
 		}
-		j := indexFold(names, name)
+		j := sheet.Index(names, name)
 		if j < 0 {
 			return r.Errorf(sheet.Header, "", "`survey` names the column %q, and there is none; %s", name, suggest.Instead(name, names))
 		}
@@ -285,19 +285,6 @@ func (r *reader) readSurvey() error {
 		return r.Errorf(row, columns[2], "the weight %v is negative; if it means a missing value, declare it with `missing`", weights[row])
 	}
 	return err
-}
-
-// indexFold returns the place of a name, or else of the only one that differs
-// from it in letter case alone, or -1.
-func indexFold(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	i := slices.IndexFunc(names, func(s string) bool { return strings.EqualFold(s, name) })
-	if i >= 0 && containsFold(names[i+1:], name) {
-		return -1
-	}
-	return i
 }
 
 func containsFold(names []string, name string) bool {

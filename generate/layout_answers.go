@@ -99,7 +99,7 @@ func labelled(column *data.Column, labels []string) func(float64) int {
 		if !ok {
 			one := *column
 			one.Values = []float64{v}
-			k = indexFold(labels, one.Cell(0))
+			k = sheet.Index(labels, one.Cell(0))
 			found[v] = k
 		}
 		return k
@@ -189,7 +189,7 @@ func (r *reader) reverse(items []*fileItem, c *coding) error {
 	names := itemNames(items)
 	done := map[int]bool{}
 	for _, name := range r.Reverse {
-		j := indexFold(names, name)
+		j := sheet.Index(names, name)
 		switch {
 		case j < 0 && r.Items.Use != nil && (r.Find(name) != nil || len(r.Wide) > 0):
 			continue // outside the short form

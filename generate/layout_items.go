@@ -152,7 +152,7 @@ func (r *reader) choose(candidates []*fileItem, tests []Test) (items []*fileItem
 	names := itemNames(candidates)
 	named := map[*fileItem]bool{}
 	find := func(name string) *fileItem {
-		i := indexFold(names, name)
+		i := sheet.Index(names, name)
 		if i < 0 {
 			return nil
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/deltasim/deltasim/data"
+	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
@@ -97,7 +98,7 @@ func relabel(c *data.Column, levels, missing []string) (row int) {
 	for row := range values {
 		k, ok := place[c.Cell(row)]
 		if !ok {
-			if k = float64(indexFold(levels, c.Cell(row))); k < 0 {
+			if k = float64(sheet.Index(levels, c.Cell(row))); k < 0 {
 				return row
 			}
 		}

@@ -26,7 +26,7 @@ func (r *reader) readOccasions(c *data.Column, times []int) (err error) {
 		}
 		i, ok := seen[v]
 		if !ok {
-			if i = indexFold(names, c.Cell(row)); i < 0 {
+			if i = sheet.Index(names, c.Cell(row)); i < 0 {
 				i, names = len(names), append(names, c.Cell(row))
 			}
 			if seen[v] = i; len(names) > maxOccasions {
@@ -62,7 +62,7 @@ func (l *Layout) order(names []string, listed bool) ([]string, error) {
 	if len(l.Occasions) > 0 {
 		var chosen []string
 		for _, name := range l.Occasions {
-			i := indexFold(names, name)
+			i := sheet.Index(names, name)
 			if i < 0 {
 				return nil, fmt.Errorf("`occasions` lists an %w", design.Unknown("occasion", name, names))
 			} else if slices.Contains(chosen, names[i]) {

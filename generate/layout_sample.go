@@ -6,6 +6,7 @@ import (
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
@@ -39,7 +40,7 @@ func (s *Reading) conform(to *Reading) error {
 	responses := make([][][]uint8, to.Schema.Occasions)
 	unanswered := slices.Repeat([]uint8{irt.Missing}, s.Schema.Rows)
 	for t, name := range s.Occasions {
-		if t >= len(to.Occasions) || indexFold(to.Occasions, name) != t {
+		if t >= len(to.Occasions) || sheet.Index(to.Occasions, name) != t {
 			return fmt.Errorf("its occasions are %s", suggest.List(s.Occasions, "and"))
 		}
 	}

@@ -187,3 +187,29 @@ func BenchmarkEval(b *testing.B) {
 		}
 	}
 }
+
+func TestErrorsCountRowsAcrossBatches(t *testing.T) {
+	rows := make([]float64, 1025)
+	for i := range rows {
+		rows[i] = float64(i + 1)
+	}
+	for source, want := range map[string]string{
+		"normal(0, 900 - row)":                                           "in row 901, normal's sd",
+		"[1, 2][1 + 2 * (row == 1025)]":                                  "in row 1025, the index",
+		"truncate(poisson(3), (row == 700) / 2, 0.8)":                    "in row 700, truncate's distribution has no probability",
+		"if(row > 600, truncate(poisson(mean(row) / 100), 0.2, 0.8), 0)": "in row 601, truncate's distribution has no probability",
+		"mvnormal([0, 1 / (row - 513)], 1, 0)":                           "in row 513, mvnormal's mean",
+	} {
+		e, err := Parse(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := e.Compile([]Variable{{Name: "row"}})
+		if err == nil {
+			err = p.Eval(make([]float64, len(rows)*p.Width()), [][]float64{rows}, rand.NewPCG(1, 2))
+		}
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s gives %v, want %s…", source, err, want)
+		}
+	}
+}
