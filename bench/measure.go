@@ -111,7 +111,7 @@ func mean(call func(replication int) error) (float64, error) {
 			err = call(i % replications)
 		}
 		err = cmp.Or(err, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
-		if spent := cpuSeconds(&after) - cpuSeconds(&before); err != nil || spent > budget/2 && rounds > 1 || spent > 4*budget {
+		if spent := cpuSeconds(&after) - cpuSeconds(&before); err != nil || spent > budget/2 && rounds > 1 {
 			return spent / float64(rounds*replications), err
 		}
 	}

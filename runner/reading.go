@@ -21,9 +21,6 @@ type Reading struct {
 	*folder.Manifest
 	Registry Registry
 
-	// Labels is what tables call things: at first, what the design does.
-	Labels design.Labels
-
 	// Incomplete says how much is missing, once the results have been read.
 	Incomplete string
 
@@ -46,7 +43,7 @@ func Read(dir string, registry Registry) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reading{Dir: dir, Design: d, Manifest: m, Registry: registry, Labels: design.Labels(d.Labels)}, nil
+	return &Reading{Dir: dir, Design: d, Manifest: m, Registry: registry}, nil
 }
 
 // Study returns the folder's design, checked in every condition. Results from
@@ -143,7 +140,7 @@ func (r *Reading) Show(ctx context.Context, tableSpecs []*design.Table, figures 
 	}
 	tables, drawings := make([]*table.Table, len(tableSpecs)), make([]Drawing, len(figures))
 	for i := range tables {
-		t, err := means[i].Table(r.Labels)
+		t, err := means[i].Table()
 		if err != nil {
 			return nil, nil, err
 		}

@@ -16,7 +16,6 @@ func (a *app) tableCommand() *cobra.Command {
 	var spec design.Table
 	var measures []string
 	format := "text"
-	var unlabelled bool
 	c := &cobra.Command{
 		Use:   "table DIR",
 		Short: "Print a table of a run's results",
@@ -28,9 +27,6 @@ func (a *app) tableCommand() *cobra.Command {
 			r, err := runner.Read(args[0], a.registry)
 			if err != nil {
 				return err
-			}
-			if unlabelled {
-				r.Labels = nil
 			}
 			specs, err := tableSpecs(r, spec, measures)
 			if err != nil {
@@ -54,7 +50,6 @@ func (a *app) tableCommand() *cobra.Command {
 	c.Flags().StringVar(&spec.Estimand, "estimand", "", "include only the estimand with this `name`")
 	c.Flags().StringVar(&spec.Versus, "versus", "", "show each other method minus this `method` or label, with the paired error")
 	c.Flags().Var(choice{&format, []string{"text", "markdown", "latex", "csv"}}, "format", "text, markdown, latex or csv")
-	c.Flags().BoolVar(&unlabelled, "no-labels", false, "print the design's names, and not its labels")
 	return c
 }
 

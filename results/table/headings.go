@@ -14,15 +14,13 @@ type Headings struct {
 	Rows     [][]string // the levels of each row
 	Columns  []string   // the heading of each column
 
-	measure string
-
 	// tiers splits each of Columns into what neighbours may share and the
 	// rest: "EAP (prior=a)" goes under "EAP", and "n=50, EAP" under "n=50".
 	tiers [][2]string
 }
 
 func (m *Means) headings(rows, columns axis, labels design.Labels) Headings {
-	h := Headings{measure: labels.Of(m.spec.Measure)}
+	var h Headings
 	for _, name := range rows.names {
 		h.RowNames = append(h.RowNames, labels.Of(name))
 	}
@@ -42,7 +40,7 @@ func (m *Means) headings(rows, columns axis, labels design.Labels) Headings {
 				parts = append(parts, labels.Of(name)+"="+level)
 			}
 		}
-		heading := cmp.Or(strings.Join(parts, ", "), h.measure)
+		heading := cmp.Or(strings.Join(parts, ", "), labels.Of(m.spec.Measure))
 		tiers := [2]string{"", heading}
 		if method, own := m.variant(m.Cells[cell], labels); slices.Equal(columns.names, []string{"label"}) && own != "" {
 			tiers = [2]string{method, own}

@@ -30,7 +30,7 @@ analyse: {A: {kind: m, own: $own}, B: {kind: m, own: $own}, C: {kind: m}, D: {ki
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := means.Table(nil)
+	table, err := means.Table()
 	if err != nil {
 		t.Fatal(err)
 	}

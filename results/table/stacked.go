@@ -8,24 +8,24 @@ import (
 	"github.com/deltasim/deltasim/design"
 )
 
-// Stacked returns tables as one, for a spreadsheet, at full precision: a row
-// for each of their rows, and for each of their columns the value, its error
-// and, where they apply, the replications and the published value.
+// Stacked returns tables as one, for a spreadsheet or a script, under the design's
+// names and at full precision: a row for each of their rows, and for each of their
+// columns the value, its error and, where they apply, the replications and the published value.
 func Stacked(tables []*Table) data.Table {
 	var parts []data.Table
 	for _, t := range tables {
-		part := data.Table{data.Word("measure", t.Shown.measure)}
-		// Two things may have one name, or one label, and two columns may not.
+		part := data.Table{data.Word("measure", t.Measure)}
+		// Two things may have one name, and two columns may not.
 		unique := func(name string) string {
 			for part.Column(name) != nil {
 				name += " value"
 			}
 			return name
 		}
-		for k, name := range t.Shown.RowNames {
-			part = append(part, t.Shown.column(unique(name), k))
+		for k, name := range t.RowNames {
+			part = append(part, t.column(unique(name), k))
 		}
-		for j, heading := range t.Shown.Columns {
+		for j, heading := range t.Columns {
 			heading = unique(heading)
 			add := func(suffix string, of func(Cell) float64) {
 				column := data.Column{Name: unique(heading + suffix), Values: slices.Repeat([]float64{math.NaN()}, len(t.Rows))}

@@ -34,7 +34,8 @@ type Table struct {
 const maxCells = 5_000_000
 
 // Table lays out the means. It has no rows if there are none.
-func (m *Means) Table(labels design.Labels) (*Table, error) {
+func (m *Means) Table() (*Table, error) {
+	labels := design.Labels(m.design.Labels)
 	rowNames, columnNames := m.dimensions()
 	rows, columns := m.axis(rowNames), m.axis(columnNames)
 	if n := rows.Size * columns.Size; n > maxCells {
@@ -57,7 +58,7 @@ func (m *Means) Table(labels design.Labels) (*Table, error) {
 		t.Cells[rows.Of[i]][columns.Of[i]], t.Counts = *c, t.Counts || c.Failed > 0
 	}
 	if m.spec.Published != nil {
-		t.publish(m.spec.Published, t.Headings, m.headings(rows, columns, design.Labels(m.design.Labels)))
+		t.publish(m.spec.Published, t.Headings, t.Shown)
 	}
 	return t, nil
 }
