@@ -151,7 +151,13 @@ func TestSelectionFollowsItsDefinition(t *testing.T) {
 func TestInterpolatedInformation(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 1))
 	for _, model := range models {
-		for exact, tolerance := range map[bool]float64{false: 1e-4, true: 1e-9} {
+		for _, exact := range []bool{true, false} {
+			tolerance := 1e-4
+			if exact {
+				tolerance = 1e-9
+			} else if model == irt.ThreePL {
+				tolerance = 1e-3 // what the manual promises; see curves.setItems
+			}
 			var c curves
 			c.setItems(drawBank(random, model, 10), exact)
 			for range 200 {

@@ -14,7 +14,7 @@ import (
 // the rules, and that person's answers and seed.
 type Examiner struct {
 	// Batch scores the answers; nil means a new one. If it is Exact, items are
-	// ranked to about nine digits, and otherwise to about four.
+	// ranked to about nine digits, and otherwise to three or four.
 	Batch *irt.Batch
 
 	curves    curves

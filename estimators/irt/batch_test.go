@@ -8,6 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/deltasim/deltasim/internal/reference"
 	"github.com/deltasim/deltasim/internal/vec"
 )
@@ -81,6 +84,39 @@ func TestKernelOnLongTests(t *testing.T) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 5))
 		b := randomBank(rng, 1400, testModels[seed%5], 2, 2.5)
 		checkKernel(t, fmt.Sprint("seed ", seed), b, hardPatterns(rng, b, 30, 0, 1), []Scorer{{Estimator: WML}, eap(nil), eap(uniform)})
+	}
+}
+
+// With rising items and a log-concave prior, a rule is tried in part: on a span, or
+// where its probes find mass. Neither may depend on the other people.
+func TestKernelOnPartsOfARule(t *testing.T) {
+	priors := []Prior{uniform, truncated, distuv.Gamma{Alpha: 6, Beta: 2.5}, distuv.Laplace{Mu: 0.1, Scale: 0.7}}
+	probed := false
+	for seed := range 8 * *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 9))
+		b := studyBank(nil, rng, []int{5, 20, 60, 250}[seed%4], seed%3 == 0)
+		r, scorers := hardPatterns(rng, b, 100, 0, 1), []Scorer{eap(priors[seed%4]), eap(priors[rng.IntN(4)])}
+		checkKernel(t, fmt.Sprint("seed ", seed), b, r, scorers)
+
+		var batch Batch
+		batch.SetItems(b)
+		all, alone, one := make([]Scores, 1), make([]Scores, 1), make(Responses, len(b))
+		batch.Score(all, r, scorers[:1])
+		p := batch.active[0]
+		if probed = probed || len(p.mean.probes.first) > 0; !p.local {
+			t.Errorf("seed %d: %v is not tried on spans", seed, scorers[0])
+		}
+		for i := range r.people() {
+			for j := range one {
+				one[j] = r[j][i : i+1]
+			}
+			if batch.Score(alone, one, scorers[:1]); !floats.Same(alone[0].Theta, all[0].Theta[i:i+1]) || !floats.Same(alone[0].SE, all[0].SE[i:i+1]) {
+				t.Fatalf("seed %d, person %d: %v alone, but %v ± %v with others", seed, i, alone[0], all[0].Theta[i], all[0].SE[i])
+			}
+		}
+	}
+	if !probed {
+		t.Error("no rule was long enough for probes")
 	}
 }
 
