@@ -114,7 +114,9 @@ func (p *Program) Eval(dst []float64, columns [][]float64, stream *rand.PCG) err
 		if p.rows = min(vec.Batch, rows-p.first); p.whole {
 			p.rows = rows
 		}
-		p.full.Column = dst[:p.rows]
+		if p.full.Column = dst[p.first:][:p.rows]; rows > p.rows {
+			p.full.Prefetch()
+		}
 		for i, input := range p.inputs {
 			if input != nil {
 				input.Column = vec.Column(columns[i]).Rows(p.first, p.rows)

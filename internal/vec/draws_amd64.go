@@ -172,6 +172,23 @@ func columnInsideAVX512(inside *[1]int, x []float64, low, high float64)
 //go:noescape
 func columnInsideAVX2(inside *[1]int, x []float64, low, high float64)
 
+func columnPrefetch(x []float64) {
+	switch path {
+	case avx512:
+		columnPrefetchAVX512(x)
+	case avx2:
+		columnPrefetchAVX2(x)
+	default:
+		columnPrefetchGo(x)
+	}
+}
+
+//go:noescape
+func columnPrefetchAVX512(x []float64)
+
+//go:noescape
+func columnPrefetchAVX2(x []float64)
+
 func uniforms(dst []float64, seeds []uint64, k uint64) {
 	switch path {
 	case avx512:

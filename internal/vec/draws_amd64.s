@@ -1888,6 +1888,42 @@ l1:
 	VZEROUPPER
 	RET
 
+// func columnPrefetchAVX512(x []float64)
+// Requires: AVX, MMX+
+TEXT ·columnPrefetchAVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  l2
+
+l1:
+	PREFETCHT1 (AX)(DX*8)
+	ADDQ       $0x00000008, DX
+
+l2:
+	CMPQ DX, CX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func columnPrefetchAVX2(x []float64)
+// Requires: AVX, MMX+
+TEXT ·columnPrefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  l2
+
+l1:
+	PREFETCHT1 (AX)(DX*8)
+	ADDQ       $0x00000008, DX
+
+l2:
+	CMPQ DX, CX
+	JLT  l1
+	VZEROUPPER
+	RET
+
 // func uniformsAVX512(dst []float64, seeds []uint64, k uint64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·uniformsAVX512(SB), NOSPLIT, $128-56

@@ -28,6 +28,8 @@ func columnInside(inside *[1]int, x []float64, low, high float64) {
 	columnInsideGo(inside, x, low, high)
 }
 
+func columnPrefetch(x []float64) { columnPrefetchGo(x) }
+
 func uniforms(dst []float64, seeds []uint64, k uint64) { uniformsGo(dst, seeds, k) }
 
 func inCore(dst []float64, seeds []uint64, k uint64, edge *[1025]float64) {

@@ -109,6 +109,11 @@ func (c Column) next(from int, low, high float64) int {
 	return from + inside[0]
 }
 
+// Prefetch starts to bring the rows into the cache, for use after other work.
+func (c Column) Prefetch() { columnPrefetch(c) }
+
+func columnPrefetchGo(Column) {}
+
 // fit checks the length of an argument.
 func (c Column) fit(x Column) Column { return x.Rows(0, len(c)) }
 

@@ -37,6 +37,10 @@ var elementwiseKernels = []kernel{
 		}, "test", "yes", "no")
 	}},
 	{"columnInside", "inside *[1]int, x []float64, low, high float64", columnInside},
+	{"columnPrefetch", "x []float64", func() {
+		x := pointer("x")
+		loop(length("x"), 8, func(i reg.Register) { PREFETCHT1(at(x, i, 8)) })
+	}},
 }
 
 func columnInside() {
