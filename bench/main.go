@@ -46,7 +46,7 @@ var parts = []struct {
 	{"chalmers", []string{"Case", "CPU time", "For a vector", "Against the probe", "Peak memory"}, (*bench).chalmers},
 	{"mirt", []string{"Case", "deltasim, for a vector", "R, for a vector", "Ratio"}, (*bench).mirt},
 	{"studies", []string{"Study", "CPU time", "Against chalmers-2025", "Peak memory"}, (*bench).studies},
-	{"commands", []string{"Command", "Input", "deltasim", "Peak memory", "Peer", "Its work", "Ratio", "With R's start-up"}, (*bench).commands},
+	{"commands", []string{"Command", "Input", "deltasim", "Peak memory", "Peer", "Its work", "Ratio", "Work against work", "Process against process"}, (*bench).commands},
 	{"generators", []string{"Generator", "Data set", "deltasim", "Peer", "Its time", "Ratio"}, (*bench).generators},
 	{"methods", []string{"Method", "Data set", "deltasim", "Peer", "Its time", "Ratio"}, (*bench).methods},
 }
@@ -56,8 +56,15 @@ func main() {
 	pattern := flag.String("run", "", "time only the cases whose table/case/input matches this `regexp`")
 	write := flag.Bool("write", false, "put each table that was timed in full into "+page)
 	noR := flag.Bool("no-peers", false, "leave out R")
+	inside := flag.Bool("inside", false, "print the CPU seconds of the deltasim command after --, without start-up")
 	flag.Parse()
-	if err := run(*pattern, *write, !*noR); err != nil {
+	var err error
+	if *inside {
+		err = timeInside(flag.Args())
+	} else {
+		err = run(*pattern, *write, !*noR)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -76,7 +83,9 @@ func run(pattern string, write, peers bool) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.work)
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.work, "./cmd/deltasim").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", b.work, "./cmd/deltasim")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building deltasim, from what must be the root of the checkout: %w\n%s", err, out)
 	}
 	if err := os.CopyFS(b.work, os.DirFS(filepath.Join(b.root, "bench/designs"))); err != nil {

@@ -86,18 +86,21 @@ func (b *bench) median(words ...string) (usage, error) {
 			return usage{}, err
 		}
 		u, err := b.execute(stdout, words...)
-		err = cmp.Or(err, stdout.Close())
-		written, _ := filepath.Glob(filepath.Join(b.work, "out*")) // the pattern is valid
-		for _, path := range written {
-			err = cmp.Or(err, os.RemoveAll(path))
-		}
-		if err != nil {
+		if err = cmp.Or(err, stdout.Close(), removeOutputs(b.work)); err != nil {
 			return usage{}, err
 		}
 		runs = append(runs, u)
 	}
 	slices.SortFunc(runs, func(x, y usage) int { return cmp.Compare(x.cpu, y.cpu) })
 	return runs[len(runs)/2], nil
+}
+
+func removeOutputs(dir string) error {
+	written, err := filepath.Glob(filepath.Join(dir, "out*"))
+	for _, path := range written {
+		err = cmp.Or(err, os.RemoveAll(path))
+	}
+	return err
 }
 
 // mean returns the CPU seconds of a call in this process. It takes the
