@@ -155,8 +155,6 @@ func TestInterpolatedInformation(t *testing.T) {
 			tolerance := 1e-4
 			if exact {
 				tolerance = 1e-9
-			} else if model == irt.ThreePL {
-				tolerance = 1e-3 // what the manual promises; see curves.setItems
 			}
 			var c curves
 			c.setItems(drawBank(random, model, 10), exact)

@@ -47,10 +47,12 @@ func (c *curves) setItems(bank irt.Bank, exact bool) bool {
 		c.thresholds = [2]float64{min(c.thresholds[0], slices.Min(it.Thresholds)), max(c.thresholds[1], slices.Max(it.Thresholds))}
 		c.weakest, c.sharpness = min(c.weakest, math.Abs(it.Slope)), max(c.sharpness, it.Sharpness())
 	}
-	// The relative error is about (sharpness·step)⁶/50. It is up to 0.1% far below
-	// items with guessing, where the information falls twice as fast.
+	// The relative error is about (sharpness·step)⁶/50.
 	if c.step = 0.35 / c.sharpness; exact {
 		c.step /= 10
+	}
+	if slices.ContainsFunc(bank, func(it irt.Item) bool { return it.Guessing > 0 }) {
+		c.step /= 2 // far below such an item, its information falls twice as fast
 	}
 	reach := 3/c.sharpness + 3
 	c.first = math.Floor((c.thresholds[0] - reach) / c.step)
