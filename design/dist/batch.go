@@ -137,32 +137,3 @@ func fillSkewed(r *batch, dst, mean, sd, skewness column) {
 }
 
 func fillBernoulli(r *batch, dst, p, _, _ column) { dst.Less(r.uniform(dst), p) }
-
-func fillBinomial(r *batch, dst, n, p, _ column) {
-	most := 0.0
-	for _, n := range n {
-		if n > most {
-			most = n
-		}
-	}
-	switch rare := min(p[0], 1-p[0]); {
-	case most <= 2*smallMean:
-		dst.Successes(r.seeds, n, p, int(most))
-	case len(n) == 1 && len(p) == 1 && most*rare < smallMean:
-		mass, odds := noSuccess(most, rare), rare/(1-rare)
-		dst.Quantile(r.uniform(dst), column{mass}, column{most * odds}, column{odds})
-		if p[0] > 0.5 {
-			dst.Sub(n, dst)
-		}
-	default:
-		dst.Fill(math.NaN())
-	}
-}
-
-func fillPoisson(r *batch, dst, lambda, _, _ column) {
-	small, mass := r.spare(lambda), r.scaled(-1, lambda, 0)
-	small.Compare(lambda, column{smallMean}, 1, math.NaN(), math.NaN())
-	mass.Exp(mass)
-	mass.Mul(mass, small)
-	dst.Quantile(r.uniform(dst), mass, lambda, column{0})
-}

@@ -3,6 +3,7 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/deltasim/deltasim/internal/vec"
@@ -17,7 +18,7 @@ func TestTopLayerHasTheSameArea(t *testing.T) {
 }
 
 func TestBatchesDrawAsRowsDo(t *testing.T) {
-	likely := []float64{-3, -0.4, 0, 1e-7, 0.02, 0.5, 0.9, math.Nextafter(1, 0), 1, 1.5, 2, 3, 12, 31, 32, 64, 65, 200, 1e6, 1e13, 1e15, 1e305, math.NaN()}
+	likely := []float64{-3, -0.4, 0, 1e-7, 0.02, 0.3, 0.5, 0.9, math.Nextafter(1, 0), 1, 1.5, 2, 3, 12, 31, 32, 64, 65, 66, 100.5, 200, 500, 1e6, 1e13, 1e15, 1e305, math.NaN()}
 	for path := range vec.EachPath {
 		r := rand.New(rand.NewPCG(1, 2))
 		for _, f := range Families {
@@ -58,6 +59,30 @@ func TestBatchesDrawAsRowsDo(t *testing.T) {
 						same(i, law)
 					}
 				}
+			}
+		}
+	}
+}
+
+// Large counts take a leap first, after which the rows go separate ways.
+func TestLargeCountsDrawAsRowsDo(t *testing.T) {
+	family := func(name string) *Family {
+		return Families[slices.IndexFunc(Families, func(f *Family) bool { return f.Name == name })]
+	}
+	for _, m := range []Member{
+		{family("poisson"), Values{70}}, {family("poisson"), Values{100.7}}, {family("poisson"), Values{900}},
+		{family("binomial"), Values{500, 0.3}}, {family("binomial"), Values{130, 0.55}}, {family("binomial"), Values{1e12, 2e-10}},
+	} {
+		var batches, rows Stream
+		batches.Seed(1, 2, 3)
+		rows.Seed(1, 2, 3)
+		got := make([]float64, 100_000)
+		if _, err := m.Family.Fill(got, [][]float64{m.Values[:1], m.Values[1:2]}[:len(m.Family.Parameters)], &batches, nil); err != nil {
+			t.Fatal(err)
+		}
+		for i := range got {
+			if want := rows.Draw(m); got[i] != want {
+				t.Fatalf("row %d of %s%v is %v, want %v", i, m.Family.Name, m.Values, got[i], want)
 			}
 		}
 	}
