@@ -116,7 +116,8 @@ func findRuns(dirs []string) (runs []string, manifests []*folder.Manifest, err e
 
 // Widest returns the largest of the folders' studies, which must include the
 // others. Between equals it takes the results that most folders have, so that
-// a stray folder is the one named, and of their designs the latest.
+// a stray folder is the one named, and of their designs the latest. Its kinds
+// have the folders' versions, so it is for Merge, and not to be run.
 func Widest(dirs []string, registry Registry) (*Study, error) {
 	dirs, manifests, err := findRuns(dirs)
 	if err != nil {
@@ -130,13 +131,15 @@ func Widest(dirs []string, registry Registry) (*Study, error) {
 	var candidates []candidate
 	votes, loaded := map[string]int{}, map[string]candidate{}
 	for i, dir := range dirs {
-		c, ok := loaded[manifests[i].Inputs()]
+		m := manifests[i]
+		id := fmt.Sprint(m.Inputs(), m.KindVersions)
+		c, ok := loaded[id]
 		if !ok {
-			if c.Study, err = LoadFolder(dir, registry); err != nil {
+			if c.Study, err = LoadFolder(dir, registry.at(m.KindVersions)); err != nil {
 				return nil, err
 			}
 			c.results = fmt.Sprint(hash(fmt.Sprint(slices.Sorted(slices.Values(c.Keys)))))
-			loaded[manifests[i].Inputs()] = c
+			loaded[id] = c
 		}
 		if info, err := os.Stat(filepath.Join(dir, folder.DesignFile)); err == nil {
 			c.written = info.ModTime()

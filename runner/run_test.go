@@ -180,6 +180,11 @@ func TestChangesAreRefusedByName(t *testing.T) {
 	if tables, err := r.Tables(t.Context(), &design.Table{Measure: "bias", Versus: "shaky"}); err != nil || len(tables[0].Rows) == 0 {
 		t.Errorf("a later version can't read the folder: %v", err)
 	}
+	old, err := runner.Widest([]string{l.path("run")}, l.registry())
+	l.must(err)
+	if merged, err := old.Merge(t.Context(), []string{l.path("run")}, runner.Options{Out: l.path("copy")}, false); err != nil || merged.KindVersions["analyse/z"] != 1 {
+		t.Errorf("a later version merges the folder to %+v, %v", merged, err)
+	}
 	l.version = 1
 	l.must(os.WriteFile(l.path("notes.txt"), []byte("two"), 0o666))
 	refused(l.load(toy, base...), "analyse.plain.notes names a file whose content has changed")
