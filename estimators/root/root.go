@@ -114,11 +114,11 @@ func (q Search) Solve() (Solution, error) {
 }
 
 func (s *search) solve() Solution {
-	above := s.at(s.To, s.Replications)
+	above := s.end(s.To)
 	if math.IsNaN(above.Value) || above.Value < -z95*above.SE {
 		return without(OutOfReach, above)
 	}
-	below := s.at(s.From, s.Replications)
+	below := s.end(s.From)
 	if below.Value >= z95*below.SE {
 		return Solution{Everywhere, s.From, math.NaN(), s.From, below}
 	}
@@ -147,13 +147,31 @@ func (s *search) solve() Solution {
 	}
 }
 
+// end estimates the function at an end of the range, where its sign decides
+// whether there is a root at all.
+func (s *search) end(x float64) Point {
+	p := s.at(x, s.Replications)
+	for p.sign() == 0 && s.raise() {
+		p = s.with(x, s.Replications)
+	}
+	return p
+}
+
+// raise doubles the replications, and reports whether it could.
+func (s *search) raise() bool {
+	if s.Replications >= mostNeeded {
+		return false
+	}
+	s.Replications = min(2*s.Replications, mostNeeded)
+	return true
+}
+
 // look estimates the function with an eighth of the replications. A sign that
 // stays unclear must mean that the root is near, and not that the function has
 // levelled off within the noise, so look raises the replications until it does.
 func (s *search) look(x float64) Point {
 	p := s.at(x, s.share(8))
-	for p.sign() == 0 && plain*p.SE > 0.6*s.room && s.Replications < mostNeeded {
-		s.Replications = min(2*s.Replications, mostNeeded)
+	for p.sign() == 0 && plain*p.SE > 0.6*s.room && s.raise() {
 		p = s.with(x, s.share(8))
 	}
 	return p

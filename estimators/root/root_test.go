@@ -79,9 +79,17 @@ func TestEnds(t *testing.T) {
 		root.Everywhere: func(x float64) float64 { return 0.9 + 0.05*x },
 		root.Borderline: func(x float64) float64 { return 0.05 + 0.75*x },
 	} {
-		s, err := root.Search{To: 1, Replications: 5000, Function: rate(1, power, 0.8, new(tally))}.Solve()
-		if err != nil || s.Outcome != want {
-			t.Errorf("got %+v, %v; want outcome %v", s, err, want)
+		// A root at the very end falls outside its 95% interval, on either side, in one search of twenty.
+		const seeds = 1000
+		right := 0
+		for seed := range uint64(seeds) {
+			s, err := root.Search{To: 1, Replications: 5000, Function: rate(seed, power, 0.8, new(tally))}.Solve()
+			if err == nil && s.Outcome == want {
+				right++
+			}
+		}
+		if right < 930 || right < seeds && want != root.Borderline {
+			t.Errorf("%d of %d searches have the outcome %v", right, seeds, want)
 		}
 	}
 }
@@ -92,5 +100,15 @@ func TestWithoutNoise(t *testing.T) {
 	}}.Solve()
 	if err != nil || s.Outcome != root.Found || s.X != 15 || s.Near != 15 || s.Far != 15 {
 		t.Errorf("got %+v, %v; want exactly 15", s, err)
+	}
+}
+
+// At 0.83 throughout, 200 replications can't tell that 0.8 is reached.
+func TestAnUnclearEndGetsMoreReplications(t *testing.T) {
+	for seed := range uint64(200) {
+		flat := rate(seed, func(x float64) float64 { return 0.83 + 0.1*x }, 0.8, new(tally))
+		if s, err := (root.Search{To: 1, Replications: 200, Function: flat}).Solve(); err != nil || s.Outcome != root.Everywhere {
+			t.Fatalf("seed %d gives %+v, %v", seed, s, err)
+		}
 	}
 }
