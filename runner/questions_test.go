@@ -124,6 +124,21 @@ func TestSubgroupsAddUp(t *testing.T) {
 	}
 }
 
+// A mean of 20 standard normal values, given that it is positive, is half-normal.
+func TestASummarySplitsTheReplications(t *testing.T) {
+	l := newLaboratory(t)
+	l.run(l.load(`
+seed: 1
+replications: 4000
+generate: {kind: variables, rows: 20, variables: {y: normal()}, truth: {mean: 0}}
+analyse: {t: {kind: t-test, formula: y ~ 1}}
+by: {positive: mean(y) > 0}
+`), runner.Options{Out: "run"})
+	r := l.one("run", "summary", "positive", "true", "measure", "bias")
+	reference.Near(t, "bias", r.number("value"), math.Sqrt(2/math.Pi/20), 3*r.number("mcse"))
+	reference.Near(t, "replications", r.number("replications"), 2000, 3*math.Sqrt(1000))
+}
+
 func TestSolveAgreesWithTheory(t *testing.T) {
 	l := newLaboratory(t)
 	const z = 1.959964 + 0.841621 // power is Φ(|mean| √n − 1.96)

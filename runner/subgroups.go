@@ -115,16 +115,19 @@ func (s *splitter) evaluate(g *subgrouping, slot *slot) error {
 		if columns[i] = slot.truth.Values(name); columns[i] == nil {
 			columns[i] = slot.set.Column(name).Values
 		}
-		if length := len(columns[i]); length > 1 && s.units > 1 && length != s.units {
-			return fmt.Errorf("by: %s has %d values, and the other columns have %d", name, length, s.units)
-		} else if length > 1 {
-			n, s.units = length, length
-		}
+		n = max(n, len(columns[i]))
 	}
-	g.values, g.codes = data.Resize(g.values, n), data.Resize(g.codes, n)
+	g.values = data.Resize(g.values, n)
 	if err := g.program.Eval(g.values, columns, nil); err != nil {
 		return fmt.Errorf("by: %s: %w", g.name, err)
 	}
+	if g.program.Summarised() {
+		n = 1
+	}
+	if n > 1 && s.units > 1 && n != s.units {
+		return fmt.Errorf("by: %s has %d values, and the other entries have %d", g.name, n, s.units)
+	}
+	s.units, g.values, g.codes = max(s.units, n), g.values[:n], data.Resize(g.codes, n)
 	g.names = append(append(g.names[:0], "NA"), g.levels...)
 	var met []float64
 	for i, v := range g.values {

@@ -88,6 +88,9 @@ func (p *Program) Width() int { return p.width }
 // Uses reports whether the expression names the i-th variable.
 func (p *Program) Uses(i int) bool { return p.inputs[i] != nil }
 
+// Summarised reports whether the last Eval summed its columns up to one value for all rows, as mean(y) > 0 does.
+func (p *Program) Summarised() bool { return p.whole && len(p.result.Column) == 1 }
+
 // Eval fills dst, which holds Width columns one after another. The columns
 // parallel the variables; each has a value for every row, or one for all, and
 // those that the expression does not use are not read. NaN is missing.
