@@ -116,7 +116,8 @@ func TestLaTeXCompiles(t *testing.T) {
 	t.Parallel()
 	latex, dir := reference.LaTeX(t), t.TempDir()
 	run := filepath.Join(dir, "run")
-	outputOf(t, "run", "../../results/report/testdata/names.yaml", "--out", run, "--set", "factors.n={from: 5, to: 24, by: 1}", "--set", "replications=20")
+	outputOf(t, "run", "../../results/report/testdata/names.yaml", "--out", run, "--set", "factors.n={from: 5, to: 24, by: 1}", "--set", "replications=20",
+		"--set", "report.labels={effect: Δθ̂ and x̄}")
 	document := "\\documentclass{article}\n\\usepackage{booktabs,graphicx}\n\\begin{document}\n" +
 		outputOf(t, "table", run, "--format", "latex") +
 		outputOf(t, "table", run, "--format", "latex", "--rows", "spread,n,effect,method") + // over 50 floats

@@ -41,9 +41,9 @@ type factor struct {
 }
 
 type block struct {
-	Name, Kind, Doc string
-	Settings        []setting
-	Defaults        string
+	Name, Label, Kind, Doc string
+	Settings               []setting
+	Defaults               string
 }
 
 type setting struct{ Key, Value, Doc string }
@@ -54,7 +54,7 @@ func (c *Content) describe() (w words) {
 	d := c.Design
 	var common []string
 	for _, f := range d.Factors {
-		if w.Factors = append(w.Factors, describeFactor(f, design.Labels(d.Labels))); f.Common {
+		if w.Factors = append(w.Factors, describeFactor(f, c.label(f.Name))); f.Common {
 			common = append(common, f.Name)
 		}
 	}
@@ -63,16 +63,23 @@ func (c *Content) describe() (w words) {
 	}
 	w.Generator = describeBlock(d.Generate, c.Generators)
 	for _, m := range d.Methods {
-		w.Analyses = append(w.Analyses, describeBlock(m, c.Methods))
+		described := describeBlock(m, c.Methods)
+		described.Label = c.label(m.Name)
+		w.Analyses = append(w.Analyses, described)
 	}
 	return w
 }
 
-func describeFactor(f *design.Factor, labels design.Labels) factor {
-	described, names := factor{Name: f.Name, Generates: f.Generates}, f.Names()
-	if label := labels.Of(f.Name); label != f.Name {
-		described.Label = label
+// label is empty for a name that is shown as it is.
+func (c *Content) label(name string) string {
+	if label := design.Labels(c.Design.Labels).Of(name); label != name {
+		return label
 	}
+	return ""
+}
+
+func describeFactor(f *design.Factor, label string) factor {
+	described, names := factor{Name: f.Name, Label: label, Generates: f.Generates}, f.Names()
 	if described.Levels = strings.Join(names, ", "); f.Numeric && len(names) > 12 {
 		described.Levels = strings.Join(names[:3], ", ") + ", …, " + names[len(names)-1] + " (" + grouped(len(names)) + " levels)"
 	}

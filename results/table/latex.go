@@ -33,7 +33,17 @@ var latexEscapes = sync.OnceValue(func() *strings.Replacer {
 // tableNumber is left out of a caption, since LaTeX gives its own.
 var tableNumber = lazy.Regexp(`^Table \d+[.:] +`)
 
-func latex(text string) string { return latexEscapes().Replace(Minus(plain(text))) }
+// accented matches an escaped letter with a mark that Unicode doesn't join to it, as in θ̂ and x̄.
+var accented = lazy.Regexp(`(?:\$(\\[A-Za-z]+)\$|([A-Za-z]))([\x{302}-\x{305}])`)
+
+var accents = map[string]string{"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
+
+func latex(text string) string {
+	return accented().ReplaceAllStringFunc(latexEscapes().Replace(Minus(plain(text))), func(letter string) string {
+		m := accented().FindStringSubmatch(letter)
+		return `$\` + accents[m[3]] + "{" + m[1] + m[2] + "}$"
+	})
+}
 
 // floatRows is the most rows that a table may have and still fit a page.
 const floatRows = 38

@@ -21,6 +21,12 @@ func TestPrintedTitles(t *testing.T) {
 	}
 }
 
+func TestAccentsAreSetAsMathematics(t *testing.T) {
+	if got, want := latex("Δθ\u0302 $x\u0304"), `$\Delta$$\hat{\theta}$ \$$\bar{x}$`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestWideTablesAreSplit(t *testing.T) {
 	p := &Print{Columns: strings.Split("abcdefghij", ""), Groups: []Group{{"A", 3}, {"B", 7}}, Rows: [][]string{{"all"}, {"last"}}}
 	p.Cells = [][]Figures{slices.Repeat([]Figures{{Value: "1"}}, 10), append(make([]Figures, 9), Figures{Value: "2"})}
