@@ -35,6 +35,9 @@ func (s *Study) explain(err error, o Options) error {
 	if o.Shard.Count > 0 {
 		advice = "Keep them and write elsewhere with --out DIR, or delete that folder. (--replace is for a whole run.)"
 	}
+	if s.versionChanges(c.KindVersions) != nil {
+		advice += " The release that wrote them can still continue them."
+	}
 	return folder.Refusal(fmt.Sprintf("%s holds results that this design would change or drop:\n  %s\n%s The folder's own design is %s.",
 		c.Dir, strings.Join(s.differences(c), "\n  "), advice, filepath.Join(c.Dir, folder.DesignFile)))
 }
