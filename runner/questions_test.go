@@ -139,6 +139,21 @@ by: {positive: mean(y) > 0}
 	reference.Near(t, "replications", r.number("replications"), 2000, 3*math.Sqrt(1000))
 }
 
+// With 150 people in a replication, a target that can't be told from the power at an end costs 107 replications there, not 16,000.
+func TestSolveCountsUnitsWhenItRaisesReplications(t *testing.T) {
+	l := newLaboratory(t)
+	s := l.load(people, "factors.share=[0.4, 0.6]", "null_condition={}", "by={}")
+	l.run(s, runner.Options{Out: "run"})
+	power := l.one("run", "summary", "share", "0.6", "method", "EAP", "measure", "flagged")["value"]
+	answers, err := s.Solve(t.Context(), runner.Question{Factor: "share", Target: "flagged>=" + power}, runner.Options{})
+	l.must(err)
+	for _, a := range answers {
+		if a.DataSets > 1000 {
+			t.Errorf("the search took %d data sets", a.DataSets)
+		}
+	}
+}
+
 func TestSolveAgreesWithTheory(t *testing.T) {
 	l := newLaboratory(t)
 	const z = 1.959964 + 0.841621 // power is Φ(|mean| √n − 1.96)

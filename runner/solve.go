@@ -33,6 +33,11 @@ type Answer struct {
 	Failed   float64 // the largest share of failed replications at any level tried
 }
 
+const (
+	fewestReplications = 10     // that can tell a value from noise
+	enoughUnits        = 16_000 // at one level, to tell a power of 0.95 from 1
+)
+
 // A solver answers a question.
 type solver struct {
 	*Study
@@ -95,8 +100,7 @@ func (v *solver) searchRange(where *design.Filter) (root.Search, error) {
 	case high <= 0:
 		low, high = high, low
 	}
-	// Fewer than 10 replications couldn't tell a value from noise.
-	return root.Search{From: low, To: high, Replications: max(v.Design.Replications, 10)}, nil
+	return root.Search{From: low, To: high, Replications: max(v.Design.Replications, fewestReplications)}, nil
 }
 
 // questions returns an empty answer for each search.
@@ -163,18 +167,26 @@ func (v *solver) solve(a *Answer, search root.Search) error {
 		return err
 	}
 	defer view.Close()
-	values := map[float64]float64{}
+	values, units := map[float64]float64{}, 1.0
 	search.Function = func(x float64, n int) (float64, float64, error) {
 		s, err := v.at(a, start+step*x)
 		if err != nil {
 			return 0, 0, err
 		}
 		entry, err := v.estimate(s, a, view.Store, n)
+		if entry.Replications > 0 {
+			units = max(1, entry.Units/float64(entry.Replications))
+		}
 		if values[x] = entry.Value; v.absolute {
 			entry.Value = math.Abs(entry.Value)
 		}
 		return v.sign * (entry.Value - v.value), entry.CautiousError(), err
 	}
+	// The search would start with these replications. They show the units in each.
+	if _, _, err := search.Function(search.To, fewestReplications); err != nil {
+		return err
+	}
+	search.Most = int(enoughUnits / units)
 	a.Solution, err = search.Solve()
 	a.Last.Value = values[a.Last.X]
 	for _, x := range []*float64{&a.X, &a.Near, &a.Far, &a.Last.X} {
@@ -184,7 +196,7 @@ func (v *solver) solve(a *Answer, search root.Search) error {
 }
 
 // estimate computes what the store lacks of n replications, and the measure.
-func (v *solver) estimate(s *Study, a *Answer, store *folder.Store, n int) (found results.Statistic, err error) {
+func (v *solver) estimate(s *Study, a *Answer, store *folder.Store, n int) (found results.Entry, err error) {
 	w := s.newWork(n)
 	w.store, w.selected = store, make([]bool, len(s.Keys))
 	variant := slices.IndexFunc(s.Variants, func(variant results.Variant) bool { return variant.Method == a.Method })
@@ -201,7 +213,7 @@ func (v *solver) estimate(s *Study, a *Answer, store *folder.Store, n int) (foun
 	summariser := results.Summariser{Plan: &s.Plan, Source: store}
 	err = summariser.Summarise(0, func(e *results.Entry) {
 		if a.Estimand = cmp.Or(a.Estimand, e.Estimand); e.Variant == variant && e.Estimand == a.Estimand && e.Subgroup == nil {
-			found, a.Failed = e.Statistic, max(a.Failed, float64(e.Failed)/float64(e.Failed+e.Replications))
+			found, a.Failed = *e, max(a.Failed, float64(e.Failed)/float64(e.Failed+e.Replications))
 		}
 	})
 	return found, cmp.Or(err, store.Err())

@@ -22,7 +22,8 @@ type Search struct {
 	Function     Function
 	From, To     float64 // To may be the lower
 	Whole        bool    // x takes whole numbers only
-	Replications int     // at the last point, which sets the precision; raised where too few to see the curve
+	Replications int     // at the last point, which sets the precision
+	Most         int     // Replications are raised up to this many, where they are too few to see the curve
 }
 
 // An Outcome says how a search ended.
@@ -57,9 +58,6 @@ const (
 	// plain is the number of standard errors at which a sign is beyond doubt,
 	// allowing for the many looks that a search takes.
 	plain = 4
-
-	// A search raises too few replications up to this many, at most.
-	mostNeeded = 16_000
 )
 
 // sign returns 1 or −1 where the sign is plain, and otherwise 0.
@@ -159,10 +157,10 @@ func (s *search) end(x float64) Point {
 
 // raise doubles the replications, and reports whether it could.
 func (s *search) raise() bool {
-	if s.Replications >= mostNeeded {
+	if s.Replications >= s.Most {
 		return false
 	}
-	s.Replications = min(2*s.Replications, mostNeeded)
+	s.Replications = min(2*s.Replications, s.Most)
 	return true
 }
 

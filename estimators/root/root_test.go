@@ -47,7 +47,7 @@ func TestIntervalsCover(t *testing.T) {
 				var covered, conditions, grid float64
 				for seed := range uint64(seeds) {
 					var work tally
-					test.search.Replications, test.search.Function = replications, rate(seed, test.power, target, &work)
+					test.search.Replications, test.search.Most, test.search.Function = replications, 16_000, rate(seed, test.power, target, &work)
 					s, err := test.search.Solve()
 					if err != nil {
 						t.Fatal(err)
@@ -83,7 +83,7 @@ func TestEnds(t *testing.T) {
 		const seeds = 1000
 		right := 0
 		for seed := range uint64(seeds) {
-			s, err := root.Search{To: 1, Replications: 5000, Function: rate(seed, power, 0.8, new(tally))}.Solve()
+			s, err := root.Search{To: 1, Replications: 5000, Most: 16_000, Function: rate(seed, power, 0.8, new(tally))}.Solve()
 			if err == nil && s.Outcome == want {
 				right++
 			}
@@ -107,7 +107,7 @@ func TestWithoutNoise(t *testing.T) {
 func TestAnUnclearEndGetsMoreReplications(t *testing.T) {
 	for seed := range uint64(200) {
 		flat := rate(seed, func(x float64) float64 { return 0.83 + 0.1*x }, 0.8, new(tally))
-		if s, err := (root.Search{To: 1, Replications: 200, Function: flat}).Solve(); err != nil || s.Outcome != root.Everywhere {
+		if s, err := (root.Search{To: 1, Replications: 200, Most: 16_000, Function: flat}).Solve(); err != nil || s.Outcome != root.Everywhere {
 			t.Fatalf("seed %d gives %+v, %v", seed, s, err)
 		}
 	}
