@@ -26,16 +26,6 @@ func collapse(values vec.Column) vec.Column {
 	return values
 }
 
-// bit returns 1 for true without a branch, which random data would defeat.
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-func indicator(b bool) float64 { return float64(bit(b)) }
-
 // take returns the values in some rows, in dst's memory.
 func take[T any](dst, values []T, rows []int32) []T {
 	dst = buffer.Resize(dst, len(rows))[:len(rows)]

@@ -70,7 +70,7 @@ func (g *resampler) marked(dst []int32, mark bool) []int32 {
 	dst, n := buffer.Resize(dst, len(g.marks)), 0
 	for i, m := range g.marks {
 		dst[n] = int32(i)
-		n += int(bit(m == mark))
+		n += int(vec.Bit(m == mark))
 	}
 	return dst[:n]
 }

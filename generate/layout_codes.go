@@ -4,15 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/estimators/irt"
+	"github.com/deltasim/deltasim/internal/lazy"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
 
@@ -24,7 +23,7 @@ type coding struct {
 	categories int       // 0 if only the items can tell
 }
 
-var codeRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-?\d{1,9}) *\.\. *(-?\d{1,9})?$`) })
+var codeRange = lazy.Regexp(`^(-?\d{1,9}) *\.\. *(-?\d{1,9})?$`)
 
 func (l *Layout) coding() (*coding, error) {
 	c := &coding{high: math.Inf(1), cuts: l.Collapse}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/deltasim/deltasim/data"
 	"github.com/deltasim/deltasim/design"
+	"github.com/deltasim/deltasim/internal/lazy"
 	"github.com/deltasim/deltasim/internal/sheet"
 	"github.com/deltasim/deltasim/internal/suggest"
 )
@@ -93,7 +92,7 @@ type moment struct {
 
 var (
 	separators = strings.NewReplacer("-", "", "_", "", " ", "", ".", "")
-	numbered   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\pL+)[ _]?(\d+)$`) })
+	numbered   = lazy.Regexp(`^(\pL+)[ _]?(\d+)$`)
 )
 
 func momentOf(name string) moment {

@@ -137,14 +137,14 @@ func (g *proxySurvey) drawPeople(streams data.Streams) {
 			if start == 0 || g.psu[start] != g.psu[start-1] {
 				shared = g.ClusterSD * clusters.NormFloat64()
 			}
-			entry, male, black := ages.quantile(own[drawOfAge]), indicator(own[drawOfSex] < maleShare), indicator(own[drawOfRace] < blackShare)
+			entry, male, black := ages.quantile(own[drawOfAge]), vec.Indicator(own[drawOfSex] < maleShare), vec.Indicator(own[drawOfRace] < blackShare)
 			for i := start; i < start+waves; i++ {
 				age := entry + g.years[i]
 				t := g.meanCognition(age, male, black) + (shared + personSD*own[drawOfCognition])
-				d := indicator(frailty[p] < dementiaLogOdds(t))
+				d := vec.Indicator(frailty[p] < dementiaLogOdds(t))
 				g.weight[i], g.age[i], g.male[i], g.black[i] = 3000*weight[p]*(1-black*(1-blackWeight)), age, male, black
 				g.cognition[i], g.dementia[i], g.memory[i] = t, d, meanMemory(t, d)+0.3*own[drawOfMemory]
-				g.proxy[i] = indicator(reliance[p] < proxyLogOdds(intercept, t, d))
+				g.proxy[i] = vec.Indicator(reliance[p] < proxyLogOdds(intercept, t, d))
 			}
 		}
 	}
@@ -201,7 +201,7 @@ func (g *proxySurvey) drawValidation(reach float64) {
 	g.classes = buffer.Resize(g.classes, g.Persons)
 	for person := range g.classes {
 		i := person * g.Waves
-		class := bit(g.proxy[i] == 0) + bit(g.immediate[i]+g.delayed[i] > 5) // as in ProxySelection
+		class := vec.Bit(g.proxy[i] == 0) + vec.Bit(g.immediate[i]+g.delayed[i] > 5) // as in ProxySelection
 		g.classes[person] = class
 		counts[class]++
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/deltasim/deltasim/internal/reference"
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 func TestProxySurveyMatchesItsTruth(t *testing.T) {
@@ -16,7 +17,7 @@ func TestProxySurveyMatchesItsTruth(t *testing.T) {
 	w, years := column("weight"), column("years")
 	old, first := make([]float64, len(w)), make([]float64, len(w))
 	for i, age := range column("age") {
-		old[i], first[i] = w[i]*indicator(age >= 85), w[i]*indicator(years[i] == 0)
+		old[i], first[i] = w[i]*vec.Indicator(age >= 85), w[i]*vec.Indicator(years[i] == 0)
 	}
 	reference.Near(t, "the proxy share", stat.Mean(column("proxy"), first), 0.2, 0.003)
 	for outcome, sd := range map[string]float64{"dementia": 0.4, "memory": 1} {

@@ -64,7 +64,7 @@ func (g *variables) Generate(streams data.Streams, set *data.Set, truth *data.Tr
 		values, choices := set.Table[d.first].Values, [2]float64{1: math.NaN()}
 		for i, lost := range d.values {
 			choices[0] = values[i]
-			values[i] = choices[bit(lost == 1)]
+			values[i] = choices[vec.Bit(lost == 1)]
 		}
 	}
 	return nil

@@ -71,7 +71,7 @@ func newSplitter(by design.Named[*expr.Expr], schema *data.Schema) (*splitter, e
 			errs = append(errs, design.Invalid(entry.Name, "subgroups come from true values and covariates, and can't be drawn"))
 		}
 		for i, name := range g.uses { // the others may have other lengths
-			if !slices.ContainsFunc(entry.Value.Refs(), func(r expr.Ref) bool { return r.Name == name }) {
+			if !g.program.Uses(i) {
 				g.uses[i] = ""
 			} else if schema.PerPerson[name] != "" {
 				g.uses[i] = schema.PerPerson[name]

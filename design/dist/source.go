@@ -112,10 +112,8 @@ func (r *source) binomial(n, p float64) float64 {
 		return r.binomial(i-1, p/x)
 	}
 	odds := p / (1 - p)
-	return vec.Quantile(r.uniform(), noSuccess(n, p), n*odds, odds)
+	return vec.Quantile(r.uniform(), math.Exp(n*math.Log1p(-p)), n*odds, odds)
 }
-
-func noSuccess(n, p float64) float64 { return math.Exp(n * math.Log1p(-p)) }
 
 // poisson counts the arrivals before time lambda, leaping to the time of the
 // arrival expected last where they are many.

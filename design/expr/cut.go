@@ -52,7 +52,7 @@ func cutLevels(breaks []*Expr, labels *Expr, right bool) (levels []string, err e
 			ends = append(ends, b.String())
 		}
 		ends = append(ends, "Inf")
-		brackets := [2]string{"[)", "(]"}[bit(right)]
+		brackets := [2]string{"[)", "(]"}[vec.Bit(right)]
 		for i := range len(breaks) + 1 {
 			levels = append(levels, brackets[:1]+strings.Join(ends[i:i+2], ",")+brackets[1:])
 		}
@@ -88,7 +88,7 @@ func compileCut(c *compiler, e *Expr) (*register, error) {
 		clear(dst)
 		x, breaks := args[0].Column, args[1:]
 		for _, b := range breaks {
-			passed.resize(len(dst)).Compare(x, b.Column, 0, indicator(!right), 1)
+			passed.resize(len(dst)).Compare(x, b.Column, 0, vec.Indicator(!right), 1)
 			dst.Add(dst, passed.Column)
 		}
 		for j, b := range breaks[1:] {

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // Limits, past which an expression is refused.
@@ -84,7 +86,7 @@ func Number(x float64) *Expr { return &Expr{kind: number, number: x + 0} }
 func Text(s string) *Expr { return &Expr{kind: text, text: s} }
 
 // Bool returns a constant.
-func Bool(b bool) *Expr { return &Expr{kind: logical, number: indicator(b)} }
+func Bool(b bool) *Expr { return &Expr{kind: logical, number: vec.Indicator(b)} }
 
 // List returns a list of the values.
 func List(values ...*Expr) *Expr { return branch(list, nil, slices.Clone(values), 0) }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // String returns the canonical form of e, which parses to e again. Stored
@@ -94,7 +96,7 @@ func (e *Expr) writeCall(b *strings.Builder) {
 		b.WriteByte('^')
 		e.args[1].write(b, precPower)
 	case p != 0:
-		e.args[0].write(b, p+bit(p == precCompare))
+		e.args[0].write(b, p+int(vec.Bit(p == precCompare)))
 		b.WriteString(" " + fn.name + " ")
 		e.args[1].write(b, p+1)
 	default:

@@ -197,7 +197,7 @@ func compileIndex(c *compiler, e *Expr) (*register, error) {
 	if index.logical {
 		return nil, notAnIndex(e.args[1])
 	}
-	first := indicator(index.levels == nil) // as in R, a category picks by the position of its level
+	first := vec.Indicator(index.levels == nil) // as in R, a category picks by the position of its level
 	values, result, err := c.alternatives(e, e.args[0].values(), func(row, i int) bool { return index.At(row)-first == float64(i) })
 	if err != nil {
 		return nil, err

@@ -27,29 +27,20 @@ func defineLogic() {
 		vector: ofColumns(func(dst, x, _ vec.Column) { dst.Choose(x, zero, one) })})
 	define("in", "x values", function{precedence: precCompare, logical: true, fold: foldIn, compile: compileIn})
 	define("is.na", "x", function{logical: true, fold: foldMissing, compile: compileMissing,
-		scalar: func(x, _, _ float64) float64 { return indicator(math.IsNaN(x)) }})
+		scalar: func(x, _, _ float64) float64 { return vec.Indicator(math.IsNaN(x)) }})
 	define("if ifelse", "test|condition yes no", function{fold: foldIf, compile: compileIf,
 		bounds: func(args []*Expr) interval { return hull(args[1:]) }})
 }
 
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-func indicator(b bool) float64 { return float64(bit(b)) }
-
 // order is 1, 2 or 4 as x is below, at or above y, and 0 if either is NaN. It
 // has no branch, which random data would defeat.
-func order(x, y float64) int { return bit(x < y) | bit(x == y)<<1 | bit(x > y)<<2 }
+func order(x, y float64) int { return int(vec.Bit(x < y) | vec.Bit(x == y)<<1 | vec.Bit(x > y)<<2) }
 
 func not(x float64) float64 { return [8]float64{0: nan, 2: 1}[order(x, 0)] }
 
 // and is false if either side is, even where the other is missing.
 func and(x, y float64) float64 {
-	return [4]float64{1, nan, 0, 0}[bit(math.IsNaN(x))|bit(math.IsNaN(y))|(bit(x == 0)|bit(y == 0))<<1]
+	return [4]float64{1, nan, 0, 0}[vec.Bit(math.IsNaN(x))|vec.Bit(math.IsNaN(y))|(vec.Bit(x == 0)|vec.Bit(y == 0))<<1]
 }
 
 // same compares constants. A text equals no number, since a factor's levels can mix them.
@@ -69,7 +60,7 @@ func foldEquality(e *Expr) (*Expr, error) {
 	case x.missing() || y.missing():
 		return e.fn.result(nan, e.offset), nil
 	default:
-		return e.fn.result(indicator(same(x, y) == (e.fn.name == "==")), e.offset), nil
+		return e.fn.result(vec.Indicator(same(x, y) == (e.fn.name == "==")), e.offset), nil
 	}
 }
 
@@ -110,7 +101,7 @@ func foldIn(e *Expr) (*Expr, error) {
 	case x.kind == list:
 		return listOf(len(x.args), e.offset, func(i int) (*Expr, error) { return apply(e.fn, []*Expr{x.args[i], values}, e.offset) })
 	}
-	return e.fn.result(indicator(slices.ContainsFunc(values.values(), func(v *Expr) bool { return same(x, v) })), e.offset), nil
+	return e.fn.result(vec.Indicator(slices.ContainsFunc(values.values(), func(v *Expr) bool { return same(x, v) })), e.offset), nil
 }
 
 func compileIn(c *compiler, e *Expr) (*register, error) {
@@ -124,7 +115,7 @@ func compileIn(c *compiler, e *Expr) (*register, error) {
 	return c.emit(register{logical: true}, args, func(dst vec.Column) error {
 		for i := range dst {
 			x := args[0].At(i)
-			dst[i] = indicator(slices.ContainsFunc(args[1:], func(r *register) bool {
+			dst[i] = vec.Indicator(slices.ContainsFunc(args[1:], func(r *register) bool {
 				return x == r.At(i) || math.IsNaN(x) && math.IsNaN(r.At(i))
 			}))
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/deltasim/deltasim/internal/vec"
 )
 
 // quantile is Hyndman and Fan's type 7, R's default, which gonum lacks. It
@@ -42,12 +44,8 @@ func orderStatistic(x []float64, k int) float64 {
 // and returns their number.
 func partition(x []float64, pivot float64) (n int) {
 	for i, v := range x {
-		below := 0
-		if v < pivot {
-			below = 1
-		}
 		x[i], x[n] = x[n], v
-		n += below
+		n += int(vec.Bit(v < pivot))
 	}
 	return n
 }

@@ -119,8 +119,6 @@ func (v Visits) check(outcomes int) error {
 // fill returns n copies of x in the memory of s.
 func fill(s []float64, n int, x float64) []float64 {
 	s = buffer.Resize(s, n)
-	for i := range s {
-		s[i] = x
-	}
+	vec.Column(s).Fill(x)
 	return s
 }

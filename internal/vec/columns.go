@@ -32,7 +32,7 @@ func Decide(decision []int8, estimate, se []float64, low, high, below, above flo
 func decideGo(decision []int8, estimate, se []float64, low, high, below, above float64) {
 	for i := range decision {
 		x, s := estimate[i], se[i]
-		up, down := count(x-high > above*s), count(x-low < -below*s)
+		up, down := Bit(x-high > above*s), Bit(x-low < -below*s)
 		decision[i] = int8(up - down&^up)
 		if math.IsNaN(0*x + 0*s) {
 			decision[i] = math.MinInt8
@@ -79,8 +79,8 @@ func sumGo(totals *[9][Width]float64, estimate, se, truth []float64, truthStep i
 	for i, x := range estimate {
 		d, e, s := x-centre, x-truth[i*truthStep], se[i]
 		d1, d2, e1, e2, absolute, s1, s2 = d1+d, d2+d*d, e1+e, e2+e*e, absolute+math.Abs(e), s1+s, s2+s*s
-		below += int(count(e > critical*s))
-		above += int(count(e < -critical*s))
+		below += int(Bit(e > critical*s))
+		above += int(Bit(e < -critical*s))
 	}
 	for k, x := range [...]float64{d1, d2, e1, e2, absolute, s1, s2, float64(below), float64(above)} {
 		totals[k][0] += x

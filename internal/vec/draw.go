@@ -60,7 +60,7 @@ func (s *Stream) Draw(answers []uint8, cuts []int32) {
 
 func cutsAbove(u int32, cuts []int32) (n uint8) {
 	for _, cut := range cuts {
-		n += count(u < cut)
+		n += Bit(u < cut)
 	}
 	return n
 }
@@ -74,7 +74,7 @@ func drawGo(s *state, answers []uint8, cuts []int32) {
 	}
 	for top, above := math.MaxInt8, uint8(0); top >= math.MinInt8; top-- {
 		here := byTop[uint8(top)]
-		byTop[uint8(top)], above = above|-count(here > 0), above+here
+		byTop[uint8(top)], above = above|-Bit(here > 0), above+here
 	}
 	for lane := range Lanes {
 		var u int32
@@ -107,7 +107,7 @@ func drawCumulativeGo(s *state, answers []uint8, theta, steps []float32, slope, 
 		}
 		z, x := float32(slope*theta[i])-log(u/rest), uint8(0)
 		for _, step := range steps {
-			x += count(step < z)
+			x += Bit(step < z)
 		}
 		answers[i] = x
 	}
@@ -139,7 +139,7 @@ func drawAdjacentGo(s *state, answers []uint8, theta, steps, below []float32, sl
 		_, rest := uniform(s, i)
 		cut, x := float32(rest*(1.0/(1<<31)))*total, uint8(0)
 		for _, b := range below[:len(steps)] {
-			x += count(b < cut)
+			x += Bit(b < cut)
 		}
 		answers[i] = x
 	}

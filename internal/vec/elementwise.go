@@ -186,7 +186,7 @@ func columnCompareGo(dst, x, y Column, below, at, above float64) {
 	answers := [4]float64{math.NaN(), below, above, at}
 	for i := range dst {
 		x, y := x.At(i), y.At(i)
-		dst[i] = answers[(count(x <= y)|count(x >= y)<<1)&3]
+		dst[i] = answers[(Bit(x <= y)|Bit(x >= y)<<1)&3]
 	}
 }
 
@@ -195,7 +195,7 @@ func columnChooseGo(dst, test, yes, no Column) {
 	for i := range dst {
 		t := test.At(i)
 		choices[0], choices[1] = yes.At(i), no.At(i)
-		dst[i] = choices[(count(t == 0)|3*count(math.IsNaN(t)))&3]
+		dst[i] = choices[(Bit(t == 0)|3*Bit(math.IsNaN(t)))&3]
 	}
 }
 

@@ -130,7 +130,7 @@ func peakGo(starts *[Block]int32, origin *Values, values []Values, penalty []flo
 			second = max(second, previous)
 		}
 		sole := start >= 0 && start+Taps <= len(values) && second+margin < best
-		starts[p], origin[p] = int32(start)*int32(count(sole)), orNaN(sole, float32(start))
+		starts[p], origin[p] = int32(start)*int32(Bit(sole)), orNaN(sole, float32(start))
 	}
 }
 
@@ -182,7 +182,7 @@ func fitGo(c, y, addend *[Taps]Values, lagrange *[Taps][Taps]float32) {
 // The error is NaN where the origin is, the top is flat enough to hide two
 // peaks, or either result may be more than 0.0004 out.
 func Climb(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, curved bool) {
-	climb(theta, se, origin, f, s, step, noise, int(count(curved)))
+	climb(theta, se, origin, f, s, step, noise, int(Bit(curved)))
 }
 
 func climbGo(theta, se, origin *Values, f, s *[Taps]Values, step, noise float32, curved int) {

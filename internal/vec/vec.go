@@ -55,10 +55,13 @@ func EachPath(yield func(name string) bool) {
 // Padded rounds n up to a multiple of Lanes.
 func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
 
-// count returns 1 for true, without a branch.
-func count(b bool) uint8 {
+// Bit returns 1 for true without a branch, which random data would defeat.
+func Bit(b bool) uint8 {
 	if b {
 		return 1
 	}
 	return 0
 }
+
+// Indicator is Bit as a float64.
+func Indicator(b bool) float64 { return float64(Bit(b)) }
